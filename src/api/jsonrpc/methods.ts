@@ -1,0 +1,15 @@
+import type { History } from "../../history/history.ts";
+import type { HistoryRequest } from "../../history/request.ts";
+
+type Method = (history: History, request: HistoryRequest, signal: AbortSignal) => Promise<unknown>;
+
+export const METHODS: ReadonlyMap<string, Method> = new Map<string, Method>([
+  ["wallet_history.get_wallet_history", (history, request, signal) => history.page(request, signal)],
+  ["wallet_history.get_author_rewards", (history, request, signal) => history.page(request, signal, "author_reward")],
+  [
+    "wallet_history.get_curation_rewards",
+    (history, request, signal) => history.page(request, signal, "curation_reward"),
+  ],
+  ["wallet_history.get_reward_totals", (history, request, signal) => history.totals(request, signal)],
+  ["wallet_history.get_status", (history, _, signal) => history.status(signal)],
+]);

@@ -1,0 +1,106 @@
+import { DecodeError, decodeOperations } from "../events/decode.ts";
+import type { Block, BlockRange } from "../events/event.ts";
+import { blockNumbers } from "../events/ranges.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { type Fault, NodeError } from "./fault.ts";
+import { checkSigned, type Transactions, transactionsOf, undouble } from "./judge.ts";
+import { type CheckedReply, checkReply } from "./reply.ts";
+import { RpcClient } from "./rpc.ts";
+
+/** What to ask of a node. Orders and reports are plain data, so the asking can happen in a Worker. */
+export interface BatchOrder {
+  endpoint: Endpoint;
+  range: BlockRange;
+  timeoutMs: number;
+  /** Which blocks to compare with `get_block`, besides those that look wrong. */
+  verify: "all" | "one" | "none";
+}
+
+export interface BatchReport {
+  asked: number;
+  delivered: number;
+  requests: number;
+  bytes: number;
+  elapsedMs: number;
+  undoubled: number[];
+  verifiedBlocks: number;
+  verifiedTransfers: number;
+  fault?: Fault;
+}
+
+export interface BatchResult {
+  /** The blocks from the start of the range up to the first that could not be trusted. */
+  blocks: Block[];
+  report: BatchReport;
+}
+
+/** Reads, checks and decodes a range of blocks. A node's fault goes in the report; only an abort throws. */
+export async function readBatch(order: BatchOrder, signal?: AbortSignal): Promise<BatchResult> {
+  const rpc = new RpcClient(order.endpoint, order.timeoutMs, signal);
+  const startedAt = performance.now();
+  const numbers = blockNumbers(order.range);
+  const replies: CheckedReply[] = [];
+  const blocks: Block[] = [];
+  const checks = { undoubled: [] as number[], verifiedBlocks: 0, verifiedTransfers: 0 };
+
+  const replyFault = await faultOf(async () => {
+    // Always both arguments: with one, the node reads out of bounds.
+    const params = numbers.map((number) => [number, false]);
+    const results = await rpc.callEach("get_ops_in_block", params);
+    for (const [index, number] of numbers.entries()) replies.push(checkReply(number, results[index]));
+  });
+  const blockFault = await faultOf(async () => {
+    const judges = await readJudges(rpc, replies, order.verify);
+    for (const reply of replies) {
+      const { number, time } = reply;
+      const transactions = judges.has(number) ? transactionsOf(number, judges.get(number)) : undefined;
+      const events = decodeOperations(trueOperations(reply, transactions));
+      blocks.push({ number, time, events });
+      if (reply.doubled) checks.undoubled.push(number);
+      if (judges.has(number)) checks.verifiedBlocks++;
+      if (transactions) checks.verifiedTransfers += transactions.flat().filter(([type]) => type === "transfer").length;
+    }
+  });
+
+  const fault = blockFault ?? replyFault;
+  // A node that drops signed operations may drop virtual ones too, which nothing can show.
+  if (fault?.kind === "filtering") blocks.length = 0;
+  const cost = { requests: rpc.requests, bytes: rpc.bytes, elapsedMs: performance.now() - startedAt };
+  return { blocks, report: { asked: numbers.length, delivered: blocks.length, ...cost, ...checks, fault } };
+}
+
+async function readJudges(
+  rpc: RpcClient,
+  replies: readonly CheckedReply[],
+  verify: BatchOrder["verify"],
+): Promise<Map<number, unknown>> {
+  const sample = verify === "one" ? Math.floor(Math.random() * replies.length) : -1;
+  const numbers = replies
+    .filter((reply, index) => verify === "all" || index === sample || reply.doubled || reply.skipsTransaction)
+    .map((reply) => reply.number);
+  if (numbers.length === 0) return new Map();
+  const params = numbers.map((number) => [number]);
+  const results = await rpc.callEach("get_block", params);
+  return new Map(numbers.map((number, index) => [number, results[index]]));
+}
+
+function trueOperations(reply: CheckedReply, transactions: Transactions | undefined): CheckedReply["operations"] {
+  if (!transactions) {
+    if (!reply.doubled) return reply.operations;
+    throw new NodeError("bad-reply", `doubles block ${reply.number}, and has no get_block to settle it`);
+  }
+  const operations = reply.doubled ? undouble(reply, transactions) : reply.operations;
+  checkSigned({ ...reply, operations }, transactions);
+  return operations;
+}
+
+async function faultOf(step: () => Promise<void>): Promise<Fault | undefined> {
+  try {
+    await step();
+    return undefined;
+  } catch (error) {
+    if (error instanceof NodeError) return error.fault;
+    if (error instanceof DecodeError) return { kind: "undecodable", message: `sent ${error.message}` };
+    throw error;
+  }
+}

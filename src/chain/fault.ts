@@ -1,0 +1,30 @@
+export type FaultKind =
+  | "down"
+  | "timeout"
+  | "throttled"
+  | "batch-refused"
+  | "too-large"
+  | "bad-reply"
+  | "unsupported"
+  | "unavailable"
+  | "undecodable"
+  | "filtering"
+  | "other-chain";
+
+/** Plain data, so that a Worker can pass it on. */
+export interface Fault {
+  kind: FaultKind;
+  message: string;
+  retryAfterMs?: number;
+  block?: number;
+}
+
+/** Something that a node did wrong. Asking again, or asking another node, may mend it. */
+export class NodeError extends Error {
+  readonly fault: Fault;
+
+  constructor(kind: FaultKind, message: string, details: Pick<Fault, "retryAfterMs" | "block"> = {}) {
+    super(message);
+    this.fault = { kind, message, ...details };
+  }
+}

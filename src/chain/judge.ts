@@ -1,0 +1,61 @@
+import type { AppliedOperation, Operation } from "../events/event.ts";
+import { isOpType } from "../events/operations.ts";
+import { NodeError } from "./fault.ts";
+import { type CheckedReply, virtualKey } from "./reply.ts";
+
+/** The operations of each transaction, from `get_block`, which no history plugin can double or filter. */
+export type Transactions = Operation[][];
+
+/** Undefined when the node does not serve the block. */
+export function transactionsOf(number: number, result: unknown): Transactions | undefined {
+  if (result === null || (result instanceof NodeError && result.fault.kind === "unsupported")) return undefined;
+  if (result instanceof NodeError) throw result;
+  const { transactions, block_id } = result as { transactions?: { operations?: Operation[] }[]; block_id?: unknown };
+  const lists = Array.isArray(transactions) ? transactions.map((transaction) => transaction?.operations) : undefined;
+  if (!lists?.every((list) => Array.isArray(list) && list.every(Array.isArray)) || heightOf(block_id) !== number) {
+    throw new NodeError("bad-reply", `sent a wrong or malformed get_block reply for block ${number}`);
+  }
+  return lists as Transactions;
+}
+
+/** A block's id starts with its number. */
+export function heightOf(blockId: unknown): number | undefined {
+  if (typeof blockId !== "string" || !/^[0-9a-f]{40}$/.test(blockId)) return undefined;
+  return Number.parseInt(blockId.slice(0, 8), 16);
+}
+
+/** The true block behind a doubled reply: each virtual operation once, and the signed ones as `get_block` has them. */
+export function undouble({ number, operations }: CheckedReply, transactions: Transactions): AppliedOperation[] {
+  const seen = new Map<string, AppliedOperation>();
+  return operations.flatMap((applied) => {
+    const key = virtualKey(applied);
+    const earlier = seen.get(key);
+    seen.set(key, applied);
+    if (applied.virtual_op === 0) {
+      const signed = transactions[applied.trx_in_block];
+      if (!signed) throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
+      return earlier ? [] : signed.map((op) => ({ ...applied, op }));
+    }
+    if (earlier && !Bun.deepEquals(earlier.op, applied.op)) {
+      throw new NodeError("bad-reply", `gave one number to two virtual operations of block ${number}`);
+    }
+    return earlier ? [] : [applied];
+  });
+}
+
+/** Throws unless the reply holds exactly the signed wallet operations that `get_block` does. */
+export function checkSigned({ number, operations }: CheckedReply, transactions: Transactions): void {
+  const expected = transactions.flatMap((list, index) =>
+    list.filter(([type]) => isOpType(type)).map(([type]) => `${index}/${type}`),
+  );
+  const reported = operations
+    .filter((applied) => applied.virtual_op === 0 && isOpType(applied.op[0]))
+    .map((applied) => `${applied.trx_in_block}/${applied.op[0]}`);
+  if (reported.join() === expected.join()) return;
+  throw new NodeError(
+    "filtering",
+    `reports ${reported.length} signed wallet operations in block ${number} that differ from the ${expected.length} ` +
+      "in get_block: it filters or misfiles its history, and is not used until it gives that block whole",
+    { block: number },
+  );
+}

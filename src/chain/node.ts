@@ -1,0 +1,139 @@
+import type { BlockRange } from "../events/event.ts";
+import type { Logger } from "../log.ts";
+import { OutageLog } from "../outage.ts";
+import { backoffMs, pause } from "../waiting.ts";
+import { type BatchOrder, type BatchReport, readBatch } from "./batch.ts";
+import { BatchSize } from "./batch-size.ts";
+import { type Endpoint, toEndpoint } from "./endpoint.ts";
+import { type Fault, type FaultKind, NodeError } from "./fault.ts";
+import { RpcClient } from "./rpc.ts";
+import { type ChainHead, readChainId, readHead } from "./status.ts";
+
+// Every block of a new node is compared with get_block until this many transfers, or blocks, have agreed.
+const PROBATION = { transfers: 5, blocks: 2000 };
+const BATCHES_PER_SPOT_CHECK = 10;
+const NEEDS_A_PERSON: readonly FaultKind[] = ["undecodable", "filtering", "other-chain"];
+
+export interface NodeOptions {
+  timeoutMs: number;
+  maxBatch: number;
+  /** The pace for a node that is not local. */
+  publicRequestsPerSecond: number;
+  log: Logger;
+}
+
+/** One node, and what has been learned about it: how much to ask, when, and how far to trust it. */
+export class ChainNode {
+  readonly endpoint: Endpoint;
+  readonly batchSize: BatchSize;
+  readonly totals = { blocks: 0, requests: 0, bytes: 0, undoubled: 0, faults: new Map<FaultKind, number>() };
+  /** The fault that the node has not recovered from yet. */
+  fault: Fault | undefined;
+  private readonly outage: OutageLog;
+  private readonly paceMs: number;
+  private pacedUntil = 0;
+  private coolUntil = 0;
+  private faultsInRow = 0;
+  private batches = 0;
+  private verified = { transfers: 0, blocks: 0 };
+  private filteredBlock: number | undefined;
+
+  constructor(
+    url: string,
+    private readonly options: NodeOptions,
+  ) {
+    this.endpoint = toEndpoint(url);
+    this.batchSize = new BatchSize(options.maxBatch);
+    this.outage = new OutageLog(options.log, `node ${this.endpoint.name} is working again`);
+    this.paceMs = this.endpoint.local ? 0 : 1000 / options.publicRequestsPerSecond;
+  }
+
+  /** How long until the node may be asked again. */
+  get waitMs(): number {
+    return Math.max(this.pacedUntil, this.coolUntil, Date.now()) - Date.now();
+  }
+
+  /** Runs one small request at the node's pace. */
+  async ask<T>(request: (rpc: RpcClient) => Promise<T>, signal: AbortSignal): Promise<T> {
+    const { waitMs } = this;
+    this.charge(1);
+    if (waitMs > 0) await pause(waitMs, signal);
+    return request(new RpcClient(this.endpoint, this.options.timeoutMs, signal));
+  }
+
+  /** The node's head, once it has shown that it is on this chain and has stopped filtering. */
+  async inspect(chainId: string, signal: AbortSignal): Promise<ChainHead> {
+    const reported = await this.ask(readChainId, signal);
+    if (reported !== chainId) {
+      throw new NodeError("other-chain", `is on chain ${reported}, but the database holds chain ${chainId}`);
+    }
+    if (this.filteredBlock !== undefined) {
+      const order = this.order({ first: this.filteredBlock, last: this.filteredBlock });
+      const { fault } = (await readBatch(order, signal)).report;
+      if (fault) throw new NodeError(fault.kind, fault.message, fault);
+      this.filteredBlock = undefined;
+    }
+    const head = await this.ask(readHead, signal);
+    if (head.irreversible > 0) return head;
+    throw new NodeError("unavailable", "reports no last irreversible block, so nothing is safe to index");
+  }
+
+  /** Plans one request for as much of the range as the node takes. */
+  order({ first, last }: BlockRange): BatchOrder {
+    this.charge(1);
+    const onProbation = this.verified.transfers < PROBATION.transfers && this.verified.blocks < PROBATION.blocks;
+    return {
+      endpoint: this.endpoint,
+      range: { first, last: Math.min(last, first + this.batchSize.current - 1) },
+      timeoutMs: this.options.timeoutMs,
+      verify: onProbation ? "all" : ++this.batches % BATCHES_PER_SPOT_CHECK === 0 ? "one" : "none",
+    };
+  }
+
+  learn(report: BatchReport): void {
+    this.charge(report.requests - 1);
+    this.batchSize.learn(report);
+    this.totals.blocks += report.delivered;
+    this.totals.bytes += report.bytes;
+    this.totals.undoubled += report.undoubled.length;
+    this.verified.blocks += report.verifiedBlocks;
+    this.verified.transfers += report.verifiedTransfers;
+    if (report.undoubled.length > 0) {
+      const message = `node ${this.endpoint.name} sent doubled blocks; each was reduced to the true block`;
+      this.options.log.warn({ blocks: report.undoubled }, message);
+    }
+    if (report.delivered > 0) this.faultsInRow = 0;
+    if (report.fault) this.fail(report.fault, report.delivered > 0);
+    else this.recover();
+  }
+
+  fail(fault: Fault, madeProgress = false): void {
+    const { kind, retryAfterMs } = fault;
+    this.fault = fault;
+    this.totals.faults.set(kind, (this.totals.faults.get(kind) ?? 0) + 1);
+    this.outage.fail(
+      kind,
+      `node ${this.endpoint.name} ${fault.message}`,
+      NEEDS_A_PERSON.includes(kind) ? "error" : "warn",
+    );
+    if (kind === "filtering") {
+      this.filteredBlock = fault.block;
+      this.verified = { transfers: 0, blocks: 0 };
+    }
+    if (kind === "batch-refused" || (madeProgress && retryAfterMs === undefined)) return;
+    // Requests that were in flight together count as one fault.
+    if (Date.now() >= this.coolUntil) this.faultsInRow++;
+    this.coolUntil = Math.max(this.coolUntil, Date.now() + (retryAfterMs ?? backoffMs(this.faultsInRow)));
+  }
+
+  recover(): void {
+    this.fault = undefined;
+    this.faultsInRow = 0;
+    this.outage.recover();
+  }
+
+  private charge(requests: number): void {
+    this.totals.requests += requests;
+    this.pacedUntil = Math.max(this.pacedUntil, Date.now()) + requests * this.paceMs;
+  }
+}

@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import { demoChain } from "../simulator/demo-chain.ts";
+import { SimulatedNode } from "../simulator/node.ts";
+import { runApi } from "./api.ts";
+import { type Context, together } from "./context.ts";
+import { openEmbedded } from "./database.ts";
+import { runIndexer } from "./indexer.ts";
+
+export async function demoCommand(context: Context): Promise<void> {
+  // Never the database that the settings name: simulated blocks must not mix with real ones.
+  const directory = join(context.settings.WALLET_DATA_DIR, "demo");
+  await using database = await openEmbedded(context, directory, true);
+  await using node = new SimulatedNode(await demoChain(await firstRunTime(directory)));
+  const settings = {
+    ...context.settings,
+    BLURT_RPC_URL: [node.url],
+    INDEXER_START_BLOCK: 0,
+    INDEXER_HEALTH_ADDR: context.settings.given.has("INDEXER_HEALTH_ADDR")
+      ? context.settings.INDEXER_HEALTH_ADDR
+      : null,
+  };
+  const caughtUp = Promise.withResolvers<void>();
+  await together({ ...context, settings }, [
+    (part) => runIndexer(part, database.writer, caughtUp.resolve),
+    (part) =>
+      runApi(part, database.reader, (url) => void caughtUp.promise.then(() => console.error(welcome(url, node.url)))),
+  ]);
+}
+
+/** Simulated blocks are timed from the first run, so that a later run goes on with the same chain. */
+async function firstRunTime(directory: string): Promise<number> {
+  const file = Bun.file(join(directory, "first-run"));
+  const stored = (await file.exists()) ? Number(await file.text()) : 0;
+  if (stored > 0) return stored;
+  const now = Math.floor(Date.now() / 1000);
+  await Bun.write(file, String(now));
+  return now;
+}
+
+function welcome(url: string, nodeUrl: string): string {
+  const request = {
+    jsonrpc: "2.0",
+    id: 1,
+    method: "wallet_history.get_wallet_history",
+    params: { account: "alice", limit: 3 },
+  };
+  return `
+The demo is running at ${url}
+This is not mainnet data: it is a recording of a private chain, then simulated blocks, from ${nodeUrl}
+
+  curl -s ${url} -H 'content-type: application/json' -d '${JSON.stringify(request)}'
+
+Ctrl-C stops it.
+`;
+}

@@ -1,0 +1,39 @@
+import { serveLiveness } from "../api/liveness.ts";
+import { requireNodeUrls } from "../config/settings.ts";
+import { Tail } from "../ingest/tail.ts";
+import type { DatabaseAddress } from "../store/connection.ts";
+import type { Context } from "./context.ts";
+import { openDatabase } from "./database.ts";
+import { openIngestion } from "./ingestion.ts";
+
+const TAIL_BATCH_BLOCKS = 100;
+
+export async function indexerCommand(context: Context): Promise<void> {
+  requireNodeUrls(context.settings);
+  await using database = await openDatabase(context, ["writer"]);
+  await runIndexer(context, database.writer);
+}
+
+export async function runIndexer(context: Context, address: DatabaseAddress, onCaughtUp?: () => void): Promise<void> {
+  const { settings, log } = context;
+  await using ingestion = openIngestion(context, address, {
+    urls: requireNodeUrls(settings),
+    timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
+    maxBatch: TAIL_BATCH_BLOCKS,
+  });
+  const options = {
+    startBlock: settings.INDEXER_START_BLOCK,
+    trailBlocks: settings.INDEXER_TRAIL_BLOCKS,
+    targetIrreversible: settings.INDEXER_TARGET_IRREVERSIBLE,
+    maxForkDepth: settings.INDEXER_MAX_FORK_DEPTH,
+    pollIntervalMs: settings.INDEXER_POLL_INTERVAL_MS,
+    maxStallMs: settings.INDEXER_HEALTH_MAX_STALL_MS,
+    onCaughtUp,
+  };
+  const tail = new Tail(ingestion, options, log);
+  await using liveness =
+    settings.INDEXER_HEALTH_ADDR && serveLiveness(settings.INDEXER_HEALTH_ADDR, tail, options.maxStallMs);
+  log.info({ nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url }, "indexer started");
+  await tail.run();
+  log.info({ block: tail.progress.indexedBlock }, "indexer stopped");
+}

@@ -1,0 +1,141 @@
+import {
+  databaseUrl,
+  flag,
+  host,
+  httpUrls,
+  integer,
+  type Kind,
+  milliseconds,
+  oneOf,
+  optionalAddress,
+  password,
+  port,
+  rate,
+  text,
+} from "./kinds.ts";
+
+export interface Setting<Value = unknown> {
+  kind: Kind<Value>;
+  /** As it would be typed. */
+  default?: string;
+  about: string;
+}
+
+function setting<Value>(kind: Kind<Value>, fallback: string | number | boolean, about: string) {
+  return { kind, default: String(fallback), about };
+}
+
+function optional<Value>(kind: Kind<Value>, about: string) {
+  return { kind, about };
+}
+
+const pace: Kind<number> = { accepts: "a number above 0", parse: (value) => rate.parse(value) || undefined };
+
+/** Every setting. `.env.example`, the table in the docs and each command's `--help` are made from this. */
+export const GROUPS = {
+  Node: {
+    BLURT_RPC_URL: optional(
+      httpUrls,
+      "The node to read, or several for fail-over. The indexer needs it; the API uses it for the head block.",
+    ),
+    BLURT_RPC_TIMEOUT_MS: setting(
+      milliseconds,
+      10_000,
+      "Deadline of one request, body included. It grows for a block that keeps missing it.",
+    ),
+    BLURT_RPC_PUBLIC_RPS: setting(
+      pace,
+      10,
+      "Requests per second that one process sends a public node. A node on this machine or a private network is not paced.",
+    ),
+  },
+  Database: {
+    WALLET_DATA_DIR: setting(
+      text,
+      ".data",
+      "Where the embedded PostgreSQL keeps its files. It is used when no other database setting is given.",
+    ),
+    INDEXER_DATABASE_URL: optional(
+      databaseUrl,
+      "The database for writers. Without it they connect as wallet_writer, with the settings below.",
+    ),
+    API_DATABASE_URL: optional(
+      databaseUrl,
+      "The database for the API; a hot standby will do. Without it the API connects as wallet_api_reader.",
+    ),
+    WALLET_WRITER_PASSWORD: optional(password, "Password of the wallet_writer role."),
+    WALLET_API_READER_PASSWORD: optional(password, "Password of the wallet_api_reader role."),
+    POSTGRES_DB: setting(text, "wallet", "Name of the database."),
+    DB_BIND_HOST: setting(host, "127.0.0.1", "Address of the database. Keep it private."),
+    DB_BIND_PORT: setting(port, 5432, "Port of the database."),
+    POSTGRES_USER: setting(text, "postgres", "Superuser of the PostgreSQL container. No command connects as it."),
+    POSTGRES_PASSWORD: optional(password, "That superuser's password."),
+    INDEXER_DATABASE_TIMEOUT_MS: setting(
+      milliseconds,
+      30_000,
+      "A write that takes longer is dropped, and tried again on a new connection.",
+    ),
+  },
+  Indexer: {
+    INDEXER_START_BLOCK: setting(
+      integer(0),
+      0,
+      "The first block to index; 0 is the start of the chain. A later checkpoint wins.",
+    ),
+    INDEXER_TRAIL_BLOCKS: setting(integer(0), 2, "How many blocks to stay behind the target."),
+    INDEXER_TARGET_IRREVERSIBLE: setting(
+      flag,
+      true,
+      "Index only irreversible blocks. With false, follow the head and undo forks, which needs a chainbase node.",
+    ),
+    INDEXER_MAX_FORK_DEPTH: setting(integer(0), 25, "The deepest fork to undo. A deeper one stops the indexer."),
+    INDEXER_POLL_INTERVAL_MS: setting(milliseconds, 3000, "Wait between polls once caught up."),
+    INDEXER_HEALTH_ADDR: setting(optionalAddress, "127.0.0.1:8093", "Address of the liveness endpoint."),
+    INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
+  },
+  API: {
+    API_BIND_HOST: setting(host, "127.0.0.1", "Address of the API. Keep it private, behind a proxy."),
+    API_BIND_PORT: setting(port, 8090, "Port of the API."),
+    WALLET_API_DEFAULT_LIMIT: setting(integer(1, 10_000), 50, "Page size when a request names none."),
+    WALLET_API_MAX_LIMIT: setting(integer(1, 10_000), 200, "Largest page; a larger limit is cut to it."),
+    WALLET_API_MAX_RANGE_DAYS: setting(
+      integer(1),
+      366,
+      "Longest period that a request with both from and to may span.",
+    ),
+    WALLET_API_ALLOW_PARTIAL: setting(
+      flag,
+      false,
+      "Answer from the stored blocks even when a request reaches back before them.",
+    ),
+    WALLET_API_STATEMENT_TIMEOUT_MS: setting(milliseconds, 5000, "Deadline of one database query."),
+    WALLET_API_DB_MAX_CONNS: setting(integer(1, 1000), 10, "Database connections of one API process."),
+  },
+  Logs: {
+    LOG_LEVEL: setting(oneOf("debug", "info", "warn", "error", "silent"), "info", "The least that is logged."),
+  },
+} as const satisfies Record<string, Record<string, Setting>>;
+
+export type Group = keyof typeof GROUPS;
+
+type Merged<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+type Schema = Merged<(typeof GROUPS)[Group]>;
+
+export type SettingName = keyof Schema;
+
+export type Settings = {
+  readonly [Name in SettingName]: Schema[Name] extends { kind: Kind<infer Value> }
+    ? Value | (Schema[Name] extends { default: string } ? never : undefined)
+    : never;
+} & {
+  /** The settings that were given, as opposed to defaulted. */
+  readonly given: ReadonlySet<SettingName>;
+};
+
+export function settingsOf(...groups: Group[]): [SettingName, Setting][] {
+  return groups.flatMap((group) => Object.entries(GROUPS[group]) as [SettingName, Setting][]);
+}
+
+export const ALL_GROUPS = Object.keys(GROUPS) as Group[];

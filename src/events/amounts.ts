@@ -1,0 +1,25 @@
+export interface Asset {
+  symbol: "BLURT" | "VESTS";
+  decimals: number;
+  /** An amount as a node prints it. The store holds 24 digits before the point. */
+  pattern: RegExp;
+}
+
+export const BLURT: Asset = { symbol: "BLURT", decimals: 3, pattern: /^(?:0|[1-9]\d{0,23})\.\d{3} BLURT$/ };
+export const VESTS: Asset = { symbol: "VESTS", decimals: 6, pattern: /^(?:0|[1-9]\d{0,23})\.\d{6} VESTS$/ };
+
+/** "1.500 BLURT" gives "1.500". Anything but an amount of this asset gives undefined. */
+export function parseAmount(value: unknown, asset: Asset): string | undefined {
+  return typeof value === "string" && asset.pattern.test(value) ? value.slice(0, -asset.symbol.length - 1) : undefined;
+}
+
+/** A decimal that has all of its asset's places, as a count of the smallest unit. */
+export function toUnits(decimal: string | null): bigint {
+  return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
+}
+
+export function fromUnits(units: bigint, asset: Asset): string {
+  if (units < 0n) return `-${fromUnits(-units, asset)}`;
+  const digits = units.toString().padStart(asset.decimals + 1, "0");
+  return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
+}

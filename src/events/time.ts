@@ -1,0 +1,38 @@
+export const DAY_SECONDS = 86_400;
+export const BLOCK_SECONDS = 3;
+
+const NODE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/;
+const TYPED_TIME =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
+
+/** Unix seconds as "2020-07-04T00:00:03Z". */
+export function formatTime(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().replace(".000Z", "Z");
+}
+
+/** A node's time, which is UTC without a zone, in Unix seconds; undefined if it is none. */
+export function parseNodeTime(value: unknown): number | undefined {
+  if (typeof value !== "string" || !NODE_TIME.test(value)) return undefined;
+  const time = new Date(`${value}Z`);
+  // Date rolls 30 February and 24:00 over into another day.
+  return time.getUTCDate() === Number(value.slice(8, 10)) ? time.getTime() / 1000 : undefined;
+}
+
+/** ISO-8601 as people write it, in Unix seconds with any fraction. No zone means UTC; a bare date, its midnight. */
+export function parseTypedTime(text: string): number | undefined {
+  const parts = TYPED_TIME.exec(text.trim());
+  if (!parts) return undefined;
+  const [, date, minute = "00:00", second = "00", digits = "0", sign, zoneHours = "0", zoneMinutes = "0"] = parts;
+  const local = parseNodeTime(`${date}T${minute}:${second}`);
+  if (local === undefined || Number(zoneHours) > 23 || Number(zoneMinutes) > 59) return undefined;
+  const offset = (Number(zoneHours) * 3600 + Number(zoneMinutes) * 60) * (sign === "-" ? -1 : 1);
+  // A float would round a nanosecond fraction into the whole second on either side.
+  const fraction = /[1-9]/.test(digits) ? Math.min(Math.max(Number(`0.${digits}`), 1e-4), 0.9999) : 0;
+  return local - offset + fraction;
+}
+
+/** Unix seconds: `from` is included and `to` is not. An open end is infinite. */
+export interface Period {
+  from: number;
+  to: number;
+}

@@ -1,0 +1,89 @@
+import { BLURT, fromUnits, VESTS } from "../events/amounts.ts";
+import type { WalletEvent } from "../events/event.ts";
+import type { RewardType } from "../events/operations.ts";
+import { formatTime, type Period } from "../events/time.ts";
+
+/** The gap-free blocks over which an answer is exact. */
+export interface Covered {
+  first_block: number;
+  indexed_block: number;
+}
+
+export interface Page {
+  account: string;
+  items: WalletEvent[];
+  next_cursor: string | null;
+  indexer: Covered;
+}
+
+export interface VestingTotal {
+  vesting_amount: string;
+  vesting_symbol: "VESTS";
+  count: number;
+}
+
+export interface RewardTotal extends VestingTotal {
+  amount: string;
+  symbol: "BLURT";
+}
+
+export interface Totals {
+  author_reward: RewardTotal;
+  curation_reward: VestingTotal;
+  comment_benefactor_reward: RewardTotal;
+  claim_reward_balance: RewardTotal;
+}
+
+export interface RewardTotals {
+  account: string;
+  from?: string;
+  to?: string;
+  totals: Totals;
+  indexer: Covered;
+}
+
+export interface Status extends Covered {
+  first_time: string;
+  indexed_time: string;
+  complete: boolean;
+  head_block?: number;
+  lag_blocks?: number;
+  lag_seconds: number;
+}
+
+/** Some rewards of one type, in the assets' smallest units. */
+export interface RewardPart {
+  type: RewardType;
+  count: number;
+  amount: bigint;
+  vesting: bigint;
+}
+
+export function addUp(parts: readonly RewardPart[]): Totals {
+  const total = (type: RewardType): RewardTotal => {
+    const own = parts.filter((part) => part.type === type);
+    const sum = (field: "amount" | "vesting"): bigint => own.reduce((units, part) => units + part[field], 0n);
+    return {
+      amount: fromUnits(sum("amount"), BLURT),
+      symbol: "BLURT",
+      vesting_amount: fromUnits(sum("vesting"), VESTS),
+      vesting_symbol: "VESTS",
+      count: own.reduce((count, part) => count + part.count, 0),
+    };
+  };
+  const { vesting_amount, vesting_symbol, count } = total("curation_reward");
+  return {
+    author_reward: total("author_reward"),
+    curation_reward: { vesting_amount, vesting_symbol, count },
+    comment_benefactor_reward: total("comment_benefactor_reward"),
+    claim_reward_balance: total("claim_reward_balance"),
+  };
+}
+
+/** The ends of a period that were asked for. */
+export function describePeriod({ from, to }: Period): { from?: string; to?: string } {
+  return {
+    ...(Number.isFinite(from) && { from: formatTime(from) }),
+    ...(Number.isFinite(to) && { to: formatTime(to) }),
+  };
+}

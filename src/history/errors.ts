@@ -1,0 +1,15 @@
+export type Refusal = "invalid" | "incomplete";
+
+/** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
+export class RequestError extends Error {
+  constructor(
+    readonly reason: Refusal,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function invalid(field: string, problem: string): RequestError {
+  return new RequestError("invalid", `invalid ${field}: ${problem}`);
+}

@@ -1,0 +1,80 @@
+import type { OpType } from "../events/operations.ts";
+import { formatTime, type Period } from "../events/time.ts";
+import { readPage } from "../store/pages.ts";
+import type { Reader } from "../store/reader.ts";
+import { readRewardSums } from "../store/reward-sums.ts";
+import type { Window } from "../store/window.ts";
+import { addUp, type Covered, describePeriod, type Page, type RewardTotals, type Status } from "./answers.ts";
+import { decodeCursor, encodeCursor } from "./cursor.ts";
+import { RequestError } from "./errors.ts";
+import {
+  type HistoryRequest,
+  type PageLimits,
+  parseAccount,
+  parseLimit,
+  parseOpTypes,
+  parsePeriod,
+} from "./request.ts";
+
+export interface HistoryOptions extends PageLimits {
+  maxRangeDays: number;
+  allowPartial: boolean;
+}
+
+/** What a wallet may ask. Each rule is here once, for every transport. */
+export class History {
+  constructor(
+    private readonly reader: Reader,
+    private readonly options: HistoryOptions,
+    private readonly headBlock: () => Promise<number | undefined>,
+  ) {}
+
+  /** `onlyType` takes the place of the request's `op_types`. */
+  async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
+    const account = parseAccount(request.account);
+    const period = parsePeriod(request, this.options.maxRangeDays);
+    const limit = parseLimit(request.limit, this.options);
+    const requestedTypes = parseOpTypes(request.op_types);
+    const types = onlyType ? [onlyType] : requestedTypes;
+    const before = request.cursor == null ? undefined : decodeCursor(account, request.cursor);
+    return this.reader.snapshot(async (sql, window) => {
+      const items = await readPage(sql, window, { account, types, period, before, limit: limit + 1 });
+      const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;
+      if (!last) this.requireHistoryFor(period, window);
+      const next_cursor = last ? encodeCursor(account, { block: last.block_num, seq: last.block_seq }) : null;
+      return { account, items, next_cursor, indexer: covered(window) };
+    }, signal);
+  }
+
+  async totals(request: HistoryRequest, signal?: AbortSignal): Promise<RewardTotals> {
+    const account = parseAccount(request.account);
+    const period = parsePeriod(request, this.options.maxRangeDays);
+    return this.reader.snapshot(async (sql, window) => {
+      this.requireHistoryFor(period, window);
+      const totals = addUp(await readRewardSums(sql, window, account, period));
+      return { account, ...describePeriod(period), totals, indexer: covered(window) };
+    }, signal);
+  }
+
+  async status(signal?: AbortSignal): Promise<Status> {
+    const [window, head] = await Promise.all([this.reader.snapshot(async (_, read) => read, signal), this.headBlock()]);
+    return {
+      ...covered(window),
+      first_time: formatTime(window.firstTime),
+      indexed_time: formatTime(window.lastTime),
+      complete: window.first === 1,
+      ...(head !== undefined && { head_block: head, lag_blocks: Math.max(0, head - window.last) }),
+      lag_seconds: Math.max(0, Math.floor(Date.now() / 1000) - window.lastTime),
+    };
+  }
+
+  /** Older wallets ignore `first_block`, so a part of the history must never pass for all of it. */
+  private requireHistoryFor(period: Period, window: Window): void {
+    const reachesBack = window.first === 1 || (window.first > 1 && period.from >= window.firstTime);
+    if (!reachesBack && !this.options.allowPartial) throw new RequestError("incomplete", "history incomplete");
+  }
+}
+
+function covered(window: Window): Covered {
+  return { first_block: window.first, indexed_block: window.last };
+}

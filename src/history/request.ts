@@ -1,0 +1,63 @@
+import { normalizeAccount } from "../events/names.ts";
+import { DEFAULT_OP_TYPES, isOpType, type OpType } from "../events/operations.ts";
+import { DAY_SECONDS, type Period, parseTypedTime } from "../events/time.ts";
+import { invalid } from "./errors.ts";
+
+/** A request's fields as a caller sent them. Null means absent. */
+export interface HistoryRequest {
+  account?: string | null;
+  from?: string | null;
+  to?: string | null;
+  limit?: number | null;
+  cursor?: string | null;
+  op_types?: readonly string[] | null;
+}
+
+export interface PageLimits {
+  defaultLimit: number;
+  maxLimit: number;
+}
+
+const MAX_OP_TYPES = 32;
+
+export function parseAccount(typed: string | null | undefined, field = "account"): string {
+  if (typed == null) throw invalid(field, "it is required");
+  const account = normalizeAccount(typed);
+  if (account) return account;
+  throw invalid(field, "expected a Blurt account name of 3 to 16 letters, digits, hyphens and dots");
+}
+
+export function parsePeriod(request: Pick<HistoryRequest, "from" | "to">, maxRangeDays: number): Period {
+  const from = parseTime("from", request.from) ?? Number.NEGATIVE_INFINITY;
+  const to = parseTime("to", request.to) ?? Number.POSITIVE_INFINITY;
+  if (from > to) throw invalid("from", "it is after to");
+  if (Number.isFinite(to - from) && to - from > maxRangeDays * DAY_SECONDS) {
+    throw invalid("date range", `from and to are more than ${maxRangeDays} days apart`);
+  }
+  // Events fall on whole seconds, so rounding either end up selects the same ones.
+  return { from: Math.ceil(from), to: Math.ceil(to) };
+}
+
+function parseTime(field: string, typed: string | null | undefined): number | undefined {
+  if (typed == null) return undefined;
+  const seconds = parseTypedTime(typed);
+  if (seconds !== undefined) return seconds;
+  throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+}
+
+export function parseLimit(limit: number | null | undefined, { defaultLimit, maxLimit }: PageLimits): number {
+  if (limit != null && !(Number.isInteger(limit) && limit >= 1))
+    throw invalid("limit", "expected a whole number from 1");
+  return Math.min(limit ?? defaultLimit, maxLimit);
+}
+
+export function parseOpTypes(
+  typed: HistoryRequest["op_types"],
+  defaults: readonly OpType[] = DEFAULT_OP_TYPES,
+): readonly OpType[] {
+  if (!typed?.length) return defaults;
+  if (typed.length > MAX_OP_TYPES) throw invalid("op_types", `it has more than ${MAX_OP_TYPES} entries`);
+  const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
+  if (names.every(isOpType)) return names;
+  throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
+}

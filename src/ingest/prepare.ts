@@ -1,0 +1,29 @@
+import { identifyChain } from "../chain/identity.ts";
+import type { ChainNode } from "../chain/node.ts";
+import type { DatabaseAddress } from "../store/connection.ts";
+import { bindChain, readCoverage } from "../store/coverage.ts";
+import { migrate } from "../store/migrate.ts";
+import type { DatabaseRetry } from "../store/retry.ts";
+import type { Session } from "../store/session.ts";
+import { pause } from "../waiting.ts";
+
+/** What every writer works with. */
+export interface Ingestion {
+  address: DatabaseAddress;
+  session: Session;
+  retry: DatabaseRetry;
+  nodes: readonly ChainNode[];
+  signal: AbortSignal;
+}
+
+/** Migrates, waits until the database and the nodes agree on a chain, and returns its id. */
+export async function prepareStore({ address, session, retry, nodes, signal }: Ingestion): Promise<string> {
+  await retry.run(() => migrate(address));
+  while (true) {
+    const { chainId: stored } = await retry.run(() => session.run(readCoverage));
+    const chainId = await identifyChain(nodes, stored ?? undefined, signal);
+    if (chainId && chainId === (await retry.run(() => session.run((sql) => bindChain(sql, chainId))))) return chainId;
+    await pause(Math.max(50, Math.min(...nodes.map((node) => node.waitMs))), signal);
+    signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,176 @@
+import { readBatch } from "../chain/batch.ts";
+import { Failover } from "../chain/failover.ts";
+import { NodeError } from "../chain/fault.ts";
+import type { ChainNode } from "../chain/node.ts";
+import { Patience } from "../chain/patience.ts";
+import type { ChainHead } from "../chain/status.ts";
+import type { BlockRange } from "../events/event.ts";
+import { contains, gapsIn } from "../events/ranges.ts";
+import type { Logger } from "../log.ts";
+import { OutageLog } from "../outage.ts";
+import type { Queryable } from "../store/connection.ts";
+import { markIrreversible, type ReversibleBlock, readCoverage, stepOver } from "../store/coverage.ts";
+import { BlockWriter } from "../store/writer.ts";
+import { pause } from "../waiting.ts";
+import { checkFork, readReversible } from "./forks.ts";
+import { type Ingestion, prepareStore } from "./prepare.ts";
+import { TailProgress } from "./progress.ts";
+
+const HEAD_REFRESH_MS = 10_000;
+const PROGRESS_LOG_MS = 10_000;
+const STALE_NODE_MS = 12_000;
+
+export interface TailOptions {
+  startBlock: number;
+  trailBlocks: number;
+  targetIrreversible: boolean;
+  maxForkDepth: number;
+  pollIntervalMs: number;
+  maxStallMs: number;
+  /** Called the first time that there is nothing left to index. */
+  onCaughtUp?: () => void;
+}
+
+/** Follows the chain. Each step starts from what the database says, so any stop, or a second tail, is harmless. */
+export class Tail {
+  readonly progress = new TailProgress();
+  private readonly failover: Failover;
+  private readonly patience = new Patience();
+  private readonly stall: OutageLog;
+  private seen: (ChainHead & { node: ChainNode; at: number }) | undefined;
+  private loggedAt = Date.now();
+  private caughtUpOnce = false;
+
+  constructor(
+    private readonly ingestion: Ingestion,
+    private readonly options: TailOptions,
+    private readonly log: Logger,
+  ) {
+    this.failover = new Failover(ingestion.nodes);
+    this.stall = new OutageLog(log, "the chain is moving again");
+  }
+
+  /** What keeps the tail from working, if anything is known to. */
+  get problem(): string | undefined {
+    const { fault, endpoint } = this.failover.current;
+    return this.ingestion.retry.problem ?? (fault && `node ${endpoint.name} ${fault.message}`);
+  }
+
+  /** Runs until the signal aborts, and finishes the write in hand first. */
+  async run(): Promise<void> {
+    const { session, signal } = this.ingestion;
+    try {
+      const chainId = await prepareStore(this.ingestion);
+      const writer = new BlockWriter(session, chainId);
+      while (!signal.aborted) {
+        const node = await this.failover.next(signal);
+        try {
+          await this.step(node, writer, chainId);
+        } catch (error) {
+          if (!(error instanceof NodeError)) throw error;
+          node.fail(error.fault);
+        }
+      }
+    } catch (error) {
+      if (error !== signal.reason) throw error;
+    }
+  }
+
+  private async step(node: ChainNode, writer: BlockWriter, chainId: string): Promise<void> {
+    const { checkpoint, runs, reversible } = await this.query(readCoverage);
+    this.progress.reach(checkpoint);
+    const next = Math.max(checkpoint + 1, this.options.startBlock);
+    if (runs.some((run) => contains(run, next))) return this.query((sql) => stepOver(sql, next));
+
+    const chain = await this.headOf(node, chainId, next);
+    const target = this.targetOf(chain);
+    this.progress.aim(target, chain.head, next > target);
+    if (reversible.length > 0 && (await this.reconcile(node, chain, reversible, writer))) return;
+
+    const [gap] = gapsIn({ first: next, last: target }, runs);
+    if (!gap) return this.idle(node);
+    const final = next <= chain.irreversible;
+    const range = final ? { first: next, last: Math.min(gap.last, chain.irreversible) } : gap;
+    await this.index(node, range, final, checkpoint, writer);
+  }
+
+  private async headOf(node: ChainNode, chainId: string, next: number): Promise<ChainHead> {
+    const { seen } = this;
+    const fresh = seen?.node === node && !node.fault && Date.now() - seen.at < HEAD_REFRESH_MS;
+    if (fresh && next <= Math.min(this.targetOf(seen), seen.irreversible)) return seen;
+    this.seen = { ...(await node.inspect(chainId, this.ingestion.signal)), node, at: Date.now() };
+    return this.seen;
+  }
+
+  private targetOf({ head, irreversible }: ChainHead): number {
+    const { targetIrreversible, trailBlocks } = this.options;
+    // Never the head block itself: the node files pending transactions under it.
+    return targetIrreversible ? irreversible - trailBlocks : head - Math.max(trailBlocks, 1);
+  }
+
+  /** Returns true if it found a fork. */
+  private async reconcile(
+    node: ChainNode,
+    chain: ChainHead,
+    reversible: readonly ReversibleBlock[],
+    writer: BlockWriter,
+  ): Promise<boolean> {
+    const { retry, signal } = this.ingestion;
+    const { witness, orphan } = await checkFork(node, chain.head, reversible, this.options.maxForkDepth, signal);
+    if (witness) await this.query((sql) => markIrreversible(sql, chain.irreversible, witness));
+    if (!orphan) return false;
+    const tip = (reversible.at(-1) as ReversibleBlock).number;
+    this.log.warn(`a fork replaced blocks ${orphan.number} to ${tip}; indexing them again`);
+    await retry.run(() => writer.rewind(orphan, tip));
+    this.progress.forks++;
+    return true;
+  }
+
+  private async index(
+    node: ChainNode,
+    range: BlockRange,
+    final: boolean,
+    checkpoint: number,
+    writer: BlockWriter,
+  ): Promise<void> {
+    const { retry, signal } = this.ingestion;
+    const order = this.patience.extend(node.order(range));
+    const result = await (final ? readBatch(order, signal) : readReversible(node, order, signal));
+    if (!result) return;
+    node.learn(result.report);
+    this.patience.learn(order, result.report);
+    if (result.blocks.length === 0) return;
+    const written = await retry.run(() => writer.append(result.blocks, checkpoint));
+    this.progress.blocks += written.blocks;
+    this.progress.events += written.events;
+    this.stall.recover();
+    if (Date.now() - this.loggedAt >= (this.caughtUpOnce ? 6 : 1) * PROGRESS_LOG_MS) {
+      this.logProgress("indexing", range.first + result.blocks.length - 1);
+    }
+  }
+
+  private async idle(node: ChainNode): Promise<void> {
+    const { pollIntervalMs, maxStallMs } = this.options;
+    const { stalledMs, targetBlock, indexedBlock } = this.progress;
+    node.recover();
+    if (!this.caughtUpOnce) {
+      this.caughtUpOnce = true;
+      this.logProgress("caught up with the chain", indexedBlock);
+      this.options.onCaughtUp?.();
+    }
+    if (stalledMs > maxStallMs) {
+      this.stall.fail("stalled", `node ${node.endpoint.name} has stalled: it offers no block after ${targetBlock}`);
+    }
+    if (stalledMs > Math.min(STALE_NODE_MS, maxStallMs / 2)) this.failover.moveOn();
+    await pause(pollIntervalMs, this.ingestion.signal);
+  }
+
+  private logProgress(message: string, block: number): void {
+    this.loggedAt = Date.now();
+    this.log.info({ block, target: this.progress.targetBlock, events: this.progress.events }, message);
+  }
+
+  private query<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+    return this.ingestion.retry.run(() => this.ingestion.session.run(work));
+  }
+}

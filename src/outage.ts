@@ -1,0 +1,27 @@
+import type { Logger } from "./log.ts";
+
+const REMINDER_MS = 60_000;
+
+/** Logs a lasting fault once a minute instead of at every retry, and says when it is over. */
+export class OutageLog {
+  private readonly loggedAt = new Map<string, number>();
+  private announced = false;
+
+  constructor(
+    private readonly log: Logger,
+    private readonly recovery: string,
+  ) {}
+
+  /** `kind` groups messages that differ only in their details. It must come from a small set. */
+  fail(kind: string, message: string, level: "warn" | "error" = "warn"): void {
+    if (Date.now() - (this.loggedAt.get(kind) ?? 0) < REMINDER_MS) return;
+    this.loggedAt.set(kind, Date.now());
+    this.announced = true;
+    this.log[level](message);
+  }
+
+  recover(): void {
+    if (this.announced) this.log.info(this.recovery);
+    this.announced = false;
+  }
+}

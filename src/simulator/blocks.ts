@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import type { AppliedOperation, Operation } from "../events/event.ts";
+
+const NO_TRANSACTION = { trx_id: "0".repeat(40), trx_in_block: 2 ** 32 - 1 };
+
+/** What happens in a block. Its producer's reward is added to `virtual`. */
+export interface Content {
+  transactions?: Operation[][];
+  virtual?: Operation[];
+}
+
+export interface SignedBlock {
+  previous: string;
+  timestamp: string;
+  witness: string;
+  block_id: string;
+  transactions: { operations: Operation[]; transaction_id: string }[];
+  transaction_ids: string[];
+}
+
+/** A block as `get_ops_in_block` and `get_block` give it. */
+export interface BlockReplies {
+  operations: AppliedOperation[];
+  block: SignedBlock;
+}
+
+export interface BlockHeader {
+  number: number;
+  id: string;
+  time: number;
+}
+
+export function nodeTime(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().slice(0, 19);
+}
+
+export function blockId(number: number, branch: number): string {
+  return number.toString(16).padStart(8, "0") + hash(`block ${number} ${branch}`).slice(8);
+}
+
+/** Reports a block as blurtd does: op_in_trx is always 0, and signed operations carry the previous block's time. */
+export function renderBlock(header: BlockHeader, parent: BlockHeader, content: Content): BlockReplies {
+  const block = header.number;
+  const [timestamp, parentTime] = [nodeTime(header.time), nodeTime(parent.time)];
+  const transactions = (content.transactions ?? []).map((operations, index) => ({
+    operations,
+    transaction_id: hash(`${header.id} ${index}`),
+  }));
+  const witness = `witness${block % 21}`;
+  const reward: Operation = ["producer_reward", { producer: witness, vesting_shares: "0.303999 VESTS" }];
+  const signed = transactions.flatMap(({ operations, transaction_id: trx_id }, trx_in_block) =>
+    operations.map((op) => ({ trx_id, block, trx_in_block, op_in_trx: 0, virtual_op: 0, timestamp: parentTime, op })),
+  );
+  const { trx_id, trx_in_block } = NO_TRANSACTION;
+  const virtual = [reward, ...(content.virtual ?? [])].map((op, index) => {
+    return { trx_id, block, trx_in_block, op_in_trx: 0, virtual_op: index + 1, timestamp, op };
+  });
+  const transaction_ids = transactions.map((transaction) => transaction.transaction_id);
+  return {
+    operations: [...signed, ...virtual],
+    block: { previous: parent.id, timestamp, witness, block_id: header.id, transactions, transaction_ids },
+  };
+}
+
+function hash(text: string): string {
+  return createHash("sha1").update(text).digest("hex");
+}

@@ -1,0 +1,52 @@
+import { nodeTime } from "./blocks.ts";
+import type { SimulatedChain } from "./chain.ts";
+
+export interface RpcCall {
+  id?: unknown;
+  method: string;
+  params?: unknown[];
+}
+
+export interface RpcReply {
+  jsonrpc: "2.0";
+  result?: unknown;
+  error?: { code: number; message: string };
+  id: unknown;
+}
+
+type Method = (chain: SimulatedChain, params: unknown[]) => unknown;
+
+const METHODS: Record<string, Method> = {
+  get_ops_in_block: (chain, [number]) => chain.replies(Number(number))?.operations ?? [],
+  get_block: (chain, [number]) => chain.replies(Number(number))?.block ?? null,
+  get_block_header(chain, [number]) {
+    const block = chain.replies(Number(number))?.block;
+    return block ? { previous: block.previous, timestamp: block.timestamp, witness: block.witness } : null;
+  },
+  get_dynamic_global_properties(chain) {
+    const { number, id, time } = chain.header(chain.head);
+    return {
+      head_block_number: number,
+      head_block_id: id,
+      time: nodeTime(time),
+      last_irreversible_block_num: chain.irreversible,
+      current_supply: "388032944.425 BLURT",
+      total_vesting_fund_blurt: "175652921.921 BLURT",
+      total_vesting_shares: "175652738.045912 VESTS",
+    };
+  },
+  get_config: (chain) => ({ BLURT_CHAIN_ID: chain.chainId, BLURT_BLOCK_INTERVAL: 3, BLURT_ADDRESS_PREFIX: "BLT" }),
+  get_version: () => ({ blockchain_version: "0.7.0", blurt_revision: "simulated", fc_revision: "simulated" }),
+};
+
+/** The call with its method's bare name, whether it came as `condenser_api.x` or through `call`. */
+export function plainCall(call: RpcCall): Required<RpcCall> {
+  const { id = null, method, params = [] } = call;
+  const [name, args] = method === "call" ? [`${params[0]}.${params[1]}`, params[2] as unknown[]] : [method, params];
+  return { id, method: name.replace(/^condenser_api\./, ""), params: args };
+}
+
+export function answer(chain: SimulatedChain, { id, method, params }: Required<RpcCall>): RpcReply {
+  if (Object.hasOwn(METHODS, method)) return { jsonrpc: "2.0", result: METHODS[method]?.(chain, params), id };
+  return { jsonrpc: "2.0", error: { code: -32002, message: `Assert Exception: Could not find API ${method}` }, id };
+}

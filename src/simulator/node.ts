@@ -1,0 +1,51 @@
+import type { SimulatedChain } from "./chain.ts";
+import { answer, plainCall, type RpcCall, type RpcReply } from "./methods.ts";
+
+export interface Exchange {
+  calls: Required<RpcCall>[];
+  batched: boolean;
+  request: Request;
+  /** What a sound node would send, one reply for each call. */
+  replies(): RpcReply[];
+  /** Wraps replies as the request asked for them. */
+  respond(replies: RpcReply[]): Response;
+}
+
+/** Answers a request in the node's place, or gives undefined to let it through. */
+export type Misbehaviour = (exchange: Exchange) => Response | undefined | Promise<Response | undefined>;
+
+/** The one fake blurtd, on a loopback port. The demo, the tests and the benchmarks all use it. */
+export class SimulatedNode {
+  misbehaviour: Misbehaviour | undefined;
+  private readonly server: Bun.Server<undefined>;
+
+  constructor(
+    public chain: SimulatedChain,
+    port = 0,
+  ) {
+    this.server = Bun.serve({ hostname: "127.0.0.1", port, idleTimeout: 0, fetch: (request) => this.handle(request) });
+  }
+
+  get url(): string {
+    return this.server.url.origin;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.server.stop(true);
+  }
+
+  private async handle(request: Request): Promise<Response> {
+    const body = (await request.json().catch(() => undefined)) as RpcCall | RpcCall[] | undefined;
+    if (!body) return Response.json({ jsonrpc: "2.0", error: { code: -32000, message: "Parse Error" }, id: null });
+    const batched = Array.isArray(body);
+    const calls = [body].flat().map(plainCall);
+    const exchange: Exchange = {
+      calls,
+      batched,
+      request,
+      replies: () => calls.map((call) => answer(this.chain, call)),
+      respond: (replies) => Response.json(batched ? replies : replies[0]),
+    };
+    return (await this.misbehaviour?.(exchange)) ?? exchange.respond(exchange.replies());
+  }
+}

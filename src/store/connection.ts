@@ -1,0 +1,53 @@
+import postgres, { type ISql, type Sql } from "postgres";
+import { messageOf } from "../errors.ts";
+
+/** A pool, a transaction or a reserved connection. */
+export type Queryable = ISql;
+export type Pool = Sql;
+
+/** A URL, or its parts where they may hold any character. Plain data, so a Worker can be given it. */
+export interface DatabaseAddress {
+  url?: string;
+  host?: string;
+  port?: number;
+  /** The path of a Unix socket. */
+  path?: string;
+  database?: string;
+  user?: string;
+  password?: string;
+}
+
+export interface PoolOptions {
+  max: number;
+  /** The server's settings for these connections. */
+  session: Record<string, string | number>;
+  /** Gives up on a query after this long, which also catches a server that has gone silent. */
+  queryTimeoutMs?: number;
+}
+
+/** Connects on first use. */
+export function openPool({ url, ...parts }: DatabaseAddress, options: PoolOptions): Pool {
+  const settings = {
+    ...parts,
+    max: options.max,
+    connect_timeout: 5,
+    query_timeout: (options.queryTimeoutMs ?? 0) / 1000,
+    cancel_timeout: 1,
+    // Callers have their own backoff; the driver's would add up to 20 s after an outage.
+    backoff: () => 0.1,
+    fetch_types: false,
+    onnotice: () => {},
+    connection: { TimeZone: "UTC", DateStyle: "ISO", jit: "off", ...options.session },
+  };
+  return url === undefined ? postgres(settings) : postgres(url, settings);
+}
+
+/** One line for the log. It leaves out the error's detail, which can quote a row. */
+export function describeDatabaseError(error: unknown): string {
+  const rejected = error instanceof postgres.PostgresError;
+  return `the database ${rejected ? "reports an error" : "is unreachable"}: ${messageOf(error)}`;
+}
+
+export function hasSqlState(error: unknown, code: string): boolean {
+  return error instanceof postgres.PostgresError && error.code === code;
+}

@@ -1,0 +1,63 @@
+import { type DatabaseAddress, openPool, type Pool, type Queryable } from "./connection.ts";
+import { readSchemaVersion, SCHEMA_VERSION } from "./migrate.ts";
+import { readWindow, type Window } from "./window.ts";
+
+const SCHEMA_CHECK_MS = 1000;
+
+export interface ReaderOptions {
+  maxConnections: number;
+  statementTimeoutMs: number;
+}
+
+/** The read-only side of the store. */
+export class Reader {
+  private readonly pool: Pool;
+  private schemaCheckedAt = 0;
+
+  constructor(address: DatabaseAddress, { maxConnections, statementTimeoutMs }: ReaderOptions) {
+    this.pool = openPool(address, {
+      max: maxConnections,
+      queryTimeoutMs: statementTimeoutMs + 1000,
+      session: {
+        application_name: "wallet-api",
+        default_transaction_read_only: "on",
+        statement_timeout: statementTimeoutMs,
+        // Each query has one good plan. Planning it anew costs more than running it,
+        // and statistics from when the tables were small must not turn it into a scan.
+        plan_cache_mode: "force_generic_plan",
+        enable_seqscan: "off",
+        max_parallel_workers_per_gather: 0,
+      },
+    });
+  }
+
+  /** Runs the work on one snapshot, in which the window and everything read from it agree. */
+  async snapshot<T>(work: (sql: Queryable, window: Window) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
+    const transaction = this.pool.begin("isolation level repeatable read", async (sql) => {
+      const cancel = (): void => void sql.cancel();
+      signal?.addEventListener("abort", cancel);
+      try {
+        const window = await readWindow(sql);
+        signal?.throwIfAborted();
+        return { result: await work(sql, window) };
+      } finally {
+        signal?.removeEventListener("abort", cancel);
+      }
+    });
+    return (await (signal ? transaction.signal(signal) : transaction)).result;
+  }
+
+  /** Fails unless the schema is the one that this program's queries were written for. */
+  async checkSchema(): Promise<void> {
+    const version = await readSchemaVersion(this.pool);
+    if (version < SCHEMA_VERSION) {
+      throw new Error(`its schema is version ${version}, not ${SCHEMA_VERSION}; start the indexer or run migrate`);
+    }
+    this.schemaCheckedAt = Date.now();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.pool.end({ timeout: 1 });
+  }
+}
