@@ -38,7 +38,7 @@ $$;
 create function first_block_from(moment timestamptz) returns integer language sql stable as $$
   select coalesce((
     select least(
-      mark.block_num + ceil(extract(epoch from moment - mark.block_time) / 3),
+      mark.block_num + ceil((extract(epoch from moment) - extract(epoch from mark.block_time)) / 3),
       (select min(block_num) from block_clock where block_num > mark.block_num),
       2147483647
     )::integer

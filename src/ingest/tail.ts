@@ -141,6 +141,7 @@ export class Tail {
     this.patience.learn(order, result.report);
     if (result.blocks.length === 0) return;
     const written = await retry.run(() => writer.append(result.blocks, checkpoint));
+    if (written.blocks > 0) this.progress.reach(range.first + result.blocks.length - 1);
     this.progress.blocks += written.blocks;
     this.progress.events += written.events;
     this.stall.recover();

@@ -62,7 +62,8 @@ export class Session {
   private open(): Pool {
     const session = {
       application_name: APPLICATION_NAME,
-      lock_timeout: 3000,
+      // Before the deadline, or a stalled writer would never be found out.
+      lock_timeout: Math.ceil(Math.min(3000, this.timeoutMs / 2 || 3000)),
       idle_in_transaction_session_timeout: 15_000,
       // Writers read coverage after waiting for a lock, and must see what was committed meanwhile.
       default_transaction_isolation: "read committed",

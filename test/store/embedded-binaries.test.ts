@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { FatalError } from "../../src/errors.ts";
 import { findPostgres, type PostgresSearch } from "../../src/store/embedded/binaries.ts";
 import type { Machine } from "../../src/store/embedded/machine.ts";
-import { recordingLog } from "./embedded-support/tools.ts";
+import { recordingLog } from "../support/tools.ts";
 
 const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "embedded-binaries-")));
 fs.chmodSync(root, 0o755);

@@ -8,7 +8,8 @@ import { joinCluster } from "../../src/store/embedded/cluster.ts";
 import { readPidFile } from "../../src/store/embedded/postmaster.ts";
 import { stopServer } from "../../src/store/embedded/server.ts";
 import { socketAnswers } from "../../src/store/embedded/socket.ts";
-import { ask, recordingLog, spawnMember, until } from "./embedded-support/tools.ts";
+import { recordingLog, until } from "../support/tools.ts";
+import { ask, spawnMember } from "./embedded-support/tools.ts";
 
 // Private, so that as root the server's account cannot walk to anything in it.
 const root = fs.mkdtempSync(join(tmpdir(), "embedded-"));

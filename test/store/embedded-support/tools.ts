@@ -1,11 +1,5 @@
 import { join } from "node:path";
-import pino from "pino";
 import postgres from "postgres";
-
-export function recordingLog() {
-  const lines: { level: number; msg: string }[] = [];
-  return { lines, log: pino({}, { write: (line: string) => void lines.push(JSON.parse(line)) }) };
-}
 
 /** The first value of the statement's first row, over a connection of its own. */
 export async function ask(socketDirectory: string, statement: string): Promise<unknown> {
@@ -14,14 +8,6 @@ export async function ask(socketDirectory: string, statement: string): Promise<u
     return (await sql.unsafe(statement).values())[0]?.[0];
   } finally {
     await sql.end();
-  }
-}
-
-export async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + 30_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Timed out waiting for ${condition}`);
-    await Bun.sleep(10);
   }
 }
 
