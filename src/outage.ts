@@ -6,6 +6,8 @@ const REMINDER_MS = 60_000;
 export class OutageLog {
   private readonly loggedAt = new Map<string, number>();
   private announced = false;
+  /** A fault that came back within the minute. Then the next recovery must last before it is announced. */
+  private relapsedAt = 0;
 
   constructor(
     private readonly log: Logger,
@@ -14,14 +16,18 @@ export class OutageLog {
 
   /** `kind` groups messages that differ only in their details. It must come from a small set. */
   fail(kind: string, message: string, level: "warn" | "error" = "warn"): void {
-    if (Date.now() - (this.loggedAt.get(kind) ?? 0) < REMINDER_MS) return;
+    const loggedLately = Date.now() - (this.loggedAt.get(kind) ?? 0) < REMINDER_MS;
+    if (loggedLately && (!this.announced || this.relapsedAt > 0)) this.relapsedAt = Date.now();
+    if (loggedLately && this.announced) return;
     this.loggedAt.set(kind, Date.now());
     this.announced = true;
     this.log[level](message);
   }
 
   recover(): void {
-    if (this.announced) this.log.info(this.recovery);
+    if (!this.announced || Date.now() - this.relapsedAt < REMINDER_MS) return;
+    this.log.info(this.recovery);
     this.announced = false;
+    this.relapsedAt = 0;
   }
 }

@@ -24,3 +24,24 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise
 export async function untilAborted(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, "abort");
 }
+
+/** Lets loops sleep until something that they share has changed. */
+export class Wakeup {
+  private readonly sleepers = new Set<() => void>();
+
+  wait(longestMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.sleepers.delete(wake);
+        resolve();
+      };
+      const timer = globalThis.setTimeout(wake, longestMs);
+      this.sleepers.add(wake);
+    });
+  }
+
+  wake(): void {
+    for (const wake of this.sleepers) wake();
+  }
+}

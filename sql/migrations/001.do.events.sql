@@ -81,6 +81,14 @@ create table wallet_operation_events (
 -- Sixteen blocks share a key, which keeps the index small and keeps the planner from using it for pages.
 create index events_by_block on wallet_operation_events ((block_num / 16));
 
+-- Serves the pages of what passed between two accounts.
+create index events_by_counterparty on wallet_operation_events (account_id, counterparty_id, op_type, block_num, block_seq)
+  where counterparty_id is not null;
+
+-- Finds a transaction's block. A prefix is enough, and so is one side of each operation: not receiver or delegatee.
+create index events_by_transaction on wallet_operation_events (substring(trx_id for 6))
+  where trx_id is not null and role not in (2, 4);
+
 -- Sums of the reward events of each UTC day, kept in the transaction that writes the events.
 create table daily_rewards (
   account_id integer not null,
@@ -90,6 +98,23 @@ create table daily_rewards (
   amount numeric not null,
   vesting_amount numeric not null,
   primary key (account_id, op_type, day)
+);
+
+-- How many events each UTC hour holds, kept like the daily sums.
+create table hourly_counts (
+  hour timestamptz not null,
+  count integer not null,
+  op_type smallint not null,
+  primary key (hour, op_type)
+);
+
+-- Shards that a backfill is working on. Its owner renews each lease; one that runs out is anyone's.
+create table backfill_leases (
+  first_block integer not null,
+  last_block integer not null,
+  owner text primary key,
+  expires_at timestamptz not null,
+  exclude using gist (int4range(first_block, last_block, '[]') with &&)
 );
 
 -- The events with names in place of numbers, for queries by hand.

@@ -25,7 +25,11 @@ export interface BatchReport {
   undoubled: number[];
   verifiedBlocks: number;
   verifiedTransfers: number;
+  /** Blocks that were to be verified, but for which the node had no `get_block`. */
+  unverifiable: number;
   fault?: Fault;
+  /** Set when the fault is with the blocks after those delivered, not with the request: the last of them. */
+  lacksThrough?: number;
 }
 
 export interface BatchResult {
@@ -41,12 +45,14 @@ export async function readBatch(order: BatchOrder, signal?: AbortSignal): Promis
   const numbers = blockNumbers(order.range);
   const replies: CheckedReply[] = [];
   const blocks: Block[] = [];
-  const checks = { undoubled: [] as number[], verifiedBlocks: 0, verifiedTransfers: 0 };
+  const checks = { undoubled: [] as number[], verifiedBlocks: 0, verifiedTransfers: 0, unverifiable: 0 };
+
+  let results: unknown[] = [];
 
   const replyFault = await faultOf(async () => {
     // Always both arguments: with one, the node reads out of bounds.
     const params = numbers.map((number) => [number, false]);
-    const results = await rpc.callEach("get_ops_in_block", params);
+    results = await rpc.callEach("get_ops_in_block", params);
     for (const [index, number] of numbers.entries()) replies.push(checkReply(number, results[index]));
   });
   const blockFault = await faultOf(async () => {
@@ -57,7 +63,7 @@ export async function readBatch(order: BatchOrder, signal?: AbortSignal): Promis
       const events = decodeOperations(trueOperations(reply, transactions));
       blocks.push({ number, time, events });
       if (reply.doubled) checks.undoubled.push(number);
-      if (judges.has(number)) checks.verifiedBlocks++;
+      if (judges.has(number)) checks[transactions ? "verifiedBlocks" : "unverifiable"]++;
       if (transactions) checks.verifiedTransfers += transactions.flat().filter(([type]) => type === "transfer").length;
     }
   });
@@ -66,7 +72,20 @@ export async function readBatch(order: BatchOrder, signal?: AbortSignal): Promis
   // A node that drops signed operations may drop virtual ones too, which nothing can show.
   if (fault?.kind === "filtering") blocks.length = 0;
   const cost = { requests: rpc.requests, bytes: rpc.bytes, elapsedMs: performance.now() - startedAt };
-  return { blocks, report: { asked: numbers.length, delivered: blocks.length, ...cost, ...checks, fault } };
+  const lacksThrough = fault && lastLacking(fault, numbers, results, blocks.length);
+  return {
+    blocks,
+    report: { asked: numbers.length, delivered: blocks.length, ...cost, ...checks, fault, lacksThrough },
+  };
+}
+
+function lastLacking(fault: Fault, numbers: number[], results: unknown[], start: number): number | undefined {
+  if (fault.kind === "undecodable") return numbers[start];
+  if (fault.kind !== "unavailable") return undefined;
+  const isEmpty = (result: unknown): boolean => Array.isArray(result) && result.length === 0;
+  let index = start;
+  while (isEmpty(results[index + 1])) index++;
+  return numbers[index];
 }
 
 async function readJudges(
@@ -86,8 +105,9 @@ async function readJudges(
 
 function trueOperations(reply: CheckedReply, transactions: Transactions | undefined): CheckedReply["operations"] {
   if (!transactions) {
-    if (!reply.doubled) return reply.operations;
-    throw new NodeError("bad-reply", `doubles block ${reply.number}, and has no get_block to settle it`);
+    if (!reply.doubled && !reply.skipsTransaction) return reply.operations;
+    const flaw = reply.doubled ? "doubles" : "leaves a transaction out of";
+    throw new NodeError("unavailable", `${flaw} block ${reply.number}, and has no get_block to settle it`);
   }
   const operations = reply.doubled ? undouble(reply, transactions) : reply.operations;
   checkSigned({ ...reply, operations }, transactions);

@@ -25,7 +25,9 @@ export function toEndpoint(address: string): Endpoint {
   const user = percentDecode(url.username);
   const password = percentDecode(url.password);
   const token = Buffer.from(`${user}:${password}`).toString("base64");
-  const parts = [token, url.password, password, user, ...url.pathname.split("/"), ...url.searchParams.values()];
+  const query = url.search.split(/[?&]/).map((parameter) => parameter.slice(parameter.indexOf("=") + 1));
+  const escaped = [url.password, url.username, ...url.pathname.split("/"), ...query];
+  const parts = [token, ...escaped.flatMap((part) => [part, percentDecode(part)]), ...url.searchParams.values()];
   return {
     name: url.origin,
     url: url.origin + url.pathname + url.search,

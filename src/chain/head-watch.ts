@@ -1,48 +1,72 @@
 import { pause } from "../waiting.ts";
 import { type Endpoint, toEndpoint } from "./endpoint.ts";
 import { RpcClient } from "./rpc.ts";
-import { readHead } from "./status.ts";
+import { type ChainHead, readChainId, readHead } from "./status.ts";
 
 const FRESH_MS = 1000;
-const USABLE_MS = 5000;
+const POLL_MS = 3000;
 const LONGEST_WAIT_MS = 250;
 
-/** The chain's head for status answers: one request a second at most, and never a long wait for a slow node. */
+export interface SeenHead extends ChainHead {
+  chainId: string;
+  endpoint: Endpoint;
+}
+
+/** The chain's head for the API: read in the background, once a second at most, and never waited for long. */
 export class HeadWatch {
   private readonly endpoints: Endpoint[];
+  private readonly stopped = new AbortController();
+  private readonly poll = setInterval(() => this.refresh(), POLL_MS);
   private turn = 0;
-  private latest: { head: number; at: number } | undefined;
-  private reading: { done: Promise<unknown>; startedAt: number; settled: boolean } | undefined;
+  private latest: SeenHead | undefined;
+  private reading = { done: Promise.resolve(), startedAt: 0, settled: true };
 
   constructor(
     urls: readonly string[],
     private readonly timeoutMs: number,
   ) {
     this.endpoints = urls.map(toEndpoint);
+    this.refresh();
   }
 
-  /** Undefined when no node has answered lately. */
-  async head(): Promise<number | undefined> {
-    if (!this.reading || (this.reading.settled && Date.now() - this.reading.startedAt >= FRESH_MS)) {
-      const reading = { done: this.read(), startedAt: Date.now(), settled: false };
-      void reading.done.then(() => Object.assign(reading, { settled: true }));
-      this.reading = reading;
-    }
+  /** Undefined when no node of this chain answers. A new database has no chain yet, and takes any. */
+  async head(chainId: string | null): Promise<SeenHead | undefined> {
+    this.refresh();
     const waitMs = this.reading.startedAt + LONGEST_WAIT_MS - Date.now();
     if (!this.reading.settled && waitMs > 0) await Promise.race([this.reading.done, pause(waitMs)]);
-    return this.latest && Date.now() - this.latest.at < USABLE_MS ? this.latest.head : undefined;
+    if (this.latest && chainId !== null && this.latest.chainId !== chainId) this.tryNextNode();
+    return this.reading.settled || Date.now() - this.reading.startedAt < POLL_MS ? this.latest : undefined;
+  }
+
+  [Symbol.dispose](): void {
+    clearInterval(this.poll);
+    this.stopped.abort();
+  }
+
+  private refresh(): void {
+    if (!this.reading.settled || Date.now() - this.reading.startedAt < FRESH_MS) return;
+    const reading = { done: this.read(), startedAt: Date.now(), settled: false };
+    void reading.done.then(() => Object.assign(reading, { settled: true }));
+    this.reading = reading;
   }
 
   private async read(): Promise<void> {
     for (const _ of this.endpoints) {
+      const endpoint = this.endpoints[this.turn] as Endpoint;
       try {
-        const { head } = await readHead(new RpcClient(this.endpoints[this.turn] as Endpoint, this.timeoutMs));
-        this.latest = { head, at: Date.now() };
+        const rpc = new RpcClient(endpoint, this.timeoutMs, this.stopped.signal);
+        const known = this.latest?.endpoint === endpoint ? this.latest.chainId : undefined;
+        const [head, chainId] = await Promise.all([readHead(rpc), known ?? readChainId(rpc)]);
+        this.latest = { ...head, chainId, endpoint };
         return;
       } catch {
-        this.turn = (this.turn + 1) % this.endpoints.length;
+        this.tryNextNode();
       }
     }
+  }
+
+  private tryNextNode(): void {
     this.latest = undefined;
+    this.turn = (this.turn + 1) % this.endpoints.length;
   }
 }

@@ -35,6 +35,7 @@ export class ChainNode {
   private coolUntil = 0;
   private faultsInRow = 0;
   private batches = 0;
+  private warnedUnverifiable = false;
   private verified = { transfers: 0, blocks: 0 };
   private filteredBlock: number | undefined;
 
@@ -51,6 +52,10 @@ export class ChainNode {
   /** How long until the node may be asked again. */
   get waitMs(): number {
     return Math.max(this.pacedUntil, this.coolUntil, Date.now()) - Date.now();
+  }
+
+  get cooling(): boolean {
+    return Date.now() < this.coolUntil;
   }
 
   /** Runs one small request at the node's pace. */
@@ -96,7 +101,13 @@ export class ChainNode {
     this.totals.blocks += report.delivered;
     this.totals.bytes += report.bytes;
     this.totals.undoubled += report.undoubled.length;
-    this.verified.blocks += report.verifiedBlocks;
+    this.verified.blocks += report.verifiedBlocks + report.unverifiable;
+    if (report.unverifiable > 0 && !this.warnedUnverifiable) {
+      this.warnedUnverifiable = true;
+      this.options.log.warn(
+        `node ${this.endpoint.name} does not serve get_block, so it cannot be checked for filtering`,
+      );
+    }
     this.verified.transfers += report.verifiedTransfers;
     if (report.undoubled.length > 0) {
       const message = `node ${this.endpoint.name} sent doubled blocks; each was reduced to the true block`;
@@ -117,6 +128,11 @@ export class ChainNode {
       NEEDS_A_PERSON.includes(kind) ? "error" : "warn",
     );
     if (kind === "filtering") {
+      if (this.filteredBlock === undefined && this.totals.blocks > 0) {
+        this.options.log.error(
+          `blocks read from ${this.endpoint.name} before may lack events: run \`audit --repair\` on another node`,
+        );
+      }
       this.filteredBlock = fault.block;
       this.verified = { transfers: 0, blocks: 0 };
     }

@@ -24,6 +24,9 @@ command("start", "Run the indexer and the API.", ["Node", "Database", "Indexer",
 command("indexer", "Follow the chain and store its wallet events.", ["Node", "Database", "Indexer"]).action(async () =>
   runCommand((await import("./indexer.ts")).indexerCommand),
 );
+command("backfill", "Load a range of history in parallel, and exit.", ["Node", "Database", "Backfill"]).action(
+  async () => runCommand((await import("./backfill.ts")).backfillCommand),
+);
 command("api", "Answer wallets from the database.", ["Node", "Database", "API"]).action(async () =>
   runCommand((await import("./api.ts")).apiCommand),
 );

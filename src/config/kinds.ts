@@ -75,17 +75,24 @@ export function listOf<Entry>(accepts: string, parseEntry: (text: string) => Ent
 }
 
 export function httpUrl(value: string): URL | undefined {
-  return (/^https?:\/\/\S+$/i.test(value) && URL.parse(value)) || undefined;
+  // An unescaped "/", "?" or "#" in credentials would make part of them the host, which is called and logged.
+  return (/^https?:\/\/[^/?#\\\s]+([/?][^@#\s]*)?$/i.test(value) && URL.parse(value)) || undefined;
 }
 
 export const httpUrls: Kind<string[]> = {
-  ...listOf("http:// or https:// URLs, separated by commas", (entry) => httpUrl(entry)?.href),
+  ...listOf(
+    "http:// or https:// URLs, separated by commas, with special characters in credentials percent-encoded",
+    (entry) => httpUrl(entry)?.href,
+  ),
   secret: true,
 };
 
 export const databaseUrl: Kind<string> = {
   accepts: "a postgres://user:password@host:port/database URL, with special characters percent-encoded",
   secret: true,
-  // An unescaped "/", "?" or "#" in a password would make part of it the host, which errors name.
-  parse: (value) => (/^postgres(ql)?:\/\/[^/?#]*(\/[^@?#]*)?(\?[^#@]*)?$/i.test(value) ? value : undefined),
+  parse(value) {
+    // An unescaped "/", "?" or "#" in a password would make part of it the host, which errors name.
+    const [, hosts] = /^postgres(?:ql)?:\/\/(?:[^/?#]*@)?([^/?#@]*)(?:\/[^@?#]*)?(?:\?[^#@]*)?$/i.exec(value) ?? [];
+    return hosts?.split(",").every((entry) => URL.canParse(`postgres://${entry}`)) ? value : undefined;
+  },
 };

@@ -93,6 +93,28 @@ export const GROUPS = {
     INDEXER_HEALTH_ADDR: setting(optionalAddress, "127.0.0.1:8093", "Address of the liveness endpoint."),
     INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
   },
+  Backfill: {
+    BACKFILL_RPC_URLS: optional(httpUrls, "The nodes that share the load. Without it, those of BLURT_RPC_URL."),
+    BACKFILL_RPC_TIMEOUT_MS: setting(milliseconds, 30_000, "Deadline of one request, body included."),
+    BACKFILL_START_BLOCK: setting(integer(0), 1, "The first block to load."),
+    BACKFILL_END_BLOCK: setting(integer(0), 0, "The last block to load; 0 is the last irreversible block."),
+    BACKFILL_SHARD_SIZE: setting(integer(1), 10_000, "Blocks that a worker leases at a time."),
+    BACKFILL_BATCH_SIZE: setting(
+      integer(1, 10_000),
+      100,
+      "The most blocks in one request. Each node's own limit is learned.",
+    ),
+    BACKFILL_WORKERS: setting(
+      integer(1, 256),
+      6,
+      "Shards loaded at once, each on its own database connection. They share one thread per core.",
+    ),
+    BACKFILL_GIVE_UP_MS: setting(
+      milliseconds,
+      60_000,
+      "Exit, naming the missing blocks, when no node has supplied any for this long.",
+    ),
+  },
   API: {
     API_BIND_HOST: setting(host, "127.0.0.1", "Address of the API. Keep it private, behind a proxy."),
     API_BIND_PORT: setting(port, 8090, "Port of the API."),

@@ -28,3 +28,10 @@ export function blockNumbers({ first, last }: BlockRange): number[] {
 export function formatRange({ first, last }: BlockRange): string {
   return first === last ? `${first}` : `${first}-${last}`;
 }
+
+/** For a message: the first few ranges, and how many more there are. */
+export function formatRanges(ranges: readonly BlockRange[], shown = 20): string {
+  const rest = ranges.slice(shown);
+  const more = rest.length > 0 ? ` and ${countBlocks(rest)} more up to ${rest.at(-1)?.last}` : "";
+  return ranges.slice(0, shown).map(formatRange).join(", ") + more;
+}

@@ -1,4 +1,5 @@
 export const DAY_SECONDS = 86_400;
+export const HOUR_SECONDS = 3600;
 export const BLOCK_SECONDS = 3;
 
 const NODE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/;
@@ -8,6 +9,14 @@ const TYPED_TIME =
 /** Unix seconds as "2020-07-04T00:00:03Z". */
 export function formatTime(seconds: number): string {
   return new Date(seconds * 1000).toISOString().replace(".000Z", "Z");
+}
+
+/** Rounded, as a person would say it: "45 s", "12 min", "3.5 h", "20 days". */
+export function formatDuration(seconds: number): string {
+  if (seconds < 100) return `${Math.round(seconds)} s`;
+  if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
+  if (seconds < 2 * DAY_SECONDS) return `${(seconds / HOUR_SECONDS).toFixed(1)} h`;
+  return `${Math.round(seconds / DAY_SECONDS)} days`;
 }
 
 /** A node's time, which is UTC without a zone, in Unix seconds; undefined if it is none. */

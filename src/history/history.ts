@@ -26,17 +26,13 @@ export class History {
   constructor(
     private readonly reader: Reader,
     private readonly options: HistoryOptions,
-    private readonly headBlock: () => Promise<number | undefined>,
+    private readonly headBlock: (chainId: string | null) => Promise<number | undefined>,
   ) {}
 
   /** `onlyType` takes the place of the request's `op_types`. */
   async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
-    const account = parseAccount(request.account);
-    const period = parsePeriod(request, this.options.maxRangeDays);
-    const limit = parseLimit(request.limit, this.options);
-    const requestedTypes = parseOpTypes(request.op_types);
+    const { account, period, limit, before, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
-    const before = request.cursor == null ? undefined : decodeCursor(account, request.cursor);
     return this.reader.snapshot(async (sql, window) => {
       const items = await readPage(sql, window, { account, types, period, before, limit: limit + 1 });
       const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;
@@ -47,8 +43,7 @@ export class History {
   }
 
   async totals(request: HistoryRequest, signal?: AbortSignal): Promise<RewardTotals> {
-    const account = parseAccount(request.account);
-    const period = parsePeriod(request, this.options.maxRangeDays);
+    const { account, period } = this.parse(request);
     return this.reader.snapshot(async (sql, window) => {
       this.requireHistoryFor(period, window);
       const totals = addUp(await readRewardSums(sql, window, account, period));
@@ -57,7 +52,8 @@ export class History {
   }
 
   async status(signal?: AbortSignal): Promise<Status> {
-    const [window, head] = await Promise.all([this.reader.snapshot(async (_, read) => read, signal), this.headBlock()]);
+    const window = await this.reader.snapshot(async (_, read) => read, signal);
+    const head = await this.headBlock(window.chainId);
     return {
       ...covered(window),
       first_time: formatTime(window.firstTime),
@@ -65,6 +61,18 @@ export class History {
       complete: window.first === 1,
       ...(head !== undefined && { head_block: head, lag_blocks: Math.max(0, head - window.last) }),
       lag_seconds: Math.max(0, Math.floor(Date.now() / 1000) - window.lastTime),
+    };
+  }
+
+  /** A bad value is refused even by a method that has no use for the field. */
+  private parse(request: HistoryRequest) {
+    const account = parseAccount(request.account);
+    return {
+      account,
+      period: parsePeriod(request, this.options.maxRangeDays),
+      limit: parseLimit(request.limit, this.options),
+      types: parseOpTypes(request.op_types),
+      before: request.cursor == null ? undefined : decodeCursor(account, request.cursor),
     };
   }
 

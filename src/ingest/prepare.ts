@@ -17,12 +17,17 @@ export interface Ingestion {
 }
 
 /** Migrates, waits until the database and the nodes agree on a chain, and returns its id. */
-export async function prepareStore({ address, session, retry, nodes, signal }: Ingestion): Promise<string> {
+export async function prepareStore(
+  { address, session, retry, nodes, signal }: Ingestion,
+  onNoNode?: (waitedMs: number) => void,
+): Promise<string> {
   await retry.run(() => migrate(address));
+  const startedAt = Date.now();
   while (true) {
     const { chainId: stored } = await retry.run(() => session.run(readCoverage));
     const chainId = await identifyChain(nodes, stored ?? undefined, signal);
     if (chainId && chainId === (await retry.run(() => session.run((sql) => bindChain(sql, chainId))))) return chainId;
+    onNoNode?.(Date.now() - startedAt);
     await pause(Math.max(50, Math.min(...nodes.map((node) => node.waitMs))), signal);
     signal.throwIfAborted();
   }

@@ -19,6 +19,8 @@ import { TailProgress } from "./progress.ts";
 const HEAD_REFRESH_MS = 10_000;
 const PROGRESS_LOG_MS = 10_000;
 const STALE_NODE_MS = 12_000;
+const FAR_BEHIND_BLOCKS = 100_000;
+const RECENT_BLOCKS = 1200;
 
 export interface TailOptions {
   startBlock: number;
@@ -40,6 +42,7 @@ export class Tail {
   private seen: (ChainHead & { node: ChainNode; at: number }) | undefined;
   private loggedAt = Date.now();
   private caughtUpOnce = false;
+  private suggested = false;
 
   constructor(
     private readonly ingestion: Ingestion,
@@ -85,6 +88,7 @@ export class Tail {
     const chain = await this.headOf(node, chainId, next);
     const target = this.targetOf(chain);
     this.progress.aim(target, chain.head, next > target);
+    if (runs.length === 0) this.suggestBackfill(next, target);
     if (reversible.length > 0 && (await this.reconcile(node, chain, reversible, writer))) return;
 
     const [gap] = gapsIn({ first: next, last: target }, runs);
@@ -92,6 +96,15 @@ export class Tail {
     const final = next <= chain.irreversible;
     const range = final ? { first: next, last: Math.min(gap.last, chain.irreversible) } : gap;
     await this.index(node, range, final, checkpoint, writer);
+  }
+
+  private suggestBackfill(next: number, target: number): void {
+    if (this.suggested || target - next < FAR_BEHIND_BLOCKS) return;
+    this.suggested = true;
+    this.log.warn(
+      `the database is empty and ${target - next} blocks behind. The quick way: restart with ` +
+        `INDEXER_START_BLOCK=${target - RECENT_BLOCKS}, and run \`bun run backfill\` beside it for the rest`,
+    );
   }
 
   private async headOf(node: ChainNode, chainId: string, next: number): Promise<ChainHead> {
@@ -142,6 +155,10 @@ export class Tail {
     if (result.blocks.length === 0) return;
     const written = await retry.run(() => writer.append(result.blocks, checkpoint));
     if (written.blocks > 0) this.progress.reach(range.first + result.blocks.length - 1);
+    if (written.blocks > 0 && checkpoint > 0 && range.first > checkpoint + 1) {
+      const skipped = `INDEXER_START_BLOCK skips blocks ${checkpoint + 1}-${range.first - 1}`;
+      this.log.warn(`${skipped}: the history before them is not served until a backfill has loaded them`);
+    }
     this.progress.blocks += written.blocks;
     this.progress.events += written.events;
     this.stall.recover();

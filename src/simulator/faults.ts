@@ -76,3 +76,15 @@ export const wrongBlock: Misbehaviour = (exchange) => {
     if (call.method === "get_ops_in_block") call.params[0] = Number(call.params[0]) + 1;
   return undefined;
 };
+
+/** A distant node that answers HTTP 429 to requests beyond so many at once. */
+export function capped({ latencyMs, atOnce }: { latencyMs: number; atOnce: number }): Misbehaviour {
+  let open = 0;
+  return async (exchange) => {
+    if (open >= atOnce) return httpStatus(429)(exchange);
+    open++;
+    await Bun.sleep(latencyMs);
+    open--;
+    return undefined;
+  };
+}

@@ -1,5 +1,5 @@
 import postgres, { type ISql, type Sql } from "postgres";
-import { messageOf } from "../errors.ts";
+import { FatalError, messageOf } from "../errors.ts";
 
 /** A pool, a transaction or a reserved connection. */
 export type Queryable = ISql;
@@ -42,10 +42,26 @@ export function openPool({ url, ...parts }: DatabaseAddress, options: PoolOption
   return url === undefined ? postgres(settings) : postgres(url, settings);
 }
 
+/** A database error that is already put into words. */
+export class DescribedError extends Error {
+  constructor(
+    message: string,
+    readonly code: unknown,
+  ) {
+    super(message);
+  }
+}
+
 /** One line for the log. It leaves out the error's detail, which can quote a row. */
 export function describeDatabaseError(error: unknown): string {
+  if (error instanceof DescribedError || error instanceof FatalError) return error.message;
   const rejected = error instanceof postgres.PostgresError;
   return `the database ${rejected ? "reports an error" : "is unreachable"}: ${messageOf(error)}`;
+}
+
+/** Groups errors, so that each kind is logged once. */
+export function kindOfDatabaseError(error: unknown): string {
+  return String((error as { code?: unknown }).code ?? (error as object).constructor.name);
 }
 
 export function hasSqlState(error: unknown, code: string): boolean {

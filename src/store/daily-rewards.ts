@@ -60,16 +60,15 @@ export function addDailyRewards(sql: Queryable, blocks: readonly Block[], idOf: 
       vesting_amount = stored.vesting_amount + excluded.vesting_amount`;
 }
 
-/** Deletes a range's events, and takes them out of the sums. */
-export async function eraseEvents(sql: Queryable, range: BlockRange): Promise<void> {
+/** Must run while the range's events are still there. */
+export async function subtractDailyRewards(sql: Queryable, range: BlockRange): Promise<void> {
   const emptied = await sql<{ place: string }[]>`
-    with erased as (
-      delete from wallet_operation_events e where ${inBlocks(sql, range)} returning *
-    ), changed as (
+    with changed as (
       insert into daily_rewards as stored (account_id, op_type, day, count, amount, vesting_amount)
       select account_id, op_type, "timestamp"::date, -count(*),
         -round(coalesce(sum(amount), 0), 3), -coalesce(sum(vesting_amount), 0)
-      from erased where op_type = any(${REWARD_TYPE_IDS}::smallint[]) group by 1, 2, 3 order by 1, 2, 3
+      from wallet_operation_events e
+      where ${inBlocks(sql, range)} and op_type = any(${REWARD_TYPE_IDS}::smallint[]) group by 1, 2, 3 order by 1, 2, 3
       on conflict (account_id, op_type, day) do update set
         count = stored.count + excluded.count,
         amount = stored.amount + excluded.amount,

@@ -10,5 +10,5 @@ const BLOCKS_PER_LOCK = 500;
 export function lockBlocks(sql: Queryable, { first, last }: BlockRange) {
   return sql`
     select pg_advisory_xact_lock(${LOCKS.blocks}, bucket)
-    from generate_series(${first}::integer / ${BLOCKS_PER_LOCK}, ${last}::integer / ${BLOCKS_PER_LOCK}) bucket`;
+    from generate_series(${first - 1}::integer / ${BLOCKS_PER_LOCK}, ${last - 1}::integer / ${BLOCKS_PER_LOCK}) bucket`;
 }

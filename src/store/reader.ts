@@ -1,4 +1,4 @@
-import { type DatabaseAddress, openPool, type Pool, type Queryable } from "./connection.ts";
+import { type DatabaseAddress, DescribedError, openPool, type Pool, type Queryable } from "./connection.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "./migrate.ts";
 import { readWindow, type Window } from "./window.ts";
 
@@ -7,6 +7,8 @@ const SCHEMA_CHECK_MS = 1000;
 export interface ReaderOptions {
   maxConnections: number;
   statementTimeoutMs: number;
+  /** Called after each read that worked. */
+  onAnswer?(): void;
 }
 
 /** The read-only side of the store. */
@@ -14,7 +16,11 @@ export class Reader {
   private readonly pool: Pool;
   private schemaCheckedAt = 0;
 
-  constructor(address: DatabaseAddress, { maxConnections, statementTimeoutMs }: ReaderOptions) {
+  constructor(
+    address: DatabaseAddress,
+    private readonly options: ReaderOptions,
+  ) {
+    const { maxConnections, statementTimeoutMs } = options;
     this.pool = openPool(address, {
       max: maxConnections,
       queryTimeoutMs: statementTimeoutMs + 1000,
@@ -45,14 +51,17 @@ export class Reader {
         signal?.removeEventListener("abort", cancel);
       }
     });
-    return (await (signal ? transaction.signal(signal) : transaction)).result;
+    const { result } = await (signal ? transaction.signal(signal) : transaction);
+    this.options.onAnswer?.();
+    return result;
   }
 
   /** Fails unless the schema is the one that this program's queries were written for. */
   async checkSchema(): Promise<void> {
     const version = await readSchemaVersion(this.pool);
     if (version < SCHEMA_VERSION) {
-      throw new Error(`its schema is version ${version}, not ${SCHEMA_VERSION}; start the indexer or run migrate`);
+      const problem = `the database schema is version ${version}, not ${SCHEMA_VERSION}: start the indexer or run migrate`;
+      throw new DescribedError(problem, "old-schema");
     }
     this.schemaCheckedAt = Date.now();
   }

@@ -2,7 +2,7 @@ import { FatalError } from "../errors.ts";
 import type { Logger } from "../log.ts";
 import { OutageLog } from "../outage.ts";
 import { backoffMs, pause } from "../waiting.ts";
-import { describeDatabaseError } from "./connection.ts";
+import { describeDatabaseError, kindOfDatabaseError } from "./connection.ts";
 
 /** Outlasts database faults: it waits and tries again, and logs an outage once, not at every try. */
 export class DatabaseRetry {
@@ -29,7 +29,7 @@ export class DatabaseRetry {
         if (error instanceof FatalError) throw error;
         this.signal.throwIfAborted();
         this.problem = describeDatabaseError(error);
-        this.outage.fail(String((error as { code?: unknown }).code), `${this.problem}; retrying`, "error");
+        this.outage.fail(kindOfDatabaseError(error), `${this.problem}; retrying`, "error");
         await pause(backoffMs(faults, 2000), this.signal);
         this.signal.throwIfAborted();
       }

@@ -12,6 +12,7 @@ export interface Window extends BlockRange {
   /** Whether blocks outside the window are stored, and so are in the daily sums. */
   storedBelow: boolean;
   storedAbove: boolean;
+  chainId: string | null;
 }
 
 const EMPTY: Window = {
@@ -22,6 +23,7 @@ const EMPTY: Window = {
   irreversible: 0,
   storedBelow: false,
   storedAbove: false,
+  chainId: null,
 };
 
 /** The run that holds the tail's checkpoint, else the lowest. */
@@ -32,9 +34,10 @@ export async function readWindow(sql: Queryable): Promise<Window> {
       date_part('epoch', time_of_block(last_block)) as "lastTime",
       least(last_block, (select min(block_num) - 1 from reversible_blocks where block_num >= first_block)) as irreversible,
       exists (select from block_runs where first_block < served.first_block) as "storedBelow",
-      exists (select from block_runs where first_block > served.first_block) as "storedAbove"
+      exists (select from block_runs where first_block > served.first_block) as "storedAbove",
+      chain_id as "chainId"
     from (
-      select first_block, last_block from block_runs, indexer_state
+      select first_block, last_block, chain_id from block_runs, indexer_state
       order by checkpoint between first_block and last_block desc, first_block limit 1
     ) served`;
   return window ?? EMPTY;

@@ -3,10 +3,12 @@ import { FatalError } from "../errors.ts";
 import type { Block, BlockRange } from "../events/event.ts";
 import { gapsIn } from "../events/ranges.ts";
 import { AccountIds, incarnation } from "./accounts.ts";
+import { inBlocks } from "./block-events.ts";
 import type { Queryable } from "./connection.ts";
 import { type Coverage, eraseRun, lockCoverage, type ReversibleBlock, recordRun, selectCoverage } from "./coverage.ts";
-import { addDailyRewards, eraseEvents } from "./daily-rewards.ts";
+import { addDailyRewards, subtractDailyRewards } from "./daily-rewards.ts";
 import { COPY_EVENTS, countEvents, encodeEvents } from "./event-rows.ts";
+import { addHourlyCounts, subtractHourlyCounts } from "./hourly-counts.ts";
 import { lockBlocks } from "./locks.ts";
 import { refuseNewer } from "./migrate.ts";
 import type { Session } from "./session.ts";
@@ -15,6 +17,8 @@ export interface Written {
   blocks: number;
   events: number;
 }
+
+type IdOf = (name: string) => number;
 
 const NOTHING: Written = { blocks: 0, events: 0 };
 
@@ -31,21 +35,21 @@ export class BlockWriter {
 
   /** Stores those of these consecutive blocks that are not stored yet. */
   write(blocks: readonly Block[]): Promise<Written> {
-    return this.claim(rangeOf(blocks), blocks, (sql, { runs }) => this.store(sql, blocks, runs));
+    return this.claim(rangeOf(blocks), blocks, (sql, { runs }, idOf) => store(sql, blocks, runs, idOf));
   }
 
   /** The tail's write, which also moves the checkpoint. It does nothing if another tail has moved on, or forked. */
   append(blocks: readonly Block[], checkpoint: number): Promise<Written> {
     const { first, last } = rangeOf(blocks);
     // The parent is claimed too, so that it cannot be forked away meanwhile.
-    return this.claim({ first: first - 1, last }, blocks, async (sql, coverage) => {
+    return this.claim({ first: first - 1, last }, blocks, async (sql, coverage, idOf) => {
       const parent = coverage.reversible.find((block) => block.number === first - 1);
       const link = blocks[0]?.link;
       if (coverage.checkpoint !== checkpoint || (parent && link && parent.id !== link.previous)) {
         await sql`rollback`;
         return NOTHING;
       }
-      return this.store(sql, blocks, coverage.runs, last);
+      return store(sql, blocks, coverage.runs, idOf, last);
     });
   }
 
@@ -55,8 +59,7 @@ export class BlockWriter {
     await this.claim(range, [], async (sql, { reversible }) => {
       const unchanged = reversible.some((block) => block.id === orphan.id) && reversible.at(-1)?.number === tip;
       if (unchanged) {
-        await eraseEvents(sql, range);
-        await sql.batch([lockCoverage(sql), ...eraseRun(sql, range)]);
+        await erase(sql, range);
         await sql`update indexer_state set checkpoint = least(checkpoint, ${orphan.number - 1})`;
       }
       await sql`commit`;
@@ -67,11 +70,11 @@ export class BlockWriter {
   private claim<T>(
     range: BlockRange,
     blocks: readonly Block[],
-    work: (sql: Queryable, coverage: Coverage) => Promise<T>,
+    work: (sql: Queryable, coverage: Coverage, idOf: IdOf) => Promise<T>,
   ): Promise<T> {
     return this.session.run(async (sql) => {
       while (true) {
-        await this.accounts.resolve(sql, blocks);
+        const { ids, incarnation: learnedIn } = await this.accounts.resolve(sql, blocks);
         const [, , [coverage], [database]] = await sql.batch([
           sql`begin`,
           lockBlocks(sql, range),
@@ -83,37 +86,52 @@ export class BlockWriter {
         if (coverage.chainId !== this.chainId) {
           throw new FatalError(`the database no longer holds chain ${this.chainId}: it was replaced while in use`);
         }
-        if (this.accounts.confirm(database.incarnation)) return work(sql, coverage);
+        if (learnedIn === undefined || learnedIn === database.incarnation) {
+          return work(sql, coverage, (name) => ids.get(name) as number);
+        }
+        this.accounts.forget();
         await sql`rollback`;
       }
     });
   }
+}
 
-  private async store(
-    sql: Queryable,
-    blocks: readonly Block[],
-    stored: readonly BlockRange[],
-    checkpoint?: number,
-  ): Promise<Written> {
-    const range = rangeOf(blocks);
-    const runs = gapsIn(range, stored).map((gap) => blocks.slice(gap.first - range.first, gap.last - range.first + 1));
-    const missing = runs.flat();
-    const events = countEvents(missing);
-    const idOf = (name: string): number => this.accounts.idOf(name);
-    if (events > 0) {
-      const rows = encodeEvents(missing, idOf);
-      await pipeline([rows], await sql.unsafe(COPY_EVENTS).writable());
-    }
-    // One round trip, commit included: the shared rows are never held while this thread is busy elsewhere.
-    await sql.batch([
-      addDailyRewards(sql, missing, idOf),
-      lockCoverage(sql),
-      ...runs.flatMap((run) => recordRun(sql, run)),
-      ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
-      sql`commit`,
-    ]);
-    return { blocks: missing.length, events };
+async function store(
+  sql: Queryable,
+  blocks: readonly Block[],
+  stored: readonly BlockRange[],
+  idOf: IdOf,
+  checkpoint?: number,
+): Promise<Written> {
+  const range = rangeOf(blocks);
+  const runs = gapsIn(range, stored).map((gap) => blocks.slice(gap.first - range.first, gap.last - range.first + 1));
+  const missing = runs.flat();
+  const events = countEvents(missing);
+  if (events > 0) {
+    const rows = encodeEvents(missing, idOf);
+    await pipeline([rows], await sql.unsafe(COPY_EVENTS).writable());
   }
+  // One round trip, commit included: the shared rows are never held while this thread is busy elsewhere.
+  await sql.batch([
+    addDailyRewards(sql, missing, idOf),
+    addHourlyCounts(sql, missing),
+    lockCoverage(sql),
+    ...runs.flatMap((run) => recordRun(sql, run)),
+    ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
+    sql`commit`,
+  ]);
+  return { blocks: missing.length, events };
+}
+
+// Shared rows in the order that `store` takes them.
+async function erase(sql: Queryable, range: BlockRange): Promise<void> {
+  await subtractDailyRewards(sql, range);
+  await subtractHourlyCounts(sql, range);
+  await sql.batch([
+    sql`delete from wallet_operation_events e where ${inBlocks(sql, range)}`,
+    lockCoverage(sql),
+    ...eraseRun(sql, range),
+  ]);
 }
 
 function rangeOf(blocks: readonly Block[]): BlockRange {

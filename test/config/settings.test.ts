@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { quoteNode, toEndpoint } from "../../src/chain/endpoint.ts";
 import { externalDatabase } from "../../src/config/database.ts";
 import { configurationPage, envExample } from "../../src/config/documents.ts";
 import { parseEnvFile } from "../../src/config/env-file.ts";
@@ -41,7 +42,7 @@ test.each([
   ["API_BIND_PORT", "80900", 'API_BIND_PORT must be a whole number from 0 to 65535, not "80900"'],
   ["INDEXER_START_BLOCK", "1,000", "INDEXER_START_BLOCK must be a whole number from 0"],
   ["WALLET_API_ALLOW_PARTIAL", "maybe", "WALLET_API_ALLOW_PARTIAL must be true or false"],
-  ["BLURT_RPC_URL", "user:secret@node:8091", /^BLURT_RPC_URL must be http:\/\/ or https:\/\/ URLs[a-z, ]+$/],
+  ["BLURT_RPC_URL", "user:secret@node:8091", /^BLURT_RPC_URL must be http:\/\/ or https:\/\/ URLs[a-z, -]+$/],
   ["API_DATABASE_URL", "postgres://user:sec/ret@db/wallet", /^API_DATABASE_URL must be .*percent-encoded$/],
 ])("%s=%s stops the start", (name, value, message) => {
   expect(() => parseSettings({ [name]: value })).toThrow(message);
@@ -60,4 +61,19 @@ test("database settings are all or nothing", () => {
   for (const env of [{ API_DATABASE_URL: "postgres://db/wallet" }, { DB_BIND_HOST: "db" }]) {
     expect(() => writerOf(env)).toThrow("needs INDEXER_DATABASE_URL or WALLET_WRITER_PASSWORD");
   }
+});
+
+test.each([
+  ["BLURT_RPC_URL", "https://s3cret/more@rpc.invalid"],
+  ["BLURT_RPC_URL", "https://s3cret:123#abc@rpc.invalid"],
+  ["BLURT_RPC_URL", "https://s3cret?x@rpc.invalid"],
+  ["API_DATABASE_URL", "postgres://u:s3cret@127.0.0.1:99999/db"],
+  ["API_DATABASE_URL", "postgres://u:s3cret@127.0.0.1:54x2/db"],
+])("%s=%s is refused, and not shown", (name, value) => {
+  expect(() => parseSettings({ [name]: value })).toThrow(new RegExp(`^${name} must be (?!.*s3cret)`));
+});
+
+test("a key is masked when a node echoes it, escaped or not", () => {
+  const endpoint = toEndpoint("https://rpc.invalid/?key=a%2Bb%3D&BAREKEY");
+  expect(quoteNode(endpoint, "no ?key=a%2Bb%3D&BAREKEY or a+b=")).toBe("no ?key=***&*** or ***");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { blocksAsked, rewriteOperations } from "../../src/simulator/faults.ts";
-import { busyChain, cleanContents, databaseWith, startNode } from "../support/chains.ts";
+import { busyChain, chainWith, cleanContents, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { proxyDatabase } from "../support/database-proxy.ts";
 import { startTail } from "../support/services.ts";
@@ -112,4 +112,44 @@ test("a node that changes chain in mid-run is no longer read", async () => {
   node.chain = busyChain(20, { chainId: "a".repeat(64) });
   await until(() => tail.logged(/is on chain a+/).length > 0);
   expect(await checkpointOf(database)).toBe(10);
+});
+
+test("a start block past the checkpoint names the blocks that it skips", async () => {
+  const [database, node] = [await createDatabase(), startNode(busyChain(50))];
+  const first = startTail(database, node);
+  await first.reach(50);
+  await first.stop();
+  node.chain.head = 120;
+  const second = startTail(database, node, { INDEXER_START_BLOCK: "100" });
+  await until(() => second.logged(/skips blocks 51-99/).length > 0);
+  expect(await runsOf(database)).toEqual([
+    [1, 50],
+    [100, 120],
+  ]);
+});
+
+test("an empty database far behind the head is told the quick way, once", async () => {
+  const tail = startTail(await createDatabase(), startNode(busyChain(5_000_000)));
+  await tail.reach(200);
+  expect(tail.logged(/INDEXER_START_BLOCK=4998800.*bun run backfill/)).toHaveLength(1);
+});
+
+test("a block with a transaction left out is not stored, even when the node has no get_block", async () => {
+  const database = await createDatabase();
+  const chain = chainWith(10, {
+    5: { transactions: ["a", "b", "c"].map((memo) => [transfer("ann", "bob", "1.000", memo)]) },
+  });
+  const filter = rewriteOperations((operations) => operations.filter((applied) => applied.trx_in_block !== 1));
+  const node = startNode(chain, (exchange) =>
+    exchange.calls[0].method === "get_block"
+      ? exchange.respond(exchange.replies().map((reply) => ({ ...reply, result: null })))
+      : filter(exchange),
+  );
+  const tail = startTail(database, node);
+  await until(() => tail.logged(/leaves a transaction out of block 5/).length > 0);
+  await tail.reach(4);
+  expect([await checkpointOf(database), tail.logged(/does not serve get_block/).length]).toEqual([4, 1]);
+  node.misbehaviour = undefined;
+  await tail.reach(10);
+  expect(await contentsOf(database)).toEqual(await cleanContents(chain));
 });

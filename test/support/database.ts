@@ -74,5 +74,6 @@ export async function contentsOf(database) {
   const [{ times }] = await sql`
     select md5(string_agg(time_of_block(block)::text, ',' order by block)) as times
     from block_runs, generate_series(first_block, last_block) block`;
-  return { events: [...events], sums: [...sums], runs: await runsOf(database), times };
+  const counts = await sql`select hour::text, op_type, count from hourly_counts order by 1, 2`;
+  return { events: [...events], sums: [...sums], counts: [...counts], runs: await runsOf(database), times };
 }

@@ -14,7 +14,7 @@ const payout = (op) => ({
   permlink: op.permlink,
 });
 
-const EFFECTS = {
+export const EFFECTS = {
   transfer: (op) => both(op.from, op.to, { ...liquid(op.amount), memo: op.memo }),
   transfer_to_savings: (op) => EFFECTS.transfer(op),
   transfer_from_savings: (op) => EFFECTS.transfer(op).map((side) => ({ ...side, request_id: op.request_id })),

@@ -1,4 +1,5 @@
 import { runApi } from "../../src/cli/api.ts";
+import { runBackfill } from "../../src/cli/backfill.ts";
 import { runIndexer } from "../../src/cli/indexer.ts";
 import { parseSettings } from "../../src/config/settings.ts";
 import { afterTest } from "./cleanup.ts";
@@ -40,6 +41,11 @@ export function startTail(database, nodes, env = {}) {
   const reach = (block, timeoutMs = undefined) =>
     until(async () => (failure ? Promise.reject(failure) : (await checkpointOf(database)) >= block), timeoutMs);
   return { ...tail, reach };
+}
+
+export function startBackfill(database, nodes, env = {}) {
+  const urls = [nodes].flat().map((node) => node.url);
+  return startService({ BACKFILL_RPC_URLS: urls.join(), ...env }, (context) => runBackfill(context, database.writer));
 }
 
 export async function startApi(database, env = {}) {

@@ -3,7 +3,7 @@ import { TypeCompiler } from "@sinclair/typebox/compiler";
 
 export const CODES = { parse: -32700, request: -32600, method: -32601, params: -32602, internal: -32603 } as const;
 
-export type Id = string | number | null;
+export type Id = string | number | null | { rawJSON: string };
 
 export interface Call {
   id: Id;
@@ -41,7 +41,7 @@ export function parseCall(body: string): Call | Reply {
   } catch {
     return failure(null, CODES.parse, "parse error: the body is not JSON");
   }
-  const id = HasId.Check(message) ? message.id : null;
+  const id = HasId.Check(message) ? exactId(message.id, body) : null;
   if (!Envelope.Check(message)) {
     return failure(id, CODES.request, 'invalid request: expected one object with "jsonrpc": "2.0" and a "method"');
   }
@@ -51,4 +51,13 @@ export function parseCall(body: string): Call | Reply {
     return failure(id, CODES.request, "invalid request: the params of call are [api, method, params]");
   }
   return { id, method: `${params[0]}.${params[1]}`, params: params[2] };
+}
+
+/** A number that a float would round is echoed as it was written. */
+function exactId(id: Id, body: string): Id {
+  if (typeof id !== "number" || Number.isSafeInteger(id)) return id;
+  const { rawJSON } = JSON as unknown as { rawJSON(text: string): Id };
+  const keepId = (key: string, value: unknown, context?: { source?: string }): unknown =>
+    key === "id" && context?.source ? rawJSON(context.source) : value;
+  return JSON.parse(body, keepId).id;
 }

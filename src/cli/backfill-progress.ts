@@ -1,0 +1,74 @@
+import { SingleBar } from "cli-progress";
+import type { ChainNode } from "../chain/node.ts";
+import { countBlocks, formatRange } from "../events/ranges.ts";
+import { formatDuration } from "../events/time.ts";
+import type { BackfillProgress } from "../ingest/backfill/backfill.ts";
+import type { Logger } from "../log.ts";
+
+const LOG_EVERY_MS = 10_000;
+const RATE_SAMPLES = 30;
+
+interface Sample {
+  at: number;
+  blocks: number;
+  events: number;
+  left: number;
+}
+
+/** A bar on a terminal, else a log line at intervals. */
+export class ProgressDisplay {
+  private readonly samples: Sample[] = [];
+  private bar: SingleBar | undefined;
+  private loggedAt = performance.now();
+
+  constructor(private readonly log: Logger) {}
+
+  show({ range, missing, blocks, events }: BackfillProgress): void {
+    const now: Sample = { at: performance.now(), blocks, events, left: countBlocks(missing) };
+    const total = countBlocks([range]);
+    if (this.samples.length === 0) this.start(formatRange(range), total, now.left);
+    if (this.samples.push(now) > RATE_SAMPLES) this.samples.shift();
+    const then = this.samples[0] as Sample;
+    const perSecond = (change: number): number => (change * 1000) / (now.at - then.at) || 0;
+    // Time left goes by what all loaders store, and the rates by this one's.
+    const secondsLeft = now.left === 0 ? 0 : now.left / perSecond(then.left - now.left);
+    const figures = {
+      blocks_per_second: Math.round(perSecond(blocks - then.blocks)),
+      events_per_second: Math.round(perSecond(events - then.events)),
+      time_left: Number.isFinite(secondsLeft) && secondsLeft >= 0 ? formatDuration(secondsLeft) : "unknown",
+    };
+    if (this.bar) {
+      this.bar.update(total - now.left, figures);
+    } else if (now.at - this.loggedAt >= LOG_EVERY_MS) {
+      this.loggedAt = now.at;
+      this.log.info({ stored_blocks: total - now.left, missing_blocks: now.left, ...figures }, "backfilling");
+    }
+  }
+
+  close(): void {
+    this.bar?.stop();
+  }
+
+  private start(range: string, total: number, left: number): void {
+    this.log.info({ range, missing_blocks: left }, "backfill started");
+    if (!process.stdout.isTTY || left === 0) return;
+    const format =
+      "{bar} {percentage}% | {blocks_per_second} blocks/s | {events_per_second} events/s | {time_left} left";
+    // With wrapping off, the library would leave the terminal so after a kill.
+    this.bar = new SingleBar({ format, barsize: 20, stream: process.stdout, linewrap: true, forceRedraw: true });
+    this.bar.start(total, total - left, { blocks_per_second: 0, events_per_second: 0, time_left: "unknown" });
+  }
+}
+
+export function logNodeSummaries(log: Logger, nodes: readonly ChainNode[]): void {
+  for (const { endpoint, totals, batchSize } of nodes) {
+    const { faults, ...counts } = totals;
+    const summary = {
+      node: endpoint.name,
+      ...counts,
+      batch_size: batchSize.current,
+      faults: Object.fromEntries(faults),
+    };
+    log.info(summary, "node summary");
+  }
+}

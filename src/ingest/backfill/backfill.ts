@@ -1,0 +1,164 @@
+import { NodePool } from "../../chain/pool.ts";
+import { FatalError } from "../../errors.ts";
+import type { BlockRange } from "../../events/event.ts";
+import { formatRanges } from "../../events/ranges.ts";
+import { pause } from "../../waiting.ts";
+import { type Ingestion, prepareStore } from "../prepare.ts";
+import { GiveUp } from "./give-up.ts";
+import { type LoadContext, ShardLoad } from "./shard-load.ts";
+import { Shards } from "./shards.ts";
+import { type Lane, Threads } from "./threads.ts";
+
+const HEARTBEAT_MS = 1000;
+const SLOW_NODE_GRACE_MS = 2000;
+
+export interface BackfillOptions {
+  startBlock: number;
+  /** 0 is the last irreversible block. */
+  endBlock: number;
+  shardSize: number;
+  lanes: number;
+  giveUpMs: number;
+  databaseTimeoutMs: number;
+  workerOptions?: WorkerOptions;
+  /** Called about once a second, from when the range is known. */
+  onProgress?(progress: BackfillProgress): void;
+}
+
+export interface BackfillProgress {
+  range: BlockRange;
+  /** Not stored yet, by any loader. */
+  missing: readonly BlockRange[];
+  /** Stored by this process. */
+  blocks: number;
+  events: number;
+}
+
+/** Loads a range of history. It returns only when all of the range is stored, by this process or another. */
+export class Backfill {
+  readonly stored = { blocks: 0, events: 0 };
+  private readonly ended = new AbortController();
+  private readonly signal: AbortSignal;
+  private readonly giveUp: GiveUp;
+  private storing = 0;
+
+  constructor(
+    private readonly ingestion: Ingestion,
+    private readonly options: BackfillOptions,
+  ) {
+    this.signal = AbortSignal.any([ingestion.signal, this.ended.signal]);
+    this.giveUp = new GiveUp(options.giveUpMs);
+  }
+
+  async run(): Promise<void> {
+    const { ingestion, options } = this;
+    await using threads = new Threads(options.lanes, options.workerOptions);
+    try {
+      const chainId = await prepareStore(ingestion, (waitedMs) => waitedMs > options.giveUpMs && this.noNodeAnswers());
+      this.giveUp.reset();
+      const pool = new NodePool(ingestion.nodes, chainId, this.signal);
+      const shards = new Shards(ingestion, await this.rangeToLoad(pool), options.shardSize);
+      const lanes = await threads.openLanes({
+        address: ingestion.address,
+        timeoutMs: options.databaseTimeoutMs,
+        chainId,
+      });
+      const parts = [this.supervise(shards, pool), ...lanes.map((lane) => this.work(lane, shards, pool))];
+      const outcomes = await Promise.allSettled(parts.map((part) => part.finally(() => this.ended.abort())));
+      const failure = outcomes.find(
+        (outcome) => outcome.status === "rejected" && outcome.reason !== ingestion.signal.reason,
+      );
+      if (failure) throw (failure as PromiseRejectedResult).reason;
+      await shards.refresh();
+      this.report(shards);
+      if (shards.missing.length > 0) throw this.unfinished(shards.missing, pool.irreversible);
+    } finally {
+      this.ended.abort();
+    }
+  }
+
+  private async rangeToLoad(pool: NodePool): Promise<BlockRange> {
+    const { startBlock: first, endBlock } = this.options;
+    if (endBlock > 0) return { first, last: endBlock };
+    // The first node to answer may be a lagging one.
+    const graceEnds = Date.now() + SLOW_NODE_GRACE_MS;
+    while (pool.irreversible === 0 || (pool.surveying && Date.now() < graceEnds)) {
+      if (this.giveUp.due) this.noNodeAnswers();
+      pool.survey(0);
+      await pause(5);
+      this.signal.throwIfAborted();
+    }
+    if (first <= pool.irreversible) return { first, last: pool.irreversible };
+    throw new FatalError(`BACKFILL_START_BLOCK is ${first}, past the last irreversible block, ${pool.irreversible}`);
+  }
+
+  private async supervise(shards: Shards, pool: NodePool): Promise<void> {
+    while (!this.signal.aborted) {
+      const askedAt = Date.now();
+      await shards.refresh();
+      this.report(shards);
+      const [gap] = shards.missing;
+      if (!gap) return;
+      pool.survey(shards.range.last);
+      const waitsForOthers = !shards.busy && gap.first <= pool.irreversible;
+      if (waitsForOthers || this.storing > 0 || Date.now() - askedAt > HEARTBEAT_MS) this.giveUp.reset();
+      if (this.giveUp.due) return;
+      await pause(HEARTBEAT_MS, this.signal);
+    }
+  }
+
+  private async work(lane: Lane, shards: Shards, pool: NodePool): Promise<void> {
+    const context: LoadContext = {
+      pool,
+      onReport: (report, order) => this.giveUp.learn(report, order),
+      store: (range) => this.store(lane, range),
+    };
+    while (!this.signal.aborted && shards.missing.length > 0) {
+      pool.survey(0);
+      const shard = pool.irreversible > 0 ? await shards.take(pool.irreversible) : undefined;
+      if (!shard) {
+        if (shards.missing.length > 0) await pause(pool.surveying ? 10 : HEARTBEAT_MS / 4, this.signal);
+        continue;
+      }
+      let unsupplied: BlockRange[] = [];
+      try {
+        unsupplied = await new ShardLoad(shard, lane, context, AbortSignal.any([this.signal, shard.lost.signal])).run();
+      } finally {
+        await shards.release(shard, unsupplied);
+      }
+    }
+  }
+
+  private async store(lane: Lane, range: BlockRange): Promise<void> {
+    this.storing++;
+    try {
+      const written = await this.ingestion.retry.run(() => lane.store(range));
+      this.stored.blocks += written.blocks;
+      this.stored.events += written.events;
+    } finally {
+      this.storing--;
+    }
+  }
+
+  private report({ range, missing }: Shards): void {
+    this.options.onProgress?.({ range, missing, ...this.stored });
+  }
+
+  private noNodeAnswers(): never {
+    const { startBlock, endBlock } = this.options;
+    throw new FatalError(`no node can supply blocks ${startBlock}-${endBlock || "the end"}${this.nodeFaults()}`);
+  }
+
+  private unfinished(missing: readonly BlockRange[], irreversible: number): FatalError {
+    const blocks = `blocks ${formatRanges(missing)}`;
+    if (this.ingestion.signal.aborted) return new FatalError(`stopped with ${blocks} missing; run it again to go on`);
+    const tooNew = irreversible > 0 && irreversible < this.options.endBlock;
+    const cause = tooNew ? `; the last irreversible block is ${irreversible}` : "";
+    return new FatalError(`no node can supply ${blocks}, which are still missing${cause}${this.nodeFaults()}`);
+  }
+
+  private nodeFaults(): string {
+    const { nodes } = this.ingestion;
+    return nodes.map(({ fault, endpoint }) => (fault ? `; node ${endpoint.name} ${fault.message}` : "")).join("");
+  }
+}
