@@ -88,3 +88,14 @@ export function capped({ latencyMs, atOnce }: { latencyMs: number; atOnce: numbe
     return undefined;
   };
 }
+
+/** Makes requests wait their turn, so that no more than so many are answered in a second. */
+export function paced(requestsPerSecond: number): Misbehaviour {
+  let nextAt = 0;
+  return async () => {
+    const turn = Math.max(nextAt, performance.now());
+    nextAt = turn + 1000 / requestsPerSecond;
+    await Bun.sleep(turn - performance.now());
+    return undefined;
+  };
+}

@@ -1,0 +1,25 @@
+import { availableParallelism, cpus } from "node:os";
+import { Argument, Command } from "commander";
+import { latency } from "./sections/latency.ts";
+import { load } from "./sections/load.ts";
+import { micro } from "./sections/micro.ts";
+import { pool } from "./sections/pool.ts";
+import { scale } from "./sections/scale.ts";
+import { startCluster } from "./support/cluster.ts";
+import { missed } from "./support/report.ts";
+
+const USUAL = { load, pool, latency, micro };
+const SECTIONS = { ...USUAL, scale };
+
+const { args } = new Command("bun run bench")
+  .description("Measure the product against its targets. Without an argument, every section but the long ones.")
+  .addArgument(new Argument("[sections...]").choices([...Object.keys(SECTIONS), "all"]))
+  .parse();
+const names = args.includes("all") ? Object.keys(SECTIONS) : args.length > 0 ? args : Object.keys(USUAL);
+
+console.log(`Bun ${Bun.version}, ${availableParallelism()} cores (${cpus()[0]?.model})`);
+await using cluster = await startCluster();
+process.on("SIGINT", () => void cluster[Symbol.asyncDispose]().then(() => process.exit(130)));
+for (const name of names) await SECTIONS[name](cluster);
+console.log(missed.length > 0 ? `\nMissed: ${missed.join("; ")}` : "\nEvery target measured was met.");
+process.exitCode = missed.length > 0 ? 1 : 0;

@@ -1,0 +1,26 @@
+import { capped, paced } from "../../src/simulator/faults.ts";
+import { SimulatedNode } from "../../src/simulator/node.ts";
+import { benchChain, CHAINS } from "../support/chains.ts";
+import type { NodeOptions } from "../support/processes.ts";
+import { RenderedChain } from "./rendered.ts";
+
+const options: NodeOptions = JSON.parse(process.argv[2]);
+const chain = benchChain(options.chain, options.head);
+const rendered = new RenderedChain(chain, CHAINS[options.chain].blocks);
+
+const urls = Array.from({ length: options.count ?? 1 }, () => {
+  const node = new SimulatedNode(chain);
+  const limit = options.cap
+    ? capped(options.cap)
+    : options.requestsPerSecond
+      ? paced(options.requestsPerSecond)
+      : undefined;
+  node.misbehaviour = async (exchange) => {
+    const [{ method, params }] = exchange.calls;
+    if (method === "digest") return Response.json(rendered.digest(Number(params[0])));
+    const refusal = await limit?.(exchange);
+    return refusal ?? (method === "get_ops_in_block" ? rendered.reply(exchange.calls, exchange.batched) : undefined);
+  };
+  return node.url;
+});
+console.log(urls.join());

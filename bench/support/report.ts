@@ -1,0 +1,25 @@
+export type Target = { atLeast: number } | { atMost: number };
+
+export const missed: string[] = [];
+
+export function heading(text: string): void {
+  console.log(`\n${text}`);
+}
+
+export function figure(name: string, value: number, unit: string, target?: Target): void {
+  const shown = value.toLocaleString(
+    "en",
+    value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
+  );
+  let verdict = "";
+  if (target) {
+    const met = "atLeast" in target ? value >= target.atLeast : value <= target.atMost;
+    verdict = `target ${"atLeast" in target ? `≥ ${target.atLeast}` : `≤ ${target.atMost}`}: ${met ? "met" : "MISSED"}`;
+    if (!met) missed.push(name);
+  }
+  console.log(`  ${name.padEnd(56)}${shown.padStart(11)} ${unit.padEnd(11)}${verdict}`.trimEnd());
+}
+
+export function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
+}
