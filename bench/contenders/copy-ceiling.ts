@@ -1,30 +1,30 @@
 import { availableParallelism } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { decodeOperations } from "../../src/events/decode.ts";
-import type { Block } from "../../src/events/event.ts";
-import { AccountIds } from "../../src/store/accounts.ts";
+import { AccountNames } from "../../src/store/accounts.ts";
 import { openPool } from "../../src/store/connection.ts";
-import { COPY_EVENTS, countEvents, encodeEvents } from "../../src/store/event-rows.ts";
+import { toCopyInput } from "../../src/store/copy-input.ts";
+import { COPY_EVENTS, type PackedBlocks, packBlocks } from "../../src/store/packed-blocks.ts";
 import type { BenchDatabase } from "../support/cluster.ts";
 import { fetchBatches } from "./plain-fetch.ts";
 
-const EVENTS_PER_COPY = 10_000;
+const BYTES_PER_COPY = 2_000_000;
 
 /** Seconds to COPY ready rows into the product's table and indexes, on every core, without sums. */
 export async function copyReadyRows(database: BenchDatabase, url: string, blockCount: number): Promise<number> {
-  const accounts = new AccountIds();
-  const ready: Buffer[] = [];
-  let blocks: Block[] = [];
-  const encode = async (): Promise<void> => {
-    const { ids } = await accounts.resolve(database.sql, blocks);
-    ready.push(encodeEvents(blocks, (name) => ids.get(name)));
-    blocks = [];
-  };
+  const names = new AccountNames();
+  const groups: PackedBlocks[][] = [[]];
   for await (const batch of fetchBatches(url, 1, blockCount)) {
-    blocks.push(...batch.map((operations) => ({ number: 0, time: 0, events: decodeOperations(operations) })));
-    if (countEvents(blocks) >= EVENTS_PER_COPY) await encode();
+    const blocks = batch.map((operations) => ({
+      number: operations[0].block,
+      time: 0,
+      events: decodeOperations(operations),
+    }));
+    groups.at(-1).push(packBlocks(blocks, names));
+    if (groups.at(-1).reduce((bytes, { rows }) => bytes + rows.length, 0) >= BYTES_PER_COPY) groups.push([]);
   }
-  await encode();
+  const { ids } = await names.resolve(database.sql);
+  const ready = groups.map((group) => toCopyInput(group, () => ids).bytes);
 
   const startedAt = performance.now();
   const copy = async (): Promise<void> => {

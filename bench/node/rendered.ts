@@ -1,58 +1,60 @@
+import { blockNumbers } from "../../src/events/ranges.ts";
 import { nodeTime } from "../../src/simulator/blocks.ts";
 import { GENESIS_TIME, type SimulatedChain } from "../../src/simulator/chain.ts";
 import type { RpcCall } from "../../src/simulator/methods.ts";
 import { seededRandom } from "../../src/simulator/random.ts";
 import { type Digest, hashEvents } from "../support/digest.ts";
 
-const NUMBER_WIDTH = 8;
+const BATCH_BLOCKS = 100;
+const ID_AT = '{"trx_id":"'.length;
+const RANDOM_DIGITS = 8;
 
+/** A block's reply without its number, times and the start of its transaction ids. */
 interface Template {
-  json: Buffer;
+  /** For each operation, the text between those. A character stands for a byte. */
+  operations: { transaction: number | undefined; afterId: string; afterBlock: string; afterTime: string }[];
   events: number;
   hash: number;
-  /** Where each operation's transaction id, block number and time stand. Only on a chain that repeats. */
-  places?: { id: number; block: number; time: number; transaction: number | undefined }[];
 }
 
-/** `get_ops_in_block` replies as ready bytes, so that the node takes little from the cores that it shares. */
+/** `get_ops_in_block` replies made beforehand, so that the node takes little from the cores that it shares. */
 export class RenderedChain {
   private readonly templates: Template[];
+  private readonly batches = new Map<number, Buffer>();
 
   constructor(chain: SimulatedChain, period: number) {
-    const repeats = chain.head > period;
-    this.templates = Array.from({ length: Math.min(period, chain.head) }, (_, index) => {
-      const operations = chain.replies(index + 1)?.operations ?? [];
-      const text = JSON.stringify(operations);
-      if (!repeats) return { json: Buffer.from(text), ...hashEvents(operations) };
-      const json = Buffer.from(text.replace(/(?<=,"block":)\d+/g, " ".repeat(NUMBER_WIDTH)));
-      let at = 0;
-      const after = (key: string): number => {
-        at = json.indexOf(key, at) + key.length;
-        return at;
-      };
-      const places = operations.map((applied) => ({
-        id: after('{"trx_id":"'),
-        block: after(',"block":'),
-        time: after(',"timestamp":"'),
-        transaction: applied.virtual_op === 0 ? applied.trx_in_block : undefined,
-      }));
-      return { json, places, ...hashEvents(operations) };
+    this.templates = blockNumbers({ first: 1, last: Math.min(period, chain.head) }).map((number) => {
+      const applied = chain.replies(number).operations;
+      const operations = applied.map((operation) => {
+        const text = Buffer.from(JSON.stringify(operation)).latin1Slice();
+        return {
+          transaction: operation.virtual_op === 0 ? operation.trx_in_block : undefined,
+          afterId: text.slice(ID_AT + RANDOM_DIGITS, text.indexOf('"block":') + '"block":'.length),
+          afterBlock: text.slice(text.indexOf(',"trx_in_block"'), text.indexOf(operation.timestamp)),
+          afterTime: text.slice(text.indexOf('","op":')),
+        };
+      });
+      return { operations, ...hashEvents(applied) };
     });
   }
 
-  reply(calls: Required<RpcCall>[], batched: boolean): Response {
-    const templates = calls.map(({ params }) => this.templateOf(Number(params[0])));
-    const body = Buffer.allocUnsafe(templates.reduce((bytes, { json }) => bytes + json.length + 64, 2));
-    let at = batched ? body.latin1Write("[", 0) : 0;
-    for (const [index, template] of templates.entries()) {
-      at += body.latin1Write(`${index > 0 ? "," : ""}{"jsonrpc":"2.0","id":${calls[index].id},"result":`, at);
-      body.set(template.json, at);
-      if (template.places) stamp(body, at, template, Number(calls[index].params[0]));
-      at += template.json.length;
-      at += body.latin1Write("}", at);
+  renderAhead(head: number): void {
+    for (let first = 1; first <= head; first += BATCH_BLOCKS) {
+      const calls = blockNumbers({ first, last: first + BATCH_BLOCKS - 1 }).map((number, id) => ({
+        id,
+        params: [number],
+      }));
+      this.batches.set(first, this.render(calls, true));
     }
-    if (batched) at += body.latin1Write("]", at);
-    return new Response(body.subarray(0, at), { headers: { "content-type": "application/json" } });
+  }
+
+  reply(calls: Required<RpcCall>[], batched: boolean): Response {
+    const first = Number(calls[0].params[0]);
+    const usual =
+      calls.length === BATCH_BLOCKS &&
+      calls.every(({ id, params }, index) => id === index && params[0] === first + index);
+    const body = (usual && this.batches.get(first)) || this.render(calls, batched);
+    return new Response(body, { headers: { "content-type": "application/json" } });
   }
 
   digest(blocks: number): Digest {
@@ -65,19 +67,28 @@ export class RenderedChain {
     return { events, checksum: String(checksum) };
   }
 
+  private render(calls: Pick<RpcCall, "id" | "params">[], batched: boolean): Buffer {
+    let text = "";
+    for (const { id, params } of calls) {
+      text += `${text && ","}{"jsonrpc":"2.0","result":[${this.operationsOf(Number(params[0]))}],"id":${id}}`;
+    }
+    return Buffer.from(batched ? `[${text}]` : text, "latin1");
+  }
+
+  private operationsOf(number: number): string {
+    const [time, parentTime] = [nodeTime(GENESIS_TIME + 3 * number), nodeTime(GENESIS_TIME + 3 * number - 3)];
+    let text = "";
+    for (const { transaction, afterId, afterBlock, afterTime } of this.templateOf(number).operations) {
+      const signed = transaction !== undefined;
+      const id = (signed ? Math.floor(seededRandom(number, transaction)() * 2 ** 32) : 0)
+        .toString(16)
+        .padStart(RANDOM_DIGITS, "0");
+      text += `${text && ","}{"trx_id":"${id}${afterId}${number}${afterBlock}${signed ? parentTime : time}${afterTime}`;
+    }
+    return text;
+  }
+
   private templateOf(number: number): Template {
     return this.templates[(number - 1) % this.templates.length];
-  }
-}
-
-function stamp(body: Buffer, start: number, { places = [] }: Template, number: number): void {
-  const digits = String(number);
-  const [time, parentTime] = [nodeTime(GENESIS_TIME + 3 * number), nodeTime(GENESIS_TIME + 3 * number - 3)];
-  for (const place of places) {
-    body.latin1Write(digits, start + place.block);
-    body.latin1Write(place.transaction === undefined ? time : parentTime, start + place.time);
-    if (place.transaction === undefined) continue;
-    const random = Math.floor(seededRandom(number, place.transaction)() * 2 ** 32);
-    body.latin1Write(random.toString(16).padStart(8, "0"), start + place.id);
   }
 }

@@ -6,7 +6,8 @@ import { RenderedChain } from "./rendered.ts";
 
 const options: NodeOptions = JSON.parse(process.argv[2]);
 const chain = benchChain(options.chain, options.head);
-const rendered = new RenderedChain(chain, CHAINS[options.chain].blocks);
+const rendered = new RenderedChain(chain, CHAINS[options.chain].period);
+if (!options.onDemand) rendered.renderAhead(options.head);
 
 const urls = Array.from({ length: options.count ?? 1 }, () => {
   const node = new SimulatedNode(chain);

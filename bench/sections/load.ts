@@ -8,7 +8,7 @@ import { run, script, startNodes } from "../support/processes.ts";
 import { figure, heading } from "../support/report.ts";
 
 // The peer is slow enough for a part to tell its rate, and a smaller table is in its favour.
-const PEER_SHARE = 1 / 8;
+const PEER_SHARE = 1 / 20;
 
 export async function load(cluster: BenchCluster): Promise<void> {
   for (const chain of CHAIN_NAMES) await compare(cluster, chain);

@@ -2,7 +2,9 @@ import { do_not_optimize, measure } from "mitata";
 import { checkReply } from "../../src/chain/reply.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
-import { countEvents, encodeEvents } from "../../src/store/event-rows.ts";
+import { AccountNames } from "../../src/store/accounts.ts";
+import { toCopyInput } from "../../src/store/copy-input.ts";
+import { packBlocks } from "../../src/store/packed-blocks.ts";
 import { benchChain } from "../support/chains.ts";
 import { figure, heading } from "../support/report.ts";
 
@@ -11,15 +13,24 @@ export async function micro(): Promise<void> {
   const chain = benchChain("dense", 100);
   const replies = blockNumbers({ first: 1, last: chain.head }).map((number) => chain.replies(number).operations);
   const bytes = Buffer.from(JSON.stringify(replies));
-  const blocks = replies.map((operations) => ({ number: 0, time: 0, events: decodeOperations(operations) }));
+  const blocks = replies.map((operations, index) => ({
+    number: index + 1,
+    time: 0,
+    events: decodeOperations(operations),
+  }));
+  const names = new AccountNames();
+  const packed = packBlocks(blocks, names);
+  const ids = blockNumbers({ first: 1, last: 20_000 });
+  const events = blocks.flatMap((block) => block.events).length;
   const steps = {
-    "parse the reply": () => JSON.parse(bytes.toString()),
+    "parse the reply": () => JSON.parse(new TextDecoder().decode(bytes)),
     "check the reply": () => replies.map((operations, index) => checkReply(index + 1, operations)),
     decode: () => replies.map(decodeOperations),
-    "encode rows": () => encodeEvents(blocks, (name) => name.length),
+    "encode rows": () => packBlocks(blocks, names),
+    "put ids and add up sums": () => toCopyInput([packed], () => ids),
   };
   for (const [name, step] of Object.entries(steps)) {
     const { p50 } = await measure(() => do_not_optimize(step()));
-    figure(name, p50 / countEvents(blocks), "ns/event");
+    figure(name, p50 / events, "ns/event");
   }
 }

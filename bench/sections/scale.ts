@@ -1,16 +1,14 @@
 import { backfill, type Load } from "../support/backfill.ts";
-import { CHAIN_NAMES } from "../support/chains.ts";
+import { CHAIN_NAMES, CHAINS } from "../support/chains.ts";
 import type { BenchCluster } from "../support/cluster.ts";
 import { startNodes } from "../support/processes.ts";
 import { figure, heading } from "../support/report.ts";
 
-const BLOCKS_PER_MILLION_EVENTS = { sparse: 1_000_000, dense: 40_000 };
-
 export async function scale(cluster: BenchCluster): Promise<void> {
   for (const chain of CHAIN_NAMES) {
     heading(`Backfill of the ${chain} chain at 1 and 10 million events, with default settings`);
-    const blocks = BLOCKS_PER_MILLION_EVENTS[chain];
-    await using nodes = await startNodes({ chain, head: blocks * 10 });
+    const { blocks } = CHAINS[chain];
+    await using nodes = await startNodes({ chain, head: blocks * 10, onDemand: true });
     const loads: Load[] = [];
     for (const millions of [1, 10]) {
       await using database = await cluster.createDatabase();

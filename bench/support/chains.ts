@@ -3,7 +3,9 @@ import { type Traffic, trafficContent } from "../../src/simulator/traffic.ts";
 
 export interface BenchChain {
   traffic: Traffic;
-  /** Blocks of a comparison run. A longer chain repeats their operations under new numbers, times and ids. */
+  /** After so many blocks the operations come again, under new numbers, times and ids. */
+  period: number;
+  /** Blocks of a comparison run: a million events. */
   blocks: number;
   /** Gives every contender more shards than it has workers. */
   shardSize: number;
@@ -12,13 +14,15 @@ export interface BenchChain {
 export const CHAINS = {
   sparse: {
     traffic: { seed: 1, accounts: 20_000, walletOperations: 0.87, otherOperations: 1, postBytes: 250 },
-    blocks: 480_000,
+    period: 250_000,
+    blocks: 1_000_000,
     shardSize: 10_000,
   },
   dense: {
     traffic: { seed: 2, accounts: 20_000, walletOperations: 21.7, otherOperations: 30, postBytes: 2400 },
-    blocks: 24_000,
-    shardSize: 2000,
+    period: 30_000,
+    blocks: 40_000,
+    shardSize: 2500,
   },
 } satisfies Record<string, BenchChain>;
 
@@ -26,7 +30,7 @@ export type ChainName = keyof typeof CHAINS;
 export const CHAIN_NAMES = Object.keys(CHAINS) as ChainName[];
 
 export function benchChain(name: ChainName, head: number): SimulatedChain {
-  const { traffic, blocks } = CHAINS[name];
+  const { traffic, period } = CHAINS[name];
   const content = trafficContent(traffic);
-  return new SimulatedChain({ head, content: (number) => content(((number - 1) % blocks) + 1, 0) });
+  return new SimulatedChain({ head, content: (number) => content(((number - 1) % period) + 1, 0) });
 }

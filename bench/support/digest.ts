@@ -1,6 +1,7 @@
 // A checksum of every stored row. The expected value comes from the tests' oracle, not from the product's decoder.
 import type { AppliedOperation } from "../../src/events/event.ts";
 import type { Queryable } from "../../src/store/connection.ts";
+import { listSums } from "../../src/store/daily-rewards.ts";
 import { EFFECTS } from "../../test/support/oracle.ts";
 
 const FIELDS = ["account", "role", "amount", "vesting_amount", "counterparty", "memo", "author", "permlink"];
@@ -32,10 +33,9 @@ export async function checkRows(sql: Queryable, table: string, expected: Digest)
 export async function checkSums(sql: Queryable): Promise<void> {
   const [{ wrong }] = await sql`
     select count(*)::integer as wrong from daily_rewards sums full join (
-      select account_id, op_type, "timestamp"::date as day, count(*), coalesce(sum(amount), 0) as amount,
-        sum(vesting_amount) as vesting_amount
-      from wallet_operation_events where op_type in (11, 13, 14, 15) group by 1, 2, 3
-    ) added using (account_id, op_type, day)
-    where (sums.count, sums.amount, sums.vesting_amount) is distinct from (added.count, added.amount, added.vesting_amount)`;
+      select account_id, "timestamp"::date as day, ${sql.unsafe(listSums(({ name, overEvents }) => `${overEvents} as ${name}`))}
+      from wallet_operation_events where op_type in (11, 13, 14, 15) group by 1, 2
+    ) added using (account_id, day)
+    where (${sql.unsafe(listSums(({ name }) => `sums.${name}`))}) is distinct from (${sql.unsafe(listSums(({ name }) => `added.${name}`))})`;
   if (wrong > 0) throw new Error(`${wrong} daily sums differ from their rows`);
 }

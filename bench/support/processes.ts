@@ -74,6 +74,8 @@ export interface NodeOptions {
   count?: number;
   cap?: { latencyMs: number; atOnce: number };
   requestsPerSecond?: number;
+  /** For a chain too long to hold: each reply is put together from rendered pieces when it is asked for. */
+  onDemand?: boolean;
 }
 
 /** Nodes in another process, with their replies rendered beforehand. */

@@ -78,11 +78,11 @@ create table wallet_operation_events (
   primary key (account_id, op_type, block_num, block_seq)
 );
 
--- Sixteen blocks share a key, which keeps the index small and keeps the planner from using it for pages.
-create index events_by_block on wallet_operation_events ((block_num / 16));
+-- 64 blocks share a key, which keeps the index small and keeps the planner from using it for pages.
+create index events_by_block on wallet_operation_events ((block_num / 64));
 
 -- Serves the pages of what passed between two accounts.
-create index events_by_counterparty on wallet_operation_events (account_id, counterparty_id, op_type, block_num, block_seq)
+create index events_by_counterparty on wallet_operation_events (account_id, counterparty_id, op_type, block_num)
   where counterparty_id is not null;
 
 -- Finds a transaction's block. A prefix is enough, and so is one side of each operation: not receiver or delegatee.
@@ -90,15 +90,24 @@ create index events_by_transaction on wallet_operation_events (substring(trx_id 
   where trx_id is not null and role not in (2, 4);
 
 -- Sums of the reward events of each UTC day, kept in the transaction that writes the events.
+-- One row for all four types takes fewer writes and less disk than one for each. Null means none.
 create table daily_rewards (
   account_id integer not null,
   day date not null,
-  count integer not null,
-  op_type smallint not null,
-  amount numeric not null,
-  vesting_amount numeric not null,
-  primary key (account_id, op_type, day)
-);
+  author_count integer,
+  curation_count integer,
+  benefactor_count integer,
+  claim_count integer,
+  author_amount numeric,
+  author_vesting numeric,
+  curation_amount numeric,
+  curation_vesting numeric,
+  benefactor_amount numeric,
+  benefactor_vesting numeric,
+  claim_amount numeric,
+  claim_vesting numeric,
+  primary key (account_id, day)
+) with (fillfactor = 90);
 
 -- How many events each UTC hour holds, kept like the daily sums.
 create table hourly_counts (

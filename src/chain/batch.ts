@@ -40,43 +40,85 @@ export interface BatchResult {
 
 /** Reads, checks and decodes a range of blocks. A node's fault goes in the report; only an abort throws. */
 export async function readBatch(order: BatchOrder, signal?: AbortSignal): Promise<BatchResult> {
-  const rpc = new RpcClient(order.endpoint, order.timeoutMs, signal);
-  const startedAt = performance.now();
-  const numbers = blockNumbers(order.range);
-  const replies: CheckedReply[] = [];
-  const blocks: Block[] = [];
-  const checks = { undoubled: [] as number[], verifiedBlocks: 0, verifiedTransfers: 0, unverifiable: 0 };
+  const read = new BatchRead(order, signal);
+  await read.fetch();
+  return read.decode();
+}
 
-  let results: unknown[] = [];
+/** The steps of `readBatch`, for a caller that may decode the reply by itself. */
+export class BatchRead {
+  private readonly rpc: RpcClient;
+  private readonly numbers: number[];
+  private readonly startedAt = performance.now();
+  private readonly checks = { undoubled: [] as number[], verifiedBlocks: 0, verifiedTransfers: 0, unverifiable: 0 };
+  private reply: Buffer | undefined;
+  private fetchFault: Fault | undefined;
 
-  const replyFault = await faultOf(async () => {
-    // Always both arguments: with one, the node reads out of bounds.
-    const params = numbers.map((number) => [number, false]);
-    results = await rpc.callEach("get_ops_in_block", params);
-    for (const [index, number] of numbers.entries()) replies.push(checkReply(number, results[index]));
-  });
-  const blockFault = await faultOf(async () => {
-    const judges = await readJudges(rpc, replies, order.verify);
+  constructor(
+    private readonly order: BatchOrder,
+    signal?: AbortSignal,
+  ) {
+    this.rpc = new RpcClient(order.endpoint, order.timeoutMs, signal);
+    this.numbers = blockNumbers(order.range);
+  }
+
+  /** Undefined after a fault, which `decode` reports. */
+  async fetch(): Promise<Buffer | undefined> {
+    this.fetchFault = await faultOf(async () => {
+      // Always both arguments: with one, the node reads out of bounds.
+      this.reply = await this.rpc.send(
+        "get_ops_in_block",
+        this.numbers.map((number) => `[${number},false]`),
+      );
+    });
+    return this.reply;
+  }
+
+  async decode(): Promise<BatchResult> {
+    const { numbers, reply } = this;
+    const replies: CheckedReply[] = [];
+    const blocks: Block[] = [];
+    let results: unknown[] = [];
+    const replyFault = await faultOf(async () => {
+      if (!reply) return;
+      results = this.rpc.resultsIn(reply, "get_ops_in_block", numbers.length);
+      for (const [index, number] of numbers.entries()) replies.push(checkReply(number, results[index]));
+    });
+    const fault = (await faultOf(() => this.judge(replies, blocks))) ?? replyFault ?? this.fetchFault;
+    // A node that drops signed operations may drop virtual ones too, which nothing can show.
+    if (fault?.kind === "filtering") blocks.length = 0;
+    const lacksThrough = fault && lastLacking(fault, numbers, results, blocks.length);
+    return { blocks, report: { ...this.report(blocks.length, fault), lacksThrough } };
+  }
+
+  /** Ends a read whose reply the caller found sound. After a fault, none of it may be used. */
+  async spotCheck(resultAt: (index: number) => unknown): Promise<BatchReport> {
+    const index = Math.floor(Math.random() * this.numbers.length);
+    const fault = await faultOf(async () => {
+      if (this.order.verify !== "none")
+        await this.judge([checkReply(this.order.range.first + index, resultAt(index))], []);
+    });
+    return this.report(fault ? 0 : this.numbers.length, fault);
+  }
+
+  private async judge(replies: readonly CheckedReply[], blocks: Block[]): Promise<void> {
+    const { checks } = this;
+    const judges = await readJudges(this.rpc, replies, this.order.verify);
     for (const reply of replies) {
       const { number, time } = reply;
       const transactions = judges.has(number) ? transactionsOf(number, judges.get(number)) : undefined;
-      const events = decodeOperations(trueOperations(reply, transactions));
-      blocks.push({ number, time, events });
+      blocks.push({ number, time, events: decodeOperations(trueOperations(reply, transactions)) });
       if (reply.doubled) checks.undoubled.push(number);
       if (judges.has(number)) checks[transactions ? "verifiedBlocks" : "unverifiable"]++;
       if (transactions) checks.verifiedTransfers += transactions.flat().filter(([type]) => type === "transfer").length;
     }
-  });
+  }
 
-  const fault = blockFault ?? replyFault;
-  // A node that drops signed operations may drop virtual ones too, which nothing can show.
-  if (fault?.kind === "filtering") blocks.length = 0;
-  const cost = { requests: rpc.requests, bytes: rpc.bytes, elapsedMs: performance.now() - startedAt };
-  const lacksThrough = fault && lastLacking(fault, numbers, results, blocks.length);
-  return {
-    blocks,
-    report: { asked: numbers.length, delivered: blocks.length, ...cost, ...checks, fault, lacksThrough },
-  };
+  private report(delivered: number, fault: Fault | undefined): BatchReport {
+    const { requests, bytes } = this.rpc;
+    const elapsedMs = performance.now() - this.startedAt;
+    return { asked: this.numbers.length, delivered, requests, bytes, elapsedMs, ...this.checks, fault };
+  }
 }
 
 function lastLacking(fault: Fault, numbers: number[], results: unknown[], start: number): number | undefined {
@@ -121,6 +163,7 @@ async function faultOf(step: () => Promise<void>): Promise<Fault | undefined> {
   } catch (error) {
     if (error instanceof NodeError) return error.fault;
     if (error instanceof DecodeError) return { kind: "undecodable", message: `sent ${error.message}` };
+    if (error instanceof SyntaxError) return { kind: "bad-reply", message: "sent a block that is not JSON" };
     throw error;
   }
 }

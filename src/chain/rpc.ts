@@ -42,17 +42,30 @@ export class RpcClient {
 
   /** One request, a batch unless there is one call. A call that fails alone gives its NodeError in place of a result. */
   async callEach(method: Method, paramLists: readonly unknown[][]): Promise<unknown[]> {
-    const calls = paramLists.map((params, id) => ({ jsonrpc: "2.0", method: `condenser_api.${method}`, params, id }));
-    const batched = calls.length > 1;
-    const parsed = parseReply(await this.post(JSON.stringify(batched ? calls : calls[0]), batched));
-    if (!batched) return [this.resultOf(parsed as Reply | null, method)];
+    const reply = await this.send(
+      method,
+      paramLists.map((params) => JSON.stringify(params)),
+    );
+    return this.resultsIn(reply, method, paramLists.length);
+  }
+
+  /** Takes each call's params as JSON. The calls' ids count from 0. */
+  send(method: Method, paramLists: readonly string[]): Promise<Buffer> {
+    const opening = `{"jsonrpc":"2.0","method":"condenser_api.${method}","params":`;
+    const calls = paramLists.map((params, id) => `${opening}${params},"id":${id}}`).join();
+    return paramLists.length > 1 ? this.post(`[${calls}]`, true) : this.post(calls, false);
+  }
+
+  resultsIn(reply: Buffer, method: Method, calls: number): unknown[] {
+    const parsed = parseReply(reply);
+    if (calls === 1) return [this.resultOf(parsed as Reply | null, method)];
     if (!Array.isArray(parsed)) {
       const { error } = (parsed ?? {}) as Reply;
       if (!BATCH_REFUSED_CODES.includes(error?.code ?? 0)) throw this.errorOf(error, method);
-      throw new NodeError("batch-refused", `refused a batch of ${calls.length} with error ${error?.code}`);
+      throw new NodeError("batch-refused", `refused a batch of ${calls} with error ${error?.code}`);
     }
     const replies = new Map<unknown, Reply | null>(parsed.map((reply: Reply | null) => [reply?.id, reply]));
-    return calls.map(({ id }) => this.resultOf(replies.get(id), method));
+    return Array.from({ length: calls }, (_, id) => this.resultOf(replies.get(id), method));
   }
 
   private resultOf(reply: Reply | null | undefined, method: Method): unknown {
@@ -96,7 +109,7 @@ export class RpcClient {
 
 function parseReply(bytes: Buffer): unknown {
   try {
-    return JSON.parse(bytes.toString());
+    return JSON.parse(new TextDecoder().decode(bytes));
   } catch {
     throw new NodeError("bad-reply", "sent a reply that is not JSON, or is cut short");
   }

@@ -16,6 +16,10 @@ const TRANSACTION_ID = /^[0-9a-f]{40}$/;
 const MAX_INT32 = 2 ** 31 - 1;
 const MAX_UINT32 = 2 ** 32 - 1;
 
+export function isAccountName(name: string): boolean {
+  return ACCOUNT.test(name);
+}
+
 /** The events of one block's operations, which must be in the node's order. */
 export function decodeOperations(operations: readonly AppliedOperation[]): IndexedEvent[] {
   const events: IndexedEvent[] = [];

@@ -1,4 +1,4 @@
-import type { OpType, Role } from "./operations.ts";
+import type { OpType, RewardType, Role } from "./operations.ts";
 
 /** One operation's effect on one account, in the shape that wallets receive. */
 export interface WalletEvent {
@@ -67,4 +67,12 @@ export interface BlockRange {
 export interface Position {
   block: number;
   seq: number;
+}
+
+/** Some rewards of one type, in the assets' smallest units. */
+export interface RewardPart {
+  type: RewardType;
+  count: number;
+  amount: bigint;
+  vesting: bigint;
 }

@@ -2,7 +2,7 @@ export const DAY_SECONDS = 86_400;
 export const HOUR_SECONDS = 3600;
 export const BLOCK_SECONDS = 3;
 
-const NODE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/;
+const NODE_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 const TYPED_TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
 
@@ -22,9 +22,27 @@ export function formatDuration(seconds: number): string {
 /** A node's time, which is UTC without a zone, in Unix seconds; undefined if it is none. */
 export function parseNodeTime(value: unknown): number | undefined {
   if (typeof value !== "string" || !NODE_TIME.test(value)) return undefined;
-  const time = new Date(`${value}Z`);
-  // Date rolls 30 February and 24:00 over into another day.
-  return time.getUTCDate() === Number(value.slice(8, 10)) ? time.getTime() / 1000 : undefined;
+  const seconds = secondsOf(value);
+  return Number.isNaN(seconds) ? undefined : seconds;
+}
+
+// Every block has a time, and Date takes longer to parse one than the decoder takes for an event.
+let latestDay = { date: 19700101, seconds: 0 };
+
+/** A well-formed UTC time, with or without its Z, in Unix seconds. NaN if there is no such day. */
+export function secondsOf(time: string): number {
+  const date = twoDigits(time, 0) * 1e6 + twoDigits(time, 2) * 1e4 + twoDigits(time, 5) * 100 + twoDigits(time, 8);
+  if (date !== latestDay.date) {
+    const midnight = new Date(time.slice(0, 10));
+    // Date rolls 30 February over into March.
+    if (midnight.getUTCDate() !== twoDigits(time, 8)) return Number.NaN;
+    latestDay = { date, seconds: midnight.getTime() / 1000 };
+  }
+  return latestDay.seconds + twoDigits(time, 11) * HOUR_SECONDS + twoDigits(time, 14) * 60 + twoDigits(time, 17);
+}
+
+function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
 
 /** ISO-8601 as people write it, in Unix seconds with any fraction. No zone means UTC; a bare date, its midnight. */

@@ -1,5 +1,5 @@
 import { BLURT, fromUnits, VESTS } from "../events/amounts.ts";
-import type { WalletEvent } from "../events/event.ts";
+import type { RewardPart, WalletEvent } from "../events/event.ts";
 import type { RewardType } from "../events/operations.ts";
 import { formatTime, type Period } from "../events/time.ts";
 
@@ -49,14 +49,6 @@ export interface Status extends Covered {
   head_block?: number;
   lag_blocks?: number;
   lag_seconds: number;
-}
-
-/** Some rewards of one type, in the assets' smallest units. */
-export interface RewardPart {
-  type: RewardType;
-  count: number;
-  amount: bigint;
-  vesting: bigint;
 }
 
 export function addUp(parts: readonly RewardPart[]): Totals {

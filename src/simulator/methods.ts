@@ -16,6 +16,8 @@ export interface RpcReply {
 
 type Method = (chain: SimulatedChain, params: unknown[]) => unknown;
 
+const PREFIX = "condenser_api.";
+
 const METHODS: Record<string, Method> = {
   get_ops_in_block: (chain, [number]) => chain.replies(Number(number))?.operations ?? [],
   get_block: (chain, [number]) => chain.replies(Number(number))?.block ?? null,
@@ -42,8 +44,8 @@ const METHODS: Record<string, Method> = {
 /** The call with its method's bare name, whether it came as `condenser_api.x` or through `call`. */
 export function plainCall(call: RpcCall): Required<RpcCall> {
   const { id = null, method, params = [] } = call;
-  const [name, args] = method === "call" ? [`${params[0]}.${params[1]}`, params[2] as unknown[]] : [method, params];
-  return { id, method: name.replace(/^condenser_api\./, ""), params: args };
+  if (method === "call") return plainCall({ id, method: `${params[0]}.${params[1]}`, params: params[2] as unknown[] });
+  return { id, method: method.startsWith(PREFIX) ? method.slice(PREFIX.length) : method, params };
 }
 
 export function answer(chain: SimulatedChain, { id, method, params }: Required<RpcCall>): RpcReply {

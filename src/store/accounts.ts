@@ -1,61 +1,66 @@
-import type { Block } from "../events/event.ts";
 import type { Queryable } from "./connection.ts";
 
-const MAX_CACHED = 500_000;
+const MAX_NAMES = 500_000;
 
 /** Changes when the database restarts, fails over or is restored: ids learned before that may now be others'. */
 export function incarnation(sql: Queryable) {
   return sql`pg_postmaster_start_time()::text || 'accounts'::regclass::oid`;
 }
 
-/** Ids never change within one incarnation of the database. The map only grows, so writers can share it. */
+/** The database's id for each name of an `AccountNames`, by index. The list only grows, so writers can share it. */
 export interface KnownIds {
-  ids: Map<string, number>;
+  ids: number[];
   incarnation?: string;
 }
 
-/** A cache of account ids, for all writers of a thread. */
-export class AccountIds {
-  private known: KnownIds = { ids: new Map() };
+/** Numbers the names that a thread meets, so that rows can be encoded before the database is asked for their ids. */
+export class AccountNames {
+  private readonly names: string[] = [];
+  private readonly indexes = new Map<string, number>();
+  private known: KnownIds = { ids: [] };
+
+  /** Time to start a new table. Rows keep the one that they were encoded with. */
+  get large(): boolean {
+    return this.names.length > MAX_NAMES;
+  }
+
+  indexOf(name: string): number {
+    let index = this.indexes.get(name);
+    if (index === undefined) {
+      index = this.names.push(name) - 1;
+      this.indexes.set(name, index);
+    }
+    return index;
+  }
 
   /** Runs before the write's transaction, so that writers never wait for each other's new names. */
-  async resolve(sql: Queryable, blocks: readonly Block[]): Promise<KnownIds> {
-    if (this.known.ids.size > MAX_CACHED) this.forget();
+  async resolve(sql: Queryable): Promise<KnownIds> {
     const { known } = this;
-    const names = unknownNames(blocks, known.ids);
+    const start = known.ids.length;
+    const names = this.names.slice(start);
     if (names.length === 0) return known;
-    const [, rows, [current]] = await sql.batch([
+    const [, [found]] = await sql.batch([
       // The anti-join keeps known names from using up ids; the order keeps two writers from a deadlock.
       sql`
         insert into accounts (name)
         select name from unnest(${names}::text[]) wanted (name)
-        where not exists (select from accounts where accounts.name = wanted.name)
+        where (select id from accounts where accounts.name = wanted.name) is null
         order by name collate "C" on conflict do nothing`,
-      sql<{ name: string; id: number }[]>`select name, id from accounts where name = any(${names}::text[])`,
-      sql<[{ incarnation: string }]>`select ${incarnation(sql)} as incarnation`,
+      sql<[Required<KnownIds>]>`
+        select ${incarnation(sql)} as incarnation,
+          json_agg((select id from accounts where accounts.name = wanted.name) order by place) as ids
+        from unnest(${names}::text[]) with ordinality wanted (name, place)`,
     ]);
-    known.incarnation ??= current.incarnation;
-    if (known.incarnation !== current.incarnation) {
-      this.forget();
-      return this.resolve(sql, blocks);
+    known.incarnation ??= found.incarnation;
+    if (known.incarnation !== found.incarnation) {
+      this.forgetIds();
+      return this.resolve(sql);
     }
-    for (const { name, id } of rows) known.ids.set(name, id);
+    for (const [offset, id] of found.ids.entries()) known.ids[start + offset] = id;
     return known;
   }
 
-  forget(): void {
-    this.known = { ids: new Map() };
+  forgetIds(): void {
+    this.known = { ids: [] };
   }
-}
-
-function unknownNames(blocks: readonly Block[], ids: ReadonlyMap<string, number>): string[] {
-  const unknown = new Set<string>();
-  for (const { events } of blocks) {
-    for (const { account, counterparty, author } of events) {
-      if (!ids.has(account)) unknown.add(account);
-      if (counterparty !== null && !ids.has(counterparty)) unknown.add(counterparty);
-      if (author !== null && !ids.has(author)) unknown.add(author);
-    }
-  }
-  return [...unknown];
 }

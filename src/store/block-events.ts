@@ -5,7 +5,7 @@ import { EVENT_ROW, type EventRow, toIndexedEvent } from "./event-rows.ts";
 /** A condition on an events row named `e`, spelled so that it uses the `events_by_block` index. */
 export function inBlocks(sql: Queryable, { first, last }: BlockRange) {
   return sql`
-    e.block_num / 16 between ${first}::integer / 16 and ${last}::integer / 16
+    e.block_num / 64 between ${first}::integer / 64 and ${last}::integer / 64
     and e.block_num between ${first} and ${last}`;
 }
 

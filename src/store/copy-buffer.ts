@@ -1,17 +1,21 @@
-const SIGNATURE = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
+export const COPY_HEADER: Buffer = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
+export const COPY_TRAILER: Buffer = Buffer.from([0xff, 0xff]);
+const INITIAL_BYTES = 64 * 1024;
 const POSTGRES_EPOCH = Date.UTC(2000, 0, 1) / 1000;
+const DIGITS = Buffer.alloc(64);
 const ZERO = "0".charCodeAt(0);
 
-/** Builds the stream of a binary COPY. Binary needs no escaping, and spares the server all parsing. */
+/**
+ * Builds the rows of a binary COPY. Binary needs no escaping, and spares the server all parsing.
+ * The methods that read from a source write null when `from` is negative.
+ */
 export class CopyBuffer {
-  private bytes: Buffer;
-  private view: DataView;
-  private length = SIGNATURE.length;
+  length = 0;
+  private bytes = Buffer.allocUnsafeSlow(INITIAL_BYTES);
+  private view = new DataView(this.bytes.buffer);
 
-  constructor(expectedBytes: number) {
-    this.bytes = Buffer.allocUnsafeSlow(expectedBytes + SIGNATURE.length + 2);
-    this.view = new DataView(this.bytes.buffer);
-    SIGNATURE.copy(this.bytes);
+  clear(): void {
+    this.length = 0;
   }
 
   /** `maxBytes` is the most that the row's fields can take. */
@@ -49,16 +53,20 @@ export class CopyBuffer {
     this.view.setUint32(at + 4, microseconds - high * 2 ** 32);
   }
 
-  /** Digits, a point and digits, regrouped in fours around the point as PostgreSQL keeps them. */
   numeric(decimal: string | null): void {
-    if (decimal === null) {
+    if (decimal === null) this.null();
+    else this.numericFrom(DIGITS, 0, DIGITS.write(decimal, "latin1"), decimal.length - decimal.indexOf(".") - 1);
+  }
+
+  /** Digits, a point and digits, regrouped in fours around the point as PostgreSQL keeps them. */
+  numericFrom(source: Buffer, from: number, to: number, scale: number): void {
+    if (from < 0) {
       this.null();
       return;
     }
-    const point = decimal.indexOf(".");
-    const scale = decimal.length - point - 1;
-    const wholeGroups = Math.ceil(point / 4);
-    const groups = wholeGroups + Math.ceil(scale / 4);
+    const point = to - scale - 1;
+    const wholeGroups = (point - from + 3) >> 2;
+    const groups = wholeGroups + ((scale + 3) >> 2);
     const at = this.field(8 + groups * 2);
     this.view.setInt16(at, groups);
     this.view.setInt16(at + 2, wholeGroups - 1);
@@ -68,7 +76,7 @@ export class CopyBuffer {
       const start = point + (group - wholeGroups) * 4 + (group < wholeGroups ? 0 : 1);
       let value = 0;
       for (let index = start; index < start + 4; index++) {
-        value = value * 10 + (index >= 0 && index < decimal.length ? decimal.charCodeAt(index) - ZERO : 0);
+        value = value * 10 + (index >= from && index < to ? (source[index] as number) - ZERO : 0);
       }
       this.view.setInt16(at + 8 + group * 2, value);
     }
@@ -79,9 +87,29 @@ export class CopyBuffer {
     else this.field(this.bytes.write(value, this.length + 4, encoding));
   }
 
-  finish(): Buffer {
-    this.view.setInt16(this.length, -1);
-    return this.bytes.subarray(0, this.length + 2);
+  bytesFrom(source: Buffer, from: number, to: number): void {
+    if (from < 0) {
+      this.null();
+      return;
+    }
+    const { bytes } = this;
+    for (let at = this.field(to - from), index = from; index < to; index++) bytes[at++] = source[index] as number;
+  }
+
+  /** Lower-case hex digits. */
+  hexFrom(source: Buffer, from: number, to: number): void {
+    if (from < 0) {
+      this.null();
+      return;
+    }
+    const { bytes } = this;
+    for (let at = this.field((to - from) >> 1), index = from; index < to; index += 2) {
+      bytes[at++] = (nibble(source[index] as number) << 4) | nibble(source[index + 1] as number);
+    }
+  }
+
+  copy(): Buffer {
+    return Buffer.copyBytesFrom(this.bytes, 0, this.length);
   }
 
   private null(): void {
@@ -96,4 +124,24 @@ export class CopyBuffer {
     this.length = at + size;
     return at;
   }
+}
+
+function nibble(digit: number): number {
+  return (digit & 15) + 9 * (digit >> 6);
+}
+
+export function readTimestamp(view: DataView, value: number): number {
+  return Math.round((view.getInt32(value) * 2 ** 32 + view.getUint32(value + 4)) / 1e6) + POSTGRES_EPOCH;
+}
+
+/** A field that `numeric` wrote, as a count of its last decimal place. */
+export function readUnits(view: DataView, field: number): bigint | null {
+  if (view.getInt32(field) < 0) return null;
+  const groups = view.getInt16(field + 4);
+  const lastGroupBase = 10 ** (((view.getInt16(field + 10) + 3) % 4) + 1);
+  let units = 0n;
+  for (let group = 0; group < groups - 1; group++)
+    units = units * 10_000n + BigInt(view.getInt16(field + 12 + group * 2));
+  const lastGroup = view.getInt16(field + 10 + groups * 2);
+  return units * BigInt(lastGroupBase) + BigInt((lastGroup * lastGroupBase) / 10_000);
 }

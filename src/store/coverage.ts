@@ -1,6 +1,7 @@
-import type { Block, BlockLink, BlockRange } from "../events/event.ts";
+import type { BlockLink, BlockRange } from "../events/event.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
 import type { Queryable } from "./connection.ts";
+import type { PackedBlocks } from "./packed-blocks.ts";
 
 export interface ReversibleBlock extends BlockLink {
   number: number;
@@ -43,11 +44,11 @@ export function lockCoverage(sql: Queryable) {
 }
 
 /** The statements that mark consecutive blocks as stored. */
-export function recordRun(sql: Queryable, blocks: readonly Block[]) {
-  const first = (blocks[0] as Block).number;
-  const last = first + blocks.length - 1;
-  const marks = blocks.filter((block, index) => block.time - BLOCK_SECONDS !== blocks[index - 1]?.time);
-  const reversible = blocks.filter((block) => block.link);
+export function recordRun(sql: Queryable, batches: readonly PackedBlocks[]) {
+  const { first } = batches[0] as PackedBlocks;
+  const { last } = batches.at(-1) as PackedBlocks;
+  const marks = clockMarks(batches);
+  const reversible = batches.flatMap((batch) => batch.reversible);
   return [
     sql`
       insert into block_clock
@@ -65,9 +66,22 @@ export function recordRun(sql: Queryable, blocks: readonly Block[]) {
     sql`
       insert into reversible_blocks select * from unnest(
         ${reversible.map((block) => block.number)}::integer[],
-        ${reversible.map((block) => block.link?.id as string)}::text[],
-        ${reversible.map((block) => block.link?.previous as string)}::text[])`,
+        ${reversible.map((block) => block.id)}::text[],
+        ${reversible.map((block) => block.previous)}::text[])`,
   ];
+}
+
+function clockMarks(batches: readonly PackedBlocks[]): { number: number; time: number }[] {
+  const marks = [];
+  let expected: number | undefined;
+  for (const { first, times } of batches) {
+    for (let index = 0; index < times.length; index++) {
+      const time = times[index] as number;
+      if (time !== expected) marks.push({ number: first + index, time });
+      expected = time + BLOCK_SECONDS;
+    }
+  }
+  return marks;
 }
 
 /** The statements that mark a range as not stored. */

@@ -1,66 +1,11 @@
-import type { Block, IndexedEvent, WalletEvent } from "../events/event.ts";
+import type { IndexedEvent, WalletEvent } from "../events/event.ts";
 import { OP_TYPES, OPERATIONS, type OpType, ROLES, type Role } from "../events/operations.ts";
 import { formatTime } from "../events/time.ts";
-import { CopyBuffer } from "./copy-buffer.ts";
-
-export const COPY_EVENTS = `copy wallet_operation_events (
-  "timestamp", block_num, block_seq, account_id, op_type, role, virtual_op, trx_in_block, op_in_trx,
-  counterparty_id, author_id, request_id, amount, vesting_amount, trx_id, memo, permlink, extra
-) from stdin (format binary)`;
-
-const COLUMNS = 18;
-const MAX_FIXED_BYTES = 256;
-const TYPICAL_ROW_BYTES = 200;
-const MAX_UTF8_BYTES_PER_UNIT = 3;
 
 const OP_TYPE_BY_ID = new Map<number, OpType>(OP_TYPES.map((type) => [OPERATIONS[type].id, type]));
 
 export function opTypeOf(id: number): OpType {
   return OP_TYPE_BY_ID.get(id) as OpType;
-}
-
-export function countEvents(blocks: readonly Block[]): number {
-  return blocks.reduce((count, block) => count + block.events.length, 0);
-}
-
-let latestTime = { iso: "", seconds: 0 };
-
-/** An event's time in Unix seconds. Neighbours share theirs, so the last one is kept. */
-export function secondsOf({ timestamp }: WalletEvent): number {
-  if (timestamp !== latestTime.iso) latestTime = { iso: timestamp, seconds: Date.parse(timestamp) / 1000 };
-  return latestTime.seconds;
-}
-
-/** The input of `COPY_EVENTS`. */
-export function encodeEvents(blocks: readonly Block[], idOf: (name: string) => number): Buffer {
-  const copy = new CopyBuffer(countEvents(blocks) * TYPICAL_ROW_BYTES);
-  for (const { events } of blocks) {
-    for (const event of events) {
-      const { memo, permlink, extra } = event;
-      const signed = event.virtual_op === 0;
-      const textLength = (memo?.length ?? 0) + (permlink?.length ?? 0) + (extra?.length ?? 0);
-      copy.startRow(COLUMNS, MAX_FIXED_BYTES + textLength * MAX_UTF8_BYTES_PER_UNIT);
-      copy.timestamp(secondsOf(event));
-      copy.integer(event.block_num);
-      copy.integer(event.block_seq);
-      copy.integer(idOf(event.account));
-      copy.smallint(OPERATIONS[event.op_type].id);
-      copy.smallint(ROLES.indexOf(event.role) + 1);
-      copy.integer(signed ? null : event.virtual_op);
-      copy.integer(event.trx_in_block);
-      copy.integer(signed ? event.op_in_trx : null);
-      copy.integer(event.counterparty === null ? null : idOf(event.counterparty));
-      copy.integer(event.author === null ? null : idOf(event.author));
-      copy.bigint(event.request_id);
-      copy.numeric(event.amount);
-      copy.numeric(event.vesting_amount);
-      copy.string(event.trx_id, "hex");
-      copy.string(memo, "utf8");
-      copy.string(permlink, "utf8");
-      copy.string(extra, "utf8");
-    }
-  }
-  return copy.finish();
 }
 
 /** The select list that gives an `EventRow`, from an events row named `e`. */

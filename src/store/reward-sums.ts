@@ -1,25 +1,15 @@
 import { toUnits } from "../events/amounts.ts";
-import type { RewardType } from "../events/operations.ts";
+import type { RewardPart } from "../events/event.ts";
+import { REWARD_TYPES } from "../events/operations.ts";
 import { DAY_SECONDS, type Period } from "../events/time.ts";
 import type { Queryable } from "./connection.ts";
-import { REWARD_TYPE_IDS } from "./daily-rewards.ts";
-import { opTypeOf } from "./event-rows.ts";
+import { listSums, REWARD_TYPE_IDS, type SumColumn } from "./daily-rewards.ts";
 import { blocksOfPeriod, type Window } from "./window.ts";
 
-export interface RewardSum {
-  type: RewardType;
-  count: number;
-  /** In the asset's smallest unit, as is `vesting`. */
-  amount: bigint;
-  vesting: bigint;
-}
+/** The values of `SUM_COLUMNS`. */
+type SumRow = (string | null)[];
 
-interface SumRow {
-  op_type: number;
-  count: string;
-  amount: string;
-  vesting_amount: string;
-}
+const PLACES: Record<SumColumn["measure"], number> = { count: 0, amount: 3, vesting: 6 };
 
 /**
  * An account's rewards over a period within the window, in parts that add up to it.
@@ -30,7 +20,7 @@ export async function readRewardSums(
   window: Window,
   account: string,
   period: Period,
-): Promise<RewardSum[]> {
+): Promise<RewardPart[]> {
   // A day at the window's edge is whole unless its sum can include blocks from outside the window.
   const from = Math.max(period.from, window.storedBelow ? window.firstTime : Number.NEGATIVE_INFINITY);
   const to = Math.min(period.to, window.storedAbove ? window.lastTime : Number.POSITIVE_INFINITY);
@@ -43,32 +33,32 @@ export async function readRewardSums(
           sumDays(sql, account, days),
           sumEvents(sql, window, account, { from: days.to, to: period.to }),
         ];
-  return (await Promise.all(parts)).flat().map((row) => ({
-    type: opTypeOf(row.op_type) as RewardType,
-    count: Number(row.count),
-    amount: toUnits(row.amount),
-    vesting: toUnits(row.vesting_amount),
-  }));
+  return (await Promise.all(parts)).flat().flatMap(toParts);
 }
 
+function toParts(row: SumRow): RewardPart[] {
+  return REWARD_TYPES.map((type, index) => {
+    const [count = null, amount = null, vesting = null] = row.slice(3 * index);
+    return { type, count: Number(count), amount: toUnits(amount), vesting: toUnits(vesting) };
+  });
+}
+
+const SUMS_OF_DAYS = listSums(({ name, measure }) => `round(sum(${name})::numeric, ${PLACES[measure]})`);
+const SUMS_OF_EVENTS = listSums(({ overEvents }) => overEvents);
+
 async function sumDays(sql: Queryable, account: string, { from, to }: Period): Promise<SumRow[]> {
-  return sql<SumRow[]>`
-    select op_type, sum(count) as count, round(sum(amount), 3) as amount, round(sum(vesting_amount), 6) as vesting_amount
-    from daily_rewards
+  return sql`
+    select ${sql.unsafe(SUMS_OF_DAYS)} from daily_rewards
     where account_id = (select id from accounts where name = ${account})
-      and op_type = any(${REWARD_TYPE_IDS}::smallint[])
-      and day >= to_timestamp(${from}::float8)::date and day < to_timestamp(${to}::float8)::date
-    group by op_type`;
+      and day >= to_timestamp(${from}::float8)::date and day < to_timestamp(${to}::float8)::date`.values();
 }
 
 async function sumEvents(sql: Queryable, window: Window, account: string, period: Period): Promise<SumRow[]> {
   if (period.from >= period.to) return [];
   const { first, last } = await blocksOfPeriod(sql, window, period);
-  return sql<SumRow[]>`
-    select op_type, count(*), round(coalesce(sum(amount), 0), 3) as amount, sum(vesting_amount) as vesting_amount
-    from wallet_operation_events
+  return sql`
+    select ${sql.unsafe(SUMS_OF_EVENTS)} from wallet_operation_events
     where account_id = (select id from accounts where name = ${account})
       and op_type = any(${REWARD_TYPE_IDS}::smallint[]) and block_num between ${first} and ${last}
-      and "timestamp" >= to_timestamp(${period.from}::float8) and "timestamp" < to_timestamp(${period.to}::float8)
-    group by op_type`;
+      and "timestamp" >= to_timestamp(${period.from}::float8) and "timestamp" < to_timestamp(${period.to}::float8)`.values();
 }

@@ -1,16 +1,17 @@
 import { pipeline } from "node:stream/promises";
 import { FatalError } from "../errors.ts";
 import type { Block, BlockRange } from "../events/event.ts";
-import { gapsIn } from "../events/ranges.ts";
-import { AccountIds, incarnation } from "./accounts.ts";
+import { countBlocks, gapsIn } from "../events/ranges.ts";
+import { AccountNames, incarnation, type KnownIds } from "./accounts.ts";
 import { inBlocks } from "./block-events.ts";
 import type { Queryable } from "./connection.ts";
+import { toCopyInput } from "./copy-input.ts";
 import { type Coverage, eraseRun, lockCoverage, type ReversibleBlock, recordRun, selectCoverage } from "./coverage.ts";
-import { addDailyRewards, subtractDailyRewards } from "./daily-rewards.ts";
-import { COPY_EVENTS, countEvents, encodeEvents } from "./event-rows.ts";
-import { addHourlyCounts, subtractHourlyCounts } from "./hourly-counts.ts";
+import { subtractDailyRewards } from "./daily-rewards.ts";
+import { subtractHourlyCounts } from "./hourly-counts.ts";
 import { lockBlocks } from "./locks.ts";
 import { refuseNewer } from "./migrate.ts";
+import { COPY_EVENTS, type PackedBlocks, packBlocks, slicePacked } from "./packed-blocks.ts";
 import type { Session } from "./session.ts";
 
 export interface Written {
@@ -18,7 +19,12 @@ export interface Written {
   events: number;
 }
 
-type IdOf = (name: string) => number;
+/** An open transaction in which a range of blocks is one writer's alone. */
+interface Claim {
+  sql: Queryable;
+  coverage: Coverage;
+  known: ReadonlyMap<AccountNames, KnownIds>;
+}
 
 const NOTHING: Written = { blocks: 0, events: 0 };
 
@@ -27,36 +33,43 @@ const NOTHING: Written = { blocks: 0, events: 0 };
  * So a block is stored once or not at all, however many writers there are and wherever one of them dies.
  */
 export class BlockWriter {
+  private names = new AccountNames();
+
   constructor(
     private readonly session: Session,
     private readonly chainId: string,
-    private readonly accounts: AccountIds = new AccountIds(),
   ) {}
 
   /** Stores those of these consecutive blocks that are not stored yet. */
-  write(blocks: readonly Block[]): Promise<Written> {
-    return this.claim(rangeOf(blocks), blocks, (sql, { runs }, idOf) => store(sql, blocks, runs, idOf));
+  async write(blocks: readonly Block[]): Promise<Written> {
+    return this.writePacked([this.pack(blocks)]);
+  }
+
+  async writePacked(batches: readonly PackedBlocks[]): Promise<Written> {
+    const range = rangeOf(batches);
+    return this.claim(range, batches, (claim) => store(claim, batches, gapsIn(range, claim.coverage.runs)));
   }
 
   /** The tail's write, which also moves the checkpoint. It does nothing if another tail has moved on, or forked. */
-  append(blocks: readonly Block[], checkpoint: number): Promise<Written> {
-    const { first, last } = rangeOf(blocks);
+  async append(blocks: readonly Block[], checkpoint: number): Promise<Written> {
+    const batch = this.pack(blocks);
     // The parent is claimed too, so that it cannot be forked away meanwhile.
-    return this.claim({ first: first - 1, last }, blocks, async (sql, coverage, idOf) => {
-      const parent = coverage.reversible.find((block) => block.number === first - 1);
+    return this.claim({ first: batch.first - 1, last: batch.last }, [batch], async (claim) => {
+      const { sql, coverage } = claim;
+      const parent = coverage.reversible.find((block) => block.number === batch.first - 1);
       const link = blocks[0]?.link;
       if (coverage.checkpoint !== checkpoint || (parent && link && parent.id !== link.previous)) {
         await sql`rollback`;
         return NOTHING;
       }
-      return store(sql, blocks, coverage.runs, idOf, last);
+      return store(claim, [batch], gapsIn(batch, coverage.runs), batch.last);
     });
   }
 
   /** Deletes the reversible blocks from `orphan` on, unless another tail already has. */
   async rewind(orphan: ReversibleBlock, tip: number): Promise<void> {
     const range = { first: orphan.number, last: tip };
-    await this.claim(range, [], async (sql, { reversible }) => {
+    await this.claim(range, [], async ({ sql, coverage: { reversible } }) => {
       const unchanged = reversible.some((block) => block.id === orphan.id) && reversible.at(-1)?.number === tip;
       if (unchanged) {
         await erase(sql, range);
@@ -66,15 +79,21 @@ export class BlockWriter {
     });
   }
 
-  /** Opens a transaction in which the range is this writer's alone. `work` must end it. */
+  private pack(blocks: readonly Block[]): PackedBlocks {
+    if (this.names.large) this.names = new AccountNames();
+    return packBlocks(blocks, this.names);
+  }
+
+  /** `work` must end the transaction. */
   private claim<T>(
     range: BlockRange,
-    blocks: readonly Block[],
-    work: (sql: Queryable, coverage: Coverage, idOf: IdOf) => Promise<T>,
+    batches: readonly PackedBlocks[],
+    work: (claim: Claim) => Promise<T>,
   ): Promise<T> {
     return this.session.run(async (sql) => {
       while (true) {
-        const { ids, incarnation: learnedIn } = await this.accounts.resolve(sql, blocks);
+        const known = new Map<AccountNames, KnownIds>();
+        for (const { names } of batches) if (!known.has(names)) known.set(names, await names.resolve(sql));
         const [, , [coverage], [database]] = await sql.batch([
           sql`begin`,
           lockBlocks(sql, range),
@@ -86,10 +105,11 @@ export class BlockWriter {
         if (coverage.chainId !== this.chainId) {
           throw new FatalError(`the database no longer holds chain ${this.chainId}: it was replaced while in use`);
         }
-        if (learnedIn === undefined || learnedIn === database.incarnation) {
-          return work(sql, coverage, (name) => ids.get(name) as number);
-        }
-        this.accounts.forget();
+        const stale = [...known].filter(
+          ([, ids]) => (ids.incarnation ?? database.incarnation) !== database.incarnation,
+        );
+        if (stale.length === 0) return work({ sql, coverage, known });
+        for (const [names] of stale) names.forgetIds();
         await sql`rollback`;
       }
     });
@@ -97,30 +117,24 @@ export class BlockWriter {
 }
 
 async function store(
-  sql: Queryable,
-  blocks: readonly Block[],
-  stored: readonly BlockRange[],
-  idOf: IdOf,
+  { sql, known }: Claim,
+  batches: readonly PackedBlocks[],
+  missing: readonly BlockRange[],
   checkpoint?: number,
 ): Promise<Written> {
-  const range = rangeOf(blocks);
-  const runs = gapsIn(range, stored).map((gap) => blocks.slice(gap.first - range.first, gap.last - range.first + 1));
-  const missing = runs.flat();
-  const events = countEvents(missing);
-  if (events > 0) {
-    const rows = encodeEvents(missing, idOf);
-    await pipeline([rows], await sql.unsafe(COPY_EVENTS).writable());
-  }
+  const runs = missing.map((range) => slicePacked(batches, range));
+  const { bytes, events, sums, counts } = toCopyInput(runs.flat(), (names) => (known.get(names) as KnownIds).ids);
+  if (events > 0) await pipeline([bytes], await sql.unsafe(COPY_EVENTS).writable());
   // One round trip, commit included: the shared rows are never held while this thread is busy elsewhere.
   await sql.batch([
-    addDailyRewards(sql, missing, idOf),
-    addHourlyCounts(sql, missing),
+    sums.upsert(sql),
+    counts.upsert(sql),
     lockCoverage(sql),
     ...runs.flatMap((run) => recordRun(sql, run)),
     ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
     sql`commit`,
   ]);
-  return { blocks: missing.length, events };
+  return { blocks: countBlocks(missing), events };
 }
 
 // Shared rows in the order that `store` takes them.
@@ -134,10 +148,9 @@ async function erase(sql: Queryable, range: BlockRange): Promise<void> {
   ]);
 }
 
-function rangeOf(blocks: readonly Block[]): BlockRange {
-  const first = blocks[0]?.number;
-  if (first === undefined || blocks.some((block, index) => block.number !== first + index)) {
-    throw new RangeError("a write needs one or more consecutive blocks");
-  }
-  return { first, last: first + blocks.length - 1 };
+function rangeOf(batches: readonly BlockRange[]): BlockRange {
+  const range = { first: batches[0]?.first ?? 0, last: batches.at(-1)?.last ?? 0 };
+  if (batches.length > 0 && batches.every(({ first }, index) => first === (batches[index - 1]?.last ?? first - 1) + 1))
+    return range;
+  throw new RangeError("a write needs one or more consecutive blocks");
 }

@@ -69,8 +69,8 @@ export async function contentsOf(database) {
   const { sql } = database;
   const events = await sql`select * from wallet_events order by block_num, block_seq`;
   const sums = await sql`
-    select name, op_type, day::text, count, round(amount, 3) as amount, round(vesting_amount, 6) as vesting_amount
-    from daily_rewards join accounts on id = account_id order by 1, 2, 3`;
+    select name, day::text, (to_jsonb(sums) - 'account_id')::text as sums
+    from daily_rewards sums join accounts on id = account_id order by 1, 2`;
   const [{ times }] = await sql`
     select md5(string_agg(time_of_block(block)::text, ',' order by block)) as times
     from block_runs, generate_series(first_block, last_block) block`;

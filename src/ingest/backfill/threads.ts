@@ -1,12 +1,11 @@
 import { availableParallelism } from "node:os";
-import { type Remote, wrap } from "comlink";
 import type { BatchOrder } from "../../chain/batch.ts";
 import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { DescribedError } from "../../store/connection.ts";
 import type { Written } from "../../store/writer.ts";
-import { unlessAborted } from "../../waiting.ts";
-import type { Fetched, LaneSetup, Stored, Thread } from "./worker.ts";
+import { type Caller, callerOf } from "./channel.ts";
+import type { Fetched, LaneSetup, Thread } from "./worker.ts";
 
 /** One shard's worth of room in a thread: its own connection, and the blocks that wait for it. */
 export interface Lane {
@@ -18,19 +17,15 @@ export interface Lane {
 /** The Workers of a backfill. Lanes share them, since more threads than cores only cost memory. */
 export class Threads {
   private readonly workers: Worker[];
-  private readonly remotes: Remote<Thread>[];
-  private readonly crashed = new AbortController();
+  private readonly callers: Caller<Thread>[];
 
   constructor(
     private readonly laneCount: number,
     options: WorkerOptions = {},
   ) {
-    this.workers = Array.from({ length: Math.min(laneCount, availableParallelism()) }, () => {
-      const worker = new Worker(new URL("worker.ts", import.meta.url), options);
-      worker.addEventListener("error", ({ message }) => this.crashed.abort(new Error(`a worker failed: ${message}`)));
-      return worker;
-    });
-    this.remotes = this.workers.map((worker) => wrap<Thread>(worker));
+    const count = Math.min(laneCount, availableParallelism());
+    this.workers = Array.from({ length: count }, () => new Worker(new URL("worker.ts", import.meta.url), options));
+    this.callers = this.workers.map((worker) => callerOf<Thread>(worker));
   }
 
   openLanes(setup: LaneSetup): Promise<Lane[]> {
@@ -38,25 +33,21 @@ export class Threads {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.allSettled(this.remotes.map((remote) => this.answer(remote.close())));
+    await Promise.allSettled(this.callers.map((call) => call("close")));
     for (const worker of this.workers) worker.terminate();
   }
 
   private async openLane(id: number, setup: LaneSetup): Promise<Lane> {
-    const remote = this.remotes[id % this.remotes.length] as Remote<Thread>;
-    await this.answer(remote.open(id, setup));
+    const call = this.callers[id % this.callers.length] as Caller<Thread>;
+    await call("open", id, setup);
     return {
-      fetch: (order) => this.answer(remote.fetch(id, order)),
-      cancel: () => this.answer(remote.cancel(id)),
+      fetch: (order) => call("fetch", id, order),
+      cancel: () => call("cancel", id),
       store: async (range) => {
-        const stored = await this.answer<Stored>(remote.store(id, range));
+        const stored = await call("store", id, range);
         if ("written" in stored) return stored.written;
         throw "fatal" in stored ? new FatalError(stored.fatal) : new DescribedError(stored.problem, stored.code);
       },
     };
-  }
-
-  private answer<T>(call: Promise<T>): Promise<T> {
-    return unlessAborted(call, this.crashed.signal);
   }
 }

@@ -1,16 +1,19 @@
 // A backfill thread. It fetches, decodes and stores what the main thread tells it to; blocks never leave it.
-import { expose } from "comlink";
-import { type BatchOrder, type BatchReport, readBatch } from "../../chain/batch.ts";
+
+import type { BatchOrder, BatchReport } from "../../chain/batch.ts";
 import { FatalError } from "../../errors.ts";
-import type { Block, BlockRange } from "../../events/event.ts";
+import type { BlockRange } from "../../events/event.ts";
 import { contains } from "../../events/ranges.ts";
-import { AccountIds } from "../../store/accounts.ts";
+import { AccountNames } from "../../store/accounts.ts";
 import { type DatabaseAddress, describeDatabaseError } from "../../store/connection.ts";
+import type { PackedBlocks } from "../../store/packed-blocks.ts";
 import { Session } from "../../store/session.ts";
 import { BlockWriter, type Written } from "../../store/writer.ts";
+import { Scanner } from "../scan/scanner.ts";
+import { answerCalls } from "./channel.ts";
+import { readPacked } from "./read-packed.ts";
 
-const EVENT_BYTES = 400;
-const BLOCK_BYTES = 100;
+const BLOCK_BYTES = 32;
 
 export interface LaneSetup {
   address: DatabaseAddress;
@@ -30,27 +33,17 @@ export type Stored = { written: Written } | { fatal: string } | { problem: strin
 interface Lane {
   session: Session;
   writer: BlockWriter;
-  held: Block[][];
+  held: PackedBlocks[];
   fetching: AbortController;
 }
 
-const accounts = new AccountIds();
+let scanner = new Scanner(new AccountNames());
 const lanes = new Map<number, Lane>();
-
-function weigh(blocks: readonly Block[]): number {
-  let bytes = blocks.length * BLOCK_BYTES;
-  for (const { events } of blocks) {
-    for (const { memo, extra } of events) bytes += EVENT_BYTES + (memo?.length ?? 0) + (extra?.length ?? 0);
-  }
-  return bytes;
-}
-
-const firstOf = (batch: Block[]): number => (batch[0] as Block).number;
 
 const thread = {
   open(id: number, { address, timeoutMs, chainId }: LaneSetup): void {
-    const session = new Session(address, timeoutMs);
-    const writer = new BlockWriter(session, chainId, accounts);
+    const session = lanes.values().next().value?.session ?? new Session(address, timeoutMs);
+    const writer = new BlockWriter(session, chainId);
     lanes.set(id, { session, writer, held: [], fetching: new AbortController() });
   },
 
@@ -59,10 +52,11 @@ const thread = {
     const lane = lanes.get(id) as Lane;
     const { signal } = lane.fetching;
     try {
-      const { blocks, report } = await readBatch(order, signal);
+      if (scanner.names.large) scanner = new Scanner(new AccountNames());
+      const { packed, report } = await readPacked(order, scanner, signal);
       signal.throwIfAborted();
-      if (blocks.length > 0) lane.held.push(blocks);
-      return { report, heldBytes: weigh(blocks) };
+      if (packed) lane.held.push(packed);
+      return { report, heldBytes: (packed?.rows.length ?? 0) + report.delivered * BLOCK_BYTES };
     } catch (error) {
       if (signal.aborted) return undefined;
       throw error;
@@ -71,10 +65,10 @@ const thread = {
 
   async store(id: number, range: BlockRange): Promise<Stored> {
     const lane = lanes.get(id) as Lane;
-    const inRange = (batch: Block[]): boolean => contains(range, firstOf(batch));
-    const batches = lane.held.filter(inRange).sort((a, b) => firstOf(a) - firstOf(b));
+    const inRange = (batch: PackedBlocks): boolean => contains(range, batch.first);
+    const batches = lane.held.filter(inRange).sort((a, b) => a.first - b.first);
     try {
-      const written = await lane.writer.write(batches.flat());
+      const written = await lane.writer.writePacked(batches);
       lane.held = lane.held.filter((batch) => !inRange(batch));
       return { written };
     } catch (error) {
@@ -97,4 +91,4 @@ const thread = {
 
 export type Thread = typeof thread;
 
-expose(thread);
+answerCalls(thread);
