@@ -12,5 +12,5 @@ export async function readBody(message: Request | Response, maxBytes: number): P
     if (length > maxBytes) return undefined;
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks, length);
+  return Buffer.from(Bun.concatArrayBuffers(chunks));
 }

@@ -10,7 +10,7 @@ await session.post("Profiler.start");
 
 // A Worker is ended from outside, so it saves its profile before it is told to close.
 self.addEventListener("message", async ({ data }) => {
-  if (JSON.parse(data)[1] !== "close") return;
+  if (!JSON.parse(data).some(([, name]) => name === "close")) return;
   const { profile } = await session.post("Profiler.stop");
   writeFileSync(`${process.env.PROFILE_PREFIX}-worker-${threadId}.cpuprofile`, JSON.stringify(profile));
 });

@@ -47,7 +47,7 @@ create function first_block_from(moment timestamptz) returns integer language sq
 $$;
 
 create table accounts (
-  id integer generated always as identity primary key,
+  id integer generated always as identity (maxvalue 67108863) primary key,
   name text collate "C" not null unique
 );
 
@@ -78,8 +78,13 @@ create table wallet_operation_events (
   primary key (account_id, op_type, block_num, block_seq)
 );
 
--- 64 blocks share a key, which keeps the index small and keeps the planner from using it for pages.
-create index events_by_block on wallet_operation_events ((block_num / 64));
+-- Finds a block's events: for each 64 blocks, every account_id * 32 + op_type that they hold, and perhaps more.
+-- An index on block_num would take a fifth of the time of each COPY, and three times the disk.
+create table block_keys (
+  bucket integer primary key,
+  keys integer[] not null
+);
+alter table block_keys alter keys set storage external;
 
 -- Serves the pages of what passed between two accounts.
 create index events_by_counterparty on wallet_operation_events (account_id, counterparty_id, op_type, block_num)

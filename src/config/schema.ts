@@ -107,7 +107,7 @@ export const GROUPS = {
     BACKFILL_WORKERS: setting(
       integer(1, 256),
       6,
-      "Shards loaded at once, each on its own database connection. They share one thread per core.",
+      "Shards loaded at once. They share one thread and one database connection per core.",
     ),
     BACKFILL_GIVE_UP_MS: setting(
       milliseconds,

@@ -109,7 +109,7 @@ export class CopyBuffer {
   }
 
   copy(): Buffer {
-    return Buffer.copyBytesFrom(this.bytes, 0, this.length);
+    return Buffer.from(this.bytes.buffer.slice(0, this.length));
   }
 
   private null(): void {
@@ -132,16 +132,4 @@ function nibble(digit: number): number {
 
 export function readTimestamp(view: DataView, value: number): number {
   return Math.round((view.getInt32(value) * 2 ** 32 + view.getUint32(value + 4)) / 1e6) + POSTGRES_EPOCH;
-}
-
-/** A field that `numeric` wrote, as a count of its last decimal place. */
-export function readUnits(view: DataView, field: number): bigint | null {
-  if (view.getInt32(field) < 0) return null;
-  const groups = view.getInt16(field + 4);
-  const lastGroupBase = 10 ** (((view.getInt16(field + 10) + 3) % 4) + 1);
-  let units = 0n;
-  for (let group = 0; group < groups - 1; group++)
-    units = units * 10_000n + BigInt(view.getInt16(field + 12 + group * 2));
-  const lastGroup = view.getInt16(field + 10 + groups * 2);
-  return units * BigInt(lastGroupBase) + BigInt((lastGroup * lastGroupBase) / 10_000);
 }

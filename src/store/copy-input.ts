@@ -1,5 +1,6 @@
 import type { AccountNames } from "./accounts.ts";
-import { COPY_HEADER, COPY_TRAILER, readTimestamp, readUnits } from "./copy-buffer.ts";
+import { BlockKeys } from "./block-keys.ts";
+import { COPY_HEADER, COPY_TRAILER, readTimestamp } from "./copy-buffer.ts";
 import { DailySums } from "./daily-rewards.ts";
 import { HourlyCounts } from "./hourly-counts.ts";
 import { COLUMNS, type PackedBlocks } from "./packed-blocks.ts";
@@ -16,6 +17,7 @@ export interface CopyInput {
   events: number;
   sums: DailySums;
   counts: HourlyCounts;
+  keys: BlockKeys;
 }
 
 /**
@@ -29,12 +31,13 @@ export function toCopyInput(
   const parts = batches.map(({ rows, offsets }) => rows.subarray(offsets[0], offsets.at(-1)));
   const length = parts.reduce((sum, part) => sum + part.length, 0);
   // The rows as they came, then the stream.
-  const bytes = Buffer.concat([...parts, COPY_HEADER], 2 * length + COPY_HEADER.length + COPY_TRAILER.length);
+  const bytes = Buffer.allocUnsafeSlow(2 * length + COPY_HEADER.length + COPY_TRAILER.length);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const starts: number[] = [];
   let at = 0;
   for (const [index, { names }] of batches.entries()) {
     const ids = idsOf(names);
+    bytes.set(parts[index] as Buffer, at);
     for (const end = at + (parts[index] as Buffer).length; at < end; at = putIds(view, at, ids)) starts.push(at);
   }
   const input = {
@@ -42,8 +45,9 @@ export function toCopyInput(
     events: starts.length,
     sums: new DailySums(),
     counts: new HourlyCounts(),
+    keys: new BlockKeys(),
   };
-  at += COPY_HEADER.length;
+  at += COPY_HEADER.copy(bytes, at);
   for (const row of inKeyOrder(view, starts)) {
     const [start, end] = [starts[row] as number, starts[row + 1] ?? length];
     addUp(view, start, input);
@@ -73,19 +77,18 @@ function putIds(view: DataView, row: number, ids: readonly number[]): number {
   return at;
 }
 
-function addUp(view: DataView, row: number, { sums, counts }: CopyInput): void {
+function addUp(view: DataView, row: number, { sums, counts, keys }: CopyInput): void {
   const seconds = readTimestamp(view, row + TIMESTAMP_AT);
   const type = view.getInt16(row + TYPE_AT);
-  counts.add(seconds, type);
-  if (!DailySums.covers(type)) return;
+  const account = view.getInt32(row + ACCOUNT_AT);
   const amount = skip(view, skip(view, row + ACCOUNT_AT + 4));
-  sums.add(
-    view.getInt32(row + ACCOUNT_AT),
-    seconds,
-    type,
-    readUnits(view, amount),
-    readUnits(view, skip(view, amount)),
-  );
+  const vesting = skip(view, amount);
+  counts.add(seconds, type);
+  keys.add(view.getInt32(skip(view, vesting) + 4), account, type);
+  const sum = sums.count(account, seconds, type);
+  if (!sum) return;
+  sum.amount.add(view, amount);
+  sum.vesting.add(view, vesting);
 }
 
 function putId(view: DataView, field: number, ids: readonly number[]): number {

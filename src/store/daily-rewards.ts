@@ -1,9 +1,10 @@
-import { type Asset, BLURT, fromUnits, VESTS } from "../events/amounts.ts";
+import { BLURT, VESTS } from "../events/amounts.ts";
 import type { BlockRange } from "../events/event.ts";
 import { OPERATIONS, REWARD_TYPES, type RewardType } from "../events/operations.ts";
 import { DAY_SECONDS } from "../events/time.ts";
-import { inBlocks } from "./block-events.ts";
+import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
+import { NumericSum } from "./numeric-sum.ts";
 
 const PREFIXES: Record<RewardType, string> = {
   author_reward: "author",
@@ -43,70 +44,83 @@ const ADD_SUMS = `
   on conflict (account_id, day) do update set
     ${listSums(({ name }) => `${name} = coalesce(stored.${name} + excluded.${name}, stored.${name}, excluded.${name})`)}`;
 
-/** An account's rewards on one day: a value for each of `SUM_COLUMNS`. */
-interface DaySum {
-  day: number;
-  counts: number[];
-  amounts: (bigint | null)[];
-  vestings: (bigint | null)[];
+interface TypeSum {
+  count: number;
+  amount: NumericSum;
+  vesting: NumericSum;
 }
 
+/** An account's rewards on one day, by place in `REWARD_TYPES`. */
+interface DaySum {
+  day: number;
+  types: TypeSum[];
+}
+
+const PLACE_OF_TYPE = Int8Array.from({ length: 32 }, (_, id) => REWARD_TYPE_IDS.indexOf(id));
+
 /**
- * The rewards of one write, added up by account and day. They must be added in order of account:
+ * The rewards of one write, added up by account and day. They must come in order of account:
  * writers of neighbouring blocks share rows, and cannot deadlock as long as each takes them in key order.
  */
 export class DailySums {
-  private readonly columns: (string | number)[][] = Array.from({ length: 2 + SUM_COLUMNS.length }, () => []);
+  // Only numbers, so the driver's quoting of each element can be spared.
+  private readonly columns: string[] = Array.from({ length: 2 + SUM_COLUMNS.length }, () => "");
   private account = 0;
-  private readonly days = new Map<number, DaySum>();
+  /** The first `used` are the current account's, by day; the rest are empty, to be used again. */
+  private readonly days: DaySum[] = [];
+  private used = 0;
 
-  static covers(typeId: number): boolean {
-    return REWARD_TYPE_IDS.includes(typeId);
-  }
-
-  add(account: number, seconds: number, typeId: number, amount: bigint | null, vesting: bigint | null): void {
+  /** Counts an event, and returns where to add its amounts; undefined if it is no reward. */
+  count(account: number, seconds: number, typeId: number): TypeSum | undefined {
+    const place = PLACE_OF_TYPE[typeId] as number;
+    if (place < 0) return undefined;
     if (account !== this.account) this.closeAccount();
     this.account = account;
-    const day = Math.floor(seconds / DAY_SECONDS);
-    let sum = this.days.get(day);
-    if (!sum) {
-      sum = { day, counts: [0, 0, 0, 0], amounts: [null, null, null, null], vestings: [null, null, null, null] };
-      this.days.set(day, sum);
-    }
-    const { counts, amounts, vestings } = sum;
-    const type = REWARD_TYPE_IDS.indexOf(typeId);
-    counts[type] = (counts[type] as number) + 1;
-    if (amount !== null) amounts[type] = (amounts[type] ?? 0n) + amount;
-    if (vesting !== null) vestings[type] = (vestings[type] ?? 0n) + vesting;
+    const sum = this.sumOf(Math.floor(seconds / DAY_SECONDS)).types[place] as TypeSum;
+    sum.count++;
+    return sum;
   }
 
   upsert(sql: Queryable) {
     this.closeAccount();
-    // Only numbers, so the driver's quoting of each element can be spared.
     return sql.unsafe(
       ADD_SUMS,
-      this.columns.map((values) => `{${values.join()}}`),
+      this.columns.map((values) => `{${values.slice(1)}}`),
       { prepare: true },
     );
   }
 
+  private sumOf(day: number): DaySum {
+    const { days } = this;
+    let index = this.used;
+    while (index > 0 && (days[index - 1] as DaySum).day >= day) index--;
+    if (index < this.used && (days[index] as DaySum).day === day) return days[index] as DaySum;
+    const sum = days[this.used] ?? {
+      day,
+      types: REWARD_TYPES.map(() => ({ count: 0, amount: new NumericSum(BLURT), vesting: new NumericSum(VESTS) })),
+    };
+    for (let later = this.used++; later > index; later--) days[later] = days[later - 1] as DaySum;
+    sum.day = day;
+    days[index] = sum;
+    return sum;
+  }
+
   private closeAccount(): void {
     const { columns } = this;
-    for (const { day, counts, amounts, vestings } of [...this.days.values()].sort((a, b) => a.day - b.day)) {
-      columns[0]?.push(this.account);
-      columns[1]?.push(day);
-      for (let type = 0; type < counts.length; type++) {
-        columns[2 + 3 * type]?.push(counts[type] || "null");
-        columns[3 + 3 * type]?.push(spell(amounts[type], BLURT));
-        columns[4 + 3 * type]?.push(spell(vestings[type], VESTS));
+    for (let index = 0; index < this.used; index++) {
+      const { day, types } = this.days[index] as DaySum;
+      columns[0] += `,${this.account}`;
+      columns[1] += `,${day}`;
+      for (let place = 0; place < types.length; place++) {
+        const sum = types[place] as TypeSum;
+        columns[2 + 3 * place] += sum.count === 0 ? ",null" : `,${sum.count}`;
+        columns[3 + 3 * place] += sum.amount.empty ? ",null" : `,${sum.amount.take()}`;
+        columns[4 + 3 * place] += sum.vesting.empty ? ",null" : `,${sum.vesting.take()}`;
+        sum.count = 0;
       }
     }
-    this.days.clear();
+    this.used = 0;
   }
-}
-
-function spell(units: bigint | null | undefined, asset: Asset): string {
-  return units == null ? "null" : fromUnits(units, asset);
 }
 
 /** Takes a range's events out of the sums. It must run while they are still there. */
@@ -119,8 +133,8 @@ export async function subtractDailyRewards(sql: Queryable, range: BlockRange): P
   const changed = await sql<{ place: string }[]>`
     insert into daily_rewards as stored (account_id, day, ${sql.unsafe(listSums(({ name }) => name))})
     select account_id, "timestamp"::date, ${sql.unsafe(listSums(({ overEvents }) => overEvents))}
-    from wallet_operation_events e
-    where ${inBlocks(sql, range)} and op_type = any(${REWARD_TYPE_IDS}::smallint[]) group by 1, 2 order by 1, 2
+    from ${eventsOf(sql, range)}
+    where op_type = any(${REWARD_TYPE_IDS}::smallint[]) group by 1, 2 order by 1, 2
     on conflict (account_id, day) do update set ${sql.unsafe(listSums(remainder))}
     returning ctid::text as place`;
   await sql`

@@ -1,6 +1,6 @@
 import type { BlockRange } from "../events/event.ts";
 import { HOUR_SECONDS } from "../events/time.ts";
-import { inBlocks } from "./block-events.ts";
+import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
 
 const TYPE_SLOTS = 32;
@@ -29,8 +29,8 @@ export class HourlyCounts {
 export async function subtractHourlyCounts(sql: Queryable, range: BlockRange): Promise<void> {
   const changed = await sql<{ place: string }[]>`
     insert into hourly_counts as stored
-    select date_trunc('hour', "timestamp"), -count(*), op_type from wallet_operation_events e
-    where ${inBlocks(sql, range)} group by 1, 3 order by 1, 3
+    select date_trunc('hour', "timestamp"), -count(*), op_type from ${eventsOf(sql, range)}
+    group by 1, 3 order by 1, 3
     on conflict (hour, op_type) do update set count = stored.count + excluded.count
     returning ctid::text as place`;
   await sql`delete from hourly_counts where ctid = any(${changed.map((row) => row.place)}::text[]::tid[]) and count = 0`;

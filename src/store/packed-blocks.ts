@@ -5,7 +5,7 @@ import type { AccountNames } from "./accounts.ts";
 import { CopyBuffer } from "./copy-buffer.ts";
 import type { ReversibleBlock } from "./coverage.ts";
 
-// `copy-input.ts` reads the first seven fields back, and relies on their order.
+// `copy-input.ts` reads the first eight fields back, and relies on their order.
 export const COPY_EVENTS = `copy wallet_operation_events (
   "timestamp", op_type, account_id, counterparty_id, author_id, amount, vesting_amount, block_num,
   block_seq, role, virtual_op, trx_in_block, op_in_trx, request_id, trx_id, memo, permlink, extra

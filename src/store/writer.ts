@@ -2,8 +2,9 @@ import { pipeline } from "node:stream/promises";
 import { FatalError } from "../errors.ts";
 import type { Block, BlockRange } from "../events/event.ts";
 import { countBlocks, gapsIn } from "../events/ranges.ts";
+import { free } from "../memory.ts";
 import { AccountNames, incarnation, type KnownIds } from "./accounts.ts";
-import { inBlocks } from "./block-events.ts";
+import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
 import { toCopyInput } from "./copy-input.ts";
 import { type Coverage, eraseRun, lockCoverage, type ReversibleBlock, recordRun, selectCoverage } from "./coverage.ts";
@@ -123,12 +124,14 @@ async function store(
   checkpoint?: number,
 ): Promise<Written> {
   const runs = missing.map((range) => slicePacked(batches, range));
-  const { bytes, events, sums, counts } = toCopyInput(runs.flat(), (names) => (known.get(names) as KnownIds).ids);
+  const { bytes, events, sums, counts, keys } = toCopyInput(runs.flat(), (names) => (known.get(names) as KnownIds).ids);
   if (events > 0) await pipeline([bytes], await sql.unsafe(COPY_EVENTS).writable());
+  free(bytes);
   // One round trip, commit included: the shared rows are never held while this thread is busy elsewhere.
   await sql.batch([
     sums.upsert(sql),
     counts.upsert(sql),
+    keys.upsert(sql),
     lockCoverage(sql),
     ...runs.flatMap((run) => recordRun(sql, run)),
     ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
@@ -142,7 +145,7 @@ async function erase(sql: Queryable, range: BlockRange): Promise<void> {
   await subtractDailyRewards(sql, range);
   await subtractHourlyCounts(sql, range);
   await sql.batch([
-    sql`delete from wallet_operation_events e where ${inBlocks(sql, range)}`,
+    sql`delete from wallet_operation_events where ctid = any(array(select place from ${eventsOf(sql, range)}))`,
     lockCoverage(sql),
     ...eraseRun(sql, range),
   ]);

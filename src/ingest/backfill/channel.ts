@@ -1,4 +1,4 @@
-// Calls from the main thread to a Worker. Each is one JSON string: cloning the objects instead took a tenth of a load's time.
+// Calls from the main thread to a Worker. Waking another thread is dear, so messages travel together, as one JSON string.
 
 // biome-ignore lint/suspicious/noExplicitAny: the bound of any function's parameters
 type Methods = Record<string, (...args: any[]) => unknown>;
@@ -8,22 +8,31 @@ export type Caller<Api extends Methods> = <Name extends keyof Api>(
   ...args: Parameters<Api[Name]>
 ) => Promise<Awaited<ReturnType<Api[Name]>>>;
 
+function senderTo(post: (text: string) => void): (message: unknown) => void {
+  const waiting: unknown[] = [];
+  return (message) => {
+    if (waiting.push(message) === 1) setImmediate(() => post(JSON.stringify(waiting.splice(0))));
+  };
+}
+
 /** In the Worker. An error ends the Worker, and with it every call. */
 export function answerCalls(methods: Methods): void {
-  self.addEventListener("message", async ({ data }: MessageEvent<string>) => {
-    const [id, name, args] = JSON.parse(data);
-    postMessage(JSON.stringify({ id, result: await methods[name]?.(...args) }));
-  });
+  const send = senderTo((text) => postMessage(text));
+  const answer = async ([id, name, args]: [number, string, unknown[]]): Promise<void> =>
+    send({ id, result: await methods[name]?.(...args) });
+  self.addEventListener("message", ({ data }: MessageEvent<string>) => JSON.parse(data).forEach(answer));
 }
 
 export function callerOf<Api extends Methods>(worker: Worker): Caller<Api> {
   const calls = new Map<number, PromiseWithResolvers<never>>();
+  const send = senderTo((text) => worker.postMessage(text));
   let lastId = 0;
   let crash: Error | undefined;
   worker.addEventListener("message", ({ data }: MessageEvent<string>) => {
-    const { id, result } = JSON.parse(data);
-    calls.get(id)?.resolve(result as never);
-    calls.delete(id);
+    for (const { id, result } of JSON.parse(data)) {
+      calls.get(id)?.resolve(result as never);
+      calls.delete(id);
+    }
   });
   worker.addEventListener("error", ({ message }) => {
     crash = new Error(`a worker failed: ${message}`);
@@ -33,7 +42,7 @@ export function callerOf<Api extends Methods>(worker: Worker): Caller<Api> {
     if (crash) return Promise.reject(crash);
     const call = Promise.withResolvers<never>();
     calls.set(++lastId, call);
-    worker.postMessage(JSON.stringify([lastId, name, args]));
+    send([lastId, name, args]);
     return call.promise;
   };
 }

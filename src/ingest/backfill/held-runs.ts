@@ -1,7 +1,7 @@
 import type { BlockRange } from "../../events/event.ts";
 
 // A large commit touches each sum and index page once for many events. Past this it only costs memory.
-const COMMIT_BYTES = 4 * 1024 * 1024;
+const COMMIT_BYTES = 10 * 1024 * 1024;
 const LONGEST_HOLD_MS = 2000;
 
 interface Run extends BlockRange {

@@ -1,4 +1,5 @@
 import { type BatchOrder, BatchRead, type BatchReport } from "../../chain/batch.ts";
+import { free } from "../../memory.ts";
 import { type PackedBlocks, packBlocks } from "../../store/packed-blocks.ts";
 import type { Scanner } from "../scan/scanner.ts";
 
@@ -12,8 +13,9 @@ export async function readPacked(order: BatchOrder, scanner: Scanner, signal: Ab
   const read = new BatchRead(order, signal);
   const reply = await read.fetch();
   const scanned = reply && order.verify !== "all" ? scanner.scan(reply, order.range) : undefined;
-  if (scanned) {
+  if (reply && scanned) {
     const report = await read.spotCheck(scanned.parse);
+    free(reply);
     return { packed: report.fault ? undefined : scanned.packed, report };
   }
   const { blocks, report } = await read.decode();

@@ -7,7 +7,7 @@ import type { Written } from "../../store/writer.ts";
 import { type Caller, callerOf } from "./channel.ts";
 import type { Fetched, LaneSetup, Thread } from "./worker.ts";
 
-/** One shard's worth of room in a thread: its own connection, and the blocks that wait for it. */
+/** One shard's worth of room in a thread: its requests, and the blocks that wait to be stored. */
 export interface Lane {
   fetch(order: BatchOrder): Promise<Fetched | undefined>;
   store(range: BlockRange): Promise<Written>;

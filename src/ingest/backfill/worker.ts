@@ -4,6 +4,7 @@ import type { BatchOrder, BatchReport } from "../../chain/batch.ts";
 import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { contains } from "../../events/ranges.ts";
+import { free } from "../../memory.ts";
 import { AccountNames } from "../../store/accounts.ts";
 import { type DatabaseAddress, describeDatabaseError } from "../../store/connection.ts";
 import type { PackedBlocks } from "../../store/packed-blocks.ts";
@@ -31,20 +32,20 @@ export interface Fetched {
 export type Stored = { written: Written } | { fatal: string } | { problem: string; code: unknown };
 
 interface Lane {
-  session: Session;
   writer: BlockWriter;
   held: PackedBlocks[];
   fetching: AbortController;
 }
 
 let scanner = new Scanner(new AccountNames());
+let session: Session | undefined;
 const lanes = new Map<number, Lane>();
 
 const thread = {
   open(id: number, { address, timeoutMs, chainId }: LaneSetup): void {
-    const session = lanes.values().next().value?.session ?? new Session(address, timeoutMs);
+    session ??= new Session(address, timeoutMs);
     const writer = new BlockWriter(session, chainId);
-    lanes.set(id, { session, writer, held: [], fetching: new AbortController() });
+    lanes.set(id, { writer, held: [], fetching: new AbortController() });
   },
 
   /** Keeps the blocks until they are stored. Undefined if the request was cancelled. */
@@ -70,6 +71,7 @@ const thread = {
     try {
       const written = await lane.writer.writePacked(batches);
       lane.held = lane.held.filter((batch) => !inRange(batch));
+      for (const { rows } of batches) free(rows);
       return { written };
     } catch (error) {
       if (error instanceof FatalError) return { fatal: error.message };
@@ -85,7 +87,7 @@ const thread = {
   },
 
   async close(): Promise<void> {
-    await Promise.all([...lanes.values()].map((lane) => lane.session.close()));
+    await session?.close();
   },
 };
 
