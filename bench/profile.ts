@@ -43,7 +43,8 @@ session.connect();
 await session.post("Profiler.enable");
 
 for (const chain of CHAIN_NAMES) {
-  const { blocks, shardSize } = CHAINS[chain];
+  const { shardSize } = CHAINS[chain];
+  const blocks = CHAINS[chain].blocks / 2;
   await using nodes = await startNodes({ chain, head: blocks });
   await using database = await cluster.createDatabase();
   const context = {

@@ -8,7 +8,8 @@ import { run, script, startNodes } from "../support/processes.ts";
 import { figure, heading } from "../support/report.ts";
 
 // The peer is slow enough for a part to tell its rate, and a smaller table is in its favour.
-const PEER_SHARE = 1 / 20;
+const PEER_SHARE = 1 / 40;
+const COPY_SHARE = 1 / 4;
 
 export async function load(cluster: BenchCluster): Promise<void> {
   for (const chain of CHAIN_NAMES) await compare(cluster, chain);
@@ -21,6 +22,18 @@ async function compare(cluster: BenchCluster, chain: ChainName): Promise<void> {
   const { events } = expected;
   const env = { NODE_URL: nodes.url, BLOCKS: blocks, SHARD_SIZE: shardSize };
   heading(`Backfill of the ${chain} chain: ${blocks} blocks, ${events} events`);
+
+  const fetched = await run(script("contenders/fetch-ceiling.ts"), env);
+  const parsed = fetched.stdout.split("\n").reduce((sum, line) => sum + Number(line), 0);
+  if (parsed !== blocks) throw new Error(`the fetch ceiling parsed ${parsed} of ${blocks} blocks`);
+  figure("ceiling: fetch and parse", events / fetched.seconds, "events/s");
+  {
+    await using database = await cluster.createDatabase();
+    const seconds = await copyReadyRows(database, nodes.url, blocks * COPY_SHARE);
+    const part = await nodes.expected(blocks * COPY_SHARE);
+    await checkRows(database.sql, "wallet_events", part);
+    figure("ceiling: COPY of ready rows", part.events / seconds, "events/s");
+  }
 
   let ours: number;
   {
@@ -50,13 +63,4 @@ async function compare(cluster: BenchCluster, chain: ChainName): Promise<void> {
   } else {
     console.log("  Subsquid's store is not measured; `npm install --prefix bench/peer` adds it");
   }
-
-  const fetched = await run(script("contenders/fetch-ceiling.ts"), env);
-  const parsed = fetched.stdout.split("\n").reduce((sum, line) => sum + Number(line), 0);
-  if (parsed !== blocks) throw new Error(`the fetch ceiling parsed ${parsed} of ${blocks} blocks`);
-  figure("ceiling: fetch and parse", events / fetched.seconds, "events/s");
-  await using database = await cluster.createDatabase();
-  const seconds = await copyReadyRows(database, nodes.url, blocks);
-  await checkRows(database.sql, "wallet_events", expected);
-  figure("ceiling: COPY of ready rows", events / seconds, "events/s");
 }

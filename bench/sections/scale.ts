@@ -7,7 +7,7 @@ import { figure, heading } from "../support/report.ts";
 export async function scale(cluster: BenchCluster): Promise<void> {
   for (const chain of CHAIN_NAMES) {
     heading(`Backfill of the ${chain} chain at 1 and 10 million events, with default settings`);
-    const { blocks } = CHAINS[chain];
+    const blocks = CHAINS[chain].blocks / 2;
     await using nodes = await startNodes({ chain, head: blocks * 10, onDemand: true });
     const loads: Load[] = [];
     for (const millions of [1, 10]) {

@@ -5,7 +5,7 @@ export interface BenchChain {
   traffic: Traffic;
   /** After so many blocks the operations come again, under new numbers, times and ids. */
   period: number;
-  /** Blocks of a comparison run: a million events. */
+  /** Blocks of a comparison run: two million events. */
   blocks: number;
   /** Gives every contender more shards than it has workers. */
   shardSize: number;
@@ -15,14 +15,14 @@ export const CHAINS = {
   sparse: {
     traffic: { seed: 1, accounts: 20_000, walletOperations: 0.87, otherOperations: 1, postBytes: 250 },
     period: 250_000,
-    blocks: 1_000_000,
+    blocks: 2_000_000,
     shardSize: 10_000,
   },
   dense: {
     traffic: { seed: 2, accounts: 20_000, walletOperations: 21.7, otherOperations: 30, postBytes: 2400 },
     period: 30_000,
-    blocks: 40_000,
-    shardSize: 2500,
+    blocks: 80_000,
+    shardSize: 5000,
   },
 } satisfies Record<string, BenchChain>;
 

@@ -13,6 +13,8 @@ export interface Demand {
   range: BlockRange;
   /** Take the batch from the range's top. */
   backwards: boolean;
+  /** The lowest is served first. */
+  rank: number;
   /** Nodes that could not supply these blocks. */
   refusedBy: ReadonlySet<ChainNode>;
 }
@@ -107,7 +109,7 @@ export class NodePool {
     clearTimeout(this.timer);
     if (this.signal.aborted || this.waiters.size === 0) return;
     this.survey(Math.max(...[...this.waiters].map(({ demand }) => demand.range.last)));
-    for (const { demand, resolve } of this.waiters) {
+    for (const { demand, resolve } of [...this.waiters].sort((a, b) => a.demand.rank - b.demand.rank)) {
       const able = this.members.filter((member) => canSupply(member, demand));
       const [fastest] = able
         .filter(({ node, inFlight, concurrency }) => inFlight < concurrency.current && node.waitMs === 0)

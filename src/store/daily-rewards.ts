@@ -64,7 +64,7 @@ const PLACE_OF_TYPE = Int8Array.from({ length: 32 }, (_, id) => REWARD_TYPE_IDS.
  */
 export class DailySums {
   // Only numbers, so the driver's quoting of each element can be spared.
-  private readonly columns: string[] = Array.from({ length: 2 + SUM_COLUMNS.length }, () => "");
+  private readonly columns: (string | number)[][] = Array.from({ length: 2 + SUM_COLUMNS.length }, () => []);
   private account = 0;
   /** The first `used` are the current account's, by day; the rest are empty, to be used again. */
   private readonly days: DaySum[] = [];
@@ -85,7 +85,7 @@ export class DailySums {
     this.closeAccount();
     return sql.unsafe(
       ADD_SUMS,
-      this.columns.map((values) => `{${values.slice(1)}}`),
+      this.columns.map((values) => `{${values.join()}}`),
       { prepare: true },
     );
   }
@@ -109,13 +109,13 @@ export class DailySums {
     const { columns } = this;
     for (let index = 0; index < this.used; index++) {
       const { day, types } = this.days[index] as DaySum;
-      columns[0] += `,${this.account}`;
-      columns[1] += `,${day}`;
+      columns[0]?.push(this.account);
+      columns[1]?.push(day);
       for (let place = 0; place < types.length; place++) {
         const sum = types[place] as TypeSum;
-        columns[2 + 3 * place] += sum.count === 0 ? ",null" : `,${sum.count}`;
-        columns[3 + 3 * place] += sum.amount.empty ? ",null" : `,${sum.amount.take()}`;
-        columns[4 + 3 * place] += sum.vesting.empty ? ",null" : `,${sum.vesting.take()}`;
+        columns[2 + 3 * place]?.push(sum.count || "null");
+        columns[3 + 3 * place]?.push(sum.amount.empty ? "null" : sum.amount.take());
+        columns[4 + 3 * place]?.push(sum.vesting.empty ? "null" : sum.vesting.take());
         sum.count = 0;
       }
     }

@@ -120,9 +120,16 @@ export class Backfill {
         if (shards.missing.length > 0) await pause(pool.surveying ? 10 : HEARTBEAT_MS / 4, this.signal);
         continue;
       }
+      // A shard for each thread is served ahead of the others. Six at once would all fetch, and then all store.
+      const rank = lane.turn();
       let unsupplied: BlockRange[] = [];
       try {
-        unsupplied = await new ShardLoad(shard, lane, context, AbortSignal.any([this.signal, shard.lost.signal])).run();
+        unsupplied = await new ShardLoad(
+          { ...shard, rank },
+          lane,
+          context,
+          AbortSignal.any([this.signal, shard.lost.signal]),
+        ).run();
       } finally {
         await shards.release(shard, unsupplied);
       }

@@ -33,12 +33,12 @@ export class ShardLoad {
   private pending = 0;
 
   constructor(
-    { first, last, backwards }: Shard,
+    { first, last, backwards, rank }: Shard & { rank: number },
     private readonly lane: Lane,
     private readonly context: LoadContext,
     signal: AbortSignal,
   ) {
-    this.wanted = [{ range: { first, last }, backwards, refusedBy: new Set(), timeouts: 0 }];
+    this.wanted = [{ range: { first, last }, backwards, rank, refusedBy: new Set(), timeouts: 0 }];
     this.signal = AbortSignal.any([signal, this.failed.signal]);
   }
 

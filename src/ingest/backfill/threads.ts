@@ -12,12 +12,19 @@ export interface Lane {
   fetch(order: BatchOrder): Promise<Fetched | undefined>;
   store(range: BlockRange): Promise<Written>;
   cancel(): Promise<void>;
+  /** Counts the shards that the thread has started. */
+  turn(): number;
+}
+
+interface Running {
+  call: Caller<Thread>;
+  turns: number;
 }
 
 /** The Workers of a backfill. Lanes share them, since more threads than cores only cost memory. */
 export class Threads {
   private readonly workers: Worker[];
-  private readonly callers: Caller<Thread>[];
+  private readonly threads: Running[];
 
   constructor(
     private readonly laneCount: number,
@@ -25,7 +32,7 @@ export class Threads {
   ) {
     const count = Math.min(laneCount, availableParallelism());
     this.workers = Array.from({ length: count }, () => new Worker(new URL("worker.ts", import.meta.url), options));
-    this.callers = this.workers.map((worker) => callerOf<Thread>(worker));
+    this.threads = this.workers.map((worker) => ({ call: callerOf<Thread>(worker), turns: 0 }));
   }
 
   openLanes(setup: LaneSetup): Promise<Lane[]> {
@@ -33,15 +40,17 @@ export class Threads {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.allSettled(this.callers.map((call) => call("close")));
+    await Promise.allSettled(this.threads.map(({ call }) => call("close")));
     for (const worker of this.workers) worker.terminate();
   }
 
   private async openLane(id: number, setup: LaneSetup): Promise<Lane> {
-    const call = this.callers[id % this.callers.length] as Caller<Thread>;
+    const thread = this.threads[id % this.threads.length] as Running;
+    const { call } = thread;
     await call("open", id, setup);
     return {
       fetch: (order) => call("fetch", id, order),
+      turn: () => ++thread.turns,
       cancel: () => call("cancel", id),
       store: async (range) => {
         const stored = await call("store", id, range);
