@@ -3,12 +3,13 @@ import { Argument, Command } from "commander";
 import { latency } from "./sections/latency.ts";
 import { load } from "./sections/load.ts";
 import { micro } from "./sections/micro.ts";
+import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
 import { scale } from "./sections/scale.ts";
 import { startCluster } from "./support/cluster.ts";
 import { missed } from "./support/report.ts";
 
-const USUAL = { load, pool, latency, micro };
+const USUAL = { load, pool, latency, overload, micro };
 const SECTIONS = { ...USUAL, scale };
 
 const { args } = new Command("bun run bench")

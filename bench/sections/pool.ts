@@ -3,7 +3,7 @@ import type { BenchCluster } from "../support/cluster.ts";
 import { startNodes } from "../support/processes.ts";
 import { figure, heading } from "../support/report.ts";
 
-const BLOCKS = 100_000;
+const BLOCKS = 80_000;
 const CAP = { latencyMs: 100, atOnce: 2 };
 
 export async function pool(cluster: BenchCluster): Promise<void> {

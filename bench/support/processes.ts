@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ChainName } from "./chains.ts";
@@ -29,12 +30,25 @@ function spawn(argv: string[], env: Env) {
   });
 }
 
+/** In MB; 0 where there is no /proc. The exit status's own figure would include the parent's memory at the fork. */
+export function peakMemoryOf(pid: number): number {
+  try {
+    return (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) * 1024) / 1e6;
+  } catch {
+    return 0;
+  }
+}
+
 export async function run(argv: string[], env: Env): Promise<Run> {
   const startedAt = performance.now();
   const child = spawn(argv, env);
+  let peakMegabytes = 0;
+  const watch = setInterval(() => {
+    peakMegabytes = peakMemoryOf(child.pid) || peakMegabytes;
+  }, 50);
   const stdout = await child.stdout.text();
+  clearInterval(watch);
   if ((await child.exited) !== 0) throw new Error(`${argv.join(" ")} failed:\n${stdout}`);
-  const peakMegabytes = (child.resourceUsage()?.maxRSS ?? 0) / 1e6;
   return { seconds: (performance.now() - startedAt) / 1000, peakMegabytes, stdout };
 }
 

@@ -13,7 +13,7 @@ export function figure(name: string, value: number, unit: string, target?: Targe
   );
   let verdict = "";
   if (target) {
-    const met = "atLeast" in target ? value >= target.atLeast : value <= target.atMost;
+    const met = "atLeast" in target ? value >= target.atLeast : value > 0 && value <= target.atMost;
     verdict = `target ${"atLeast" in target ? `≥ ${target.atLeast}` : `≤ ${target.atMost}`}: ${met ? "met" : "MISSED"}`;
     if (!met) missed.push(name);
   }

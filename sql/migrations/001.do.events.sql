@@ -3,7 +3,9 @@ create table indexer_state (
   singleton boolean primary key default true check (singleton),
   chain_id text,
   -- The last block that the tail has stored or stepped over.
-  checkpoint integer not null default 0
+  checkpoint integer not null default 0,
+  -- How many blocks audits have replaced.
+  repaired_blocks integer not null default 0
 );
 insert into indexer_state default values;
 

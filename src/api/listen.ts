@@ -3,6 +3,8 @@ import { FatalError, messageOf } from "../errors.ts";
 export interface ListenAddress {
   host: string;
   port: number;
+  /** Other threads listen here too. */
+  shared?: boolean;
 }
 
 /** Disposing of it finishes the requests in hand, and takes no more. */
@@ -35,8 +37,7 @@ export function listen(
     server = Bun.serve({
       hostname: address.host,
       port: address.port,
-      // With it, a second instance would share the port without a word.
-      reusePort: false,
+      reusePort: address.shared ?? false,
       development: false,
       idleTimeout: 30,
       // Handlers cap what they read, and can say so in their own format; this limit's answer has no body.
@@ -54,4 +55,10 @@ export function listen(
       clearTimeout(cutOff);
     },
   };
+}
+
+/** Takes the address alone for a moment first: otherwise a second instance would share the port without a word. */
+export async function shareableAddress(address: ListenAddress, setting: string): Promise<ListenAddress> {
+  await using probe = listen(address, setting, () => new Response(null, { status: 503 }));
+  return { host: address.host, port: address.port || Number(new URL(probe.url).port), shared: true };
 }

@@ -1,10 +1,16 @@
 import { Elysia } from "elysia";
-import type { History } from "../history/history.ts";
 import { CODES, failure } from "./jsonrpc/envelope.ts";
 import { handleJsonRpc } from "./jsonrpc/handler.ts";
+import { withCors } from "./limits/cors.ts";
+import type { Caller } from "./limits/limits.ts";
 import { type ListenAddress, type Listener, listen } from "./listen.ts";
+import type { ApiParts } from "./parts.ts";
 
-export function serveApi(address: ListenAddress, history: History, onFault: (error: unknown) => void): Listener {
+export const API_ADDRESS_SETTINGS = "API_BIND_PORT or API_BIND_HOST";
+
+export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins: readonly string[]): Listener {
+  const callers = new WeakMap<Request, Caller>();
+  const callerOf = (request: Request): Caller => callers.get(request) as Caller;
   const app = new Elysia()
     // Elysia's own answer would show the error's message.
     .onError(({ code }) =>
@@ -13,6 +19,12 @@ export function serveApi(address: ListenAddress, history: History, onFault: (err
         : Response.json(failure(null, CODES.internal, "internal error")),
     )
     .get("/health", () => ({ ok: true }))
-    .all("/", ({ request }) => handleJsonRpc(request, history, onFault), { parse: "none" });
-  return listen(address, "API_BIND_PORT or API_BIND_HOST", (request) => app.fetch(request));
+    .all("/", ({ request }) => handleJsonRpc(request, callerOf(request), parts), { parse: "none" });
+  return listen(address, API_ADDRESS_SETTINGS, (request, server) => {
+    callers.set(
+      request,
+      parts.limits.callerOf(server.requestIP(request)?.address ?? "", request.headers, request.signal),
+    );
+    return withCors(request, allowedOrigins, () => app.fetch(request));
+  });
 }

@@ -15,16 +15,16 @@ export class Concurrency {
     return Math.floor(this.level);
   }
 
-  /** `inFlight` is how many requests the node had when this one was sent, itself included. */
-  learn({ fault }: BatchReport, inFlight: number): void {
+  /** `sent` is how things stood at the request: the level, and the requests in flight with it. */
+  learn({ fault }: BatchReport, sent: { level: number; inFlight: number }): void {
     if (!fault) {
       const step = this.current + 1 < this.overloadedAt ? 1 : 1 / (PROBE_SLOWDOWN * this.level);
       // A level that was not used has not been shown to work.
-      if (inFlight >= this.current) this.level = Math.min(this.level + step, this.max);
+      if (sent.inFlight >= this.current) this.level = Math.min(this.level + step, this.max);
     } else if (OVERLOAD.includes(fault.kind)) {
       // A dead link says nothing about load, so only a node's own refusal is remembered.
-      if (fault.kind === "throttled") this.overloadedAt = Math.min(inFlight, this.current + 1);
-      this.level = Math.max(1, Math.min(this.current, fault.kind === "throttled" ? inFlight - 1 : inFlight / 2));
+      if (fault.kind === "throttled") this.overloadedAt = Math.min(sent.level, this.current + 1);
+      this.level = Math.max(1, Math.min(this.current, fault.kind === "throttled" ? sent.level - 1 : sent.level / 2));
     } else if (fault.kind === "unavailable" || fault.kind === "filtering") {
       this.level = Math.max(1, this.level / 2);
     }

@@ -1,15 +1,17 @@
-export type FaultKind =
-  | "down"
-  | "timeout"
-  | "throttled"
-  | "batch-refused"
-  | "too-large"
-  | "bad-reply"
-  | "unsupported"
-  | "unavailable"
-  | "undecodable"
-  | "filtering"
-  | "other-chain";
+export const FAULT_KINDS = [
+  "down",
+  "timeout",
+  "throttled",
+  "batch-refused",
+  "too-large",
+  "bad-reply",
+  "unsupported",
+  "unavailable",
+  "undecodable",
+  "filtering",
+  "other-chain",
+] as const;
+export type FaultKind = (typeof FAULT_KINDS)[number];
 
 /** Plain data, so that a Worker can pass it on. */
 export interface Fault {

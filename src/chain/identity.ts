@@ -3,34 +3,48 @@ import { NodeError } from "./fault.ts";
 import type { ChainNode } from "./node.ts";
 import { readChainId } from "./status.ts";
 
-/**
- * The chain to index: the database's own, else the one that most nodes are on. Undefined while no node settles it.
- * Fails when every node is on another chain than the database.
- */
-export async function identifyChain(
-  nodes: readonly ChainNode[],
-  stored: string | undefined,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  const reported: string[] = [];
-  for (const node of nodes) {
+// How long a new database waits for silent nodes, so that one of another chain does not win by answering first.
+const WAIT_FOR_VOTES_MS = 3000;
+
+/** Asks the nodes which chain they are on. */
+export class ChainPoll {
+  private readonly votes = new Map<ChainNode, string>();
+  private firstVoteAt = Number.POSITIVE_INFINITY;
+
+  constructor(
+    private readonly nodes: readonly ChainNode[],
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /**
+   * The chain to index: the database's own, else the one that most nodes are on. Undefined while that is not settled.
+   * Fails when every node is on another chain than the database.
+   */
+  async identify(stored: string | undefined): Promise<string | undefined> {
+    const { nodes, votes } = this;
+    const count = (chainId: string): number => [...votes.values()].filter((vote) => vote === chainId).length;
+    for (const node of nodes) {
+      const vote = votes.get(node) ?? (await this.ask(node));
+      if (vote && (stored ? vote === stored : count(vote) > nodes.length / 2)) return vote;
+    }
+    const [leader] = nodes.flatMap((node) => votes.get(node) ?? []).sort((a, b) => count(b) - count(a));
+    if (votes.size < nodes.length)
+      return !stored && Date.now() - this.firstVoteAt > WAIT_FOR_VOTES_MS ? leader : undefined;
+    if (!stored) return leader;
+    throw new FatalError(
+      `the database holds chain ${stored}, but node ${nodes[0]?.endpoint.name} is on another chain, ${leader}: ` +
+        "use a node of the database's chain, or a new database",
+    );
+  }
+
+  private async ask(node: ChainNode): Promise<string | undefined> {
     try {
-      if (node.waitMs < 1000) reported.push(await node.ask(readChainId, signal));
+      if (node.waitMs < 1000) this.votes.set(node, await node.ask(readChainId, this.signal));
+      if (this.votes.size > 0) this.firstVoteAt = Math.min(this.firstVoteAt, Date.now());
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
       node.fail(error.fault);
     }
-    const latest = reported.at(-1);
-    if (latest !== undefined && latest === stored) return stored;
-    if (!stored && reported.filter((id) => id === latest).length > nodes.length / 2) return latest;
+    return this.votes.get(node);
   }
-  if (stored === undefined) {
-    const votes = (chainId: string): number => reported.filter((id) => id === chainId).length;
-    return reported.toSorted((a, b) => votes(b) - votes(a))[0];
-  }
-  if (reported.length < nodes.length) return undefined;
-  throw new FatalError(
-    `the database holds chain ${stored}, but node ${nodes[0]?.endpoint.name} is on another chain, ${reported[0]}: ` +
-      "use a node of the database's chain, or a new database",
-  );
 }

@@ -127,20 +127,22 @@ export class NodePool {
     const first = backwards ? Math.max(range.first, last - node.batchSize.current + 1) : range.first;
     const order = node.order({ first, last });
     const bytes = this.bytesPerBlock * (order.range.last - first + 1);
-    const inFlight = ++member.inFlight;
+    const sent = { level: member.concurrency.current, inFlight: ++member.inFlight };
     this.bytesInFlight += bytes;
     const settle = (report?: BatchReport): void => {
       member.inFlight--;
       this.bytesInFlight -= bytes;
-      if (report) this.learn(member, report, inFlight);
+      if (report) {
+        member.concurrency.learn(report, sent);
+        this.learn(member, report);
+      }
       this.dispatch();
     };
     return { node, order, settle };
   }
 
-  private learn(member: Member, report: BatchReport, inFlight: number): void {
+  private learn(member: Member, report: BatchReport): void {
     member.node.learn(report);
-    member.concurrency.learn(report, inFlight);
     const kind = report.fault?.kind;
     // What comes back after an outage may be another node.
     if (kind === "down" || kind === "filtering") member.irreversible = 0;

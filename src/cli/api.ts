@@ -1,11 +1,14 @@
-import { serveApi } from "../api/server.ts";
-import { HeadWatch } from "../chain/head-watch.ts";
-import { FatalError } from "../errors.ts";
-import { History } from "../history/history.ts";
-import { OutageLog } from "../outage.ts";
-import { type DatabaseAddress, describeDatabaseError, kindOfDatabaseError } from "../store/connection.ts";
-import { Reader } from "../store/reader.ts";
+import { AggregatorRegistry } from "prom-client";
+import { allocateCounters } from "../api/limits/counters.ts";
+import { shareableAddress } from "../api/listen.ts";
+import { API_ADDRESS_SETTINGS } from "../api/server.ts";
+import { callerOf } from "../channel.ts";
+import { serveMetrics } from "../monitoring/server.ts";
+import { storeMetrics } from "../monitoring/store-metrics.ts";
+import type { DatabaseAddress } from "../store/connection.ts";
 import { untilAborted } from "../waiting.ts";
+import { type InstanceSetup, openInstance } from "./api-instance.ts";
+import type { ApiThread } from "./api-thread.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
 
@@ -16,33 +19,41 @@ export async function apiCommand(context: Context): Promise<void> {
 
 export async function runApi(
   { settings, log, signal }: Context,
-  address: DatabaseAddress,
+  database: DatabaseAddress,
   onListening?: (url: string) => void,
 ): Promise<void> {
-  const outage = new OutageLog(log, "the database is working again");
-  await using reader = new Reader(address, {
-    maxConnections: settings.WALLET_API_DB_MAX_CONNS,
-    statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS,
-    onAnswer: () => outage.recover(),
-  });
-  using heads = new HeadWatch(settings.BLURT_RPC_URL ?? [], settings.BLURT_RPC_TIMEOUT_MS);
-  const options = {
-    defaultLimit: settings.WALLET_API_DEFAULT_LIMIT,
-    maxLimit: settings.WALLET_API_MAX_LIMIT,
-    maxRangeDays: settings.WALLET_API_MAX_RANGE_DAYS,
-    allowPartial: settings.WALLET_API_ALLOW_PARTIAL,
-  };
-  const history = new History(reader, options, async (chainId) => (await heads.head(chainId))?.head);
-  const onFault = (error: unknown): void =>
-    outage.fail(kindOfDatabaseError(error), describeDatabaseError(error), "error");
+  const wanted = { host: settings.API_BIND_HOST, port: settings.API_BIND_PORT };
+  const address = settings.WALLET_API_THREADS > 1 ? await shareableAddress(wanted, API_ADDRESS_SETTINGS) : wanted;
+  const setup: InstanceSetup = { settings, database, address, counters: allocateCounters() };
+  await using api = await openInstance(setup, log);
+  await using running = new AsyncDisposableStack();
+  const threads = Array.from({ length: settings.WALLET_API_THREADS - 1 }, () => running.use(startThread(setup)));
+  await Promise.all(threads.map(({ call }) => call("ready")));
 
-  // A schema that is too new is final. Anything else may mend, and each request finds out for itself.
-  await reader.checkSchema().catch((error) => {
-    if (error instanceof FatalError) throw error;
-    onFault(error);
+  await using metrics = serveMetrics(settings.WALLET_API_METRICS_ADDR, "WALLET_API_METRICS_ADDR", async () => {
+    const others = threads.map(({ call }) => call("metrics"));
+    return AggregatorRegistry.aggregate(
+      await Promise.all([
+        (await storeMetrics(api.reader)).getMetricsAsJSON(),
+        api.registry.getMetricsAsJSON(),
+        ...others,
+      ]),
+    );
   });
-  await using api = serveApi({ host: settings.API_BIND_HOST, port: settings.API_BIND_PORT }, history, onFault);
-  log.info({ url: api.url }, "API listening");
+  log.info({ url: api.url, metrics: metrics?.url }, "API listening");
   onListening?.(api.url);
-  await untilAborted(signal);
+  await Promise.race([untilAborted(signal), ...threads.map(({ crashed }) => crashed)]);
+}
+
+function startThread(setup: InstanceSetup) {
+  const worker = new Worker(new URL("api-thread.ts", import.meta.url), { workerData: setup } as WorkerOptions);
+  const call = callerOf<ApiThread>(worker);
+  const crashed = new Promise<never>((_, reject) => {
+    worker.addEventListener("error", ({ message }) => reject(new Error(`an API thread failed: ${message}`)));
+  });
+  const close = (): Promise<void> =>
+    call("close")
+      .catch(() => {})
+      .then(() => worker.terminate());
+  return { call, crashed, [Symbol.asyncDispose]: close };
 }

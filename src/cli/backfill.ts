@@ -1,6 +1,7 @@
 import { requireNodeUrls } from "../config/settings.ts";
 import { FatalError } from "../errors.ts";
 import { Backfill } from "../ingest/backfill/backfill.ts";
+import { serveMetrics } from "../monitoring/server.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { logNodeSummaries, ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";
@@ -37,6 +38,11 @@ export async function runBackfill(
     databaseTimeoutMs: settings.INDEXER_DATABASE_TIMEOUT_MS,
     workerOptions,
     onProgress: (progress) => display.show(progress),
+  });
+  await using _metrics = serveMetrics(settings.BACKFILL_METRICS_ADDR, "BACKFILL_METRICS_ADDR", async () => {
+    // Loaded at the first scrape: most backfills have none.
+    const { writerMetrics } = await import("../monitoring/writer-metrics.ts");
+    return writerMetrics(backfill.stored, ingestion.nodes);
   });
   const startedAt = performance.now();
   try {

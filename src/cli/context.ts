@@ -12,10 +12,13 @@ export interface Context {
 }
 
 /** Runs a command to its end and exits. A fault that the operator can mend is one log line, not a stack. */
-export async function runCommand(command: (context: Context) => Promise<void>): Promise<never> {
+export async function runCommand(
+  command: (context: Context) => Promise<void>,
+  logTo: typeof process.stdout | typeof process.stderr = process.stdout,
+): Promise<never> {
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, () => stop.abort());
-  const log = createLogger("info", process.stdout);
+  const log = createLogger("info", logTo);
   try {
     const settings = parseSettings(readEnvironment());
     log.level = settings.LOG_LEVEL;

@@ -1,8 +1,10 @@
 import { join, resolve } from "node:path";
 import { externalDatabase } from "../config/database.ts";
-import type { DatabaseAddress } from "../store/connection.ts";
+import { FatalError } from "../errors.ts";
+import { type DatabaseAddress, describeDatabaseError } from "../store/connection.ts";
 import { joinCluster } from "../store/embedded/cluster.ts";
 import { migrate } from "../store/migrate.ts";
+import { Reader } from "../store/reader.ts";
 import { type DatabaseRole, provisionDatabase, ROLE_NAMES } from "../store/roles.ts";
 import type { Context } from "./context.ts";
 
@@ -40,4 +42,25 @@ export async function openEmbedded(
     throw error;
   }
   return { writer, reader: { ...server, user: ROLE_NAMES.reader }, [Symbol.asyncDispose]: () => cluster.leave() };
+}
+
+/** For a command that only looks: as the reader, unless only the writer's settings are given. */
+export async function openReader(context: Context): Promise<{ reader: Reader } & AsyncDisposable> {
+  const { settings } = context;
+  const writerOnly =
+    !settings.API_DATABASE_URL &&
+    !settings.WALLET_API_READER_PASSWORD &&
+    (settings.INDEXER_DATABASE_URL || settings.WALLET_WRITER_PASSWORD);
+  const role = writerOnly ? "writer" : "reader";
+  const opened = new AsyncDisposableStack();
+  const database = opened.use(await openDatabase(context, [role]));
+  const reader = opened.use(
+    new Reader(database[role], { maxConnections: 1, statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS }),
+  );
+  return { reader, [Symbol.asyncDispose]: () => opened.disposeAsync() };
+}
+
+/** A command that runs once does not wait for a database. */
+export function asFatal(error: unknown): never {
+  throw new FatalError(describeDatabaseError(error));
 }

@@ -1,7 +1,12 @@
+import { Registry } from "prom-client";
 import { serveLiveness } from "../api/liveness.ts";
 import { requireNodeUrls } from "../config/settings.ts";
 import { Tail } from "../ingest/tail.ts";
+import { serveMetrics } from "../monitoring/server.ts";
+import { storeMetrics } from "../monitoring/store-metrics.ts";
+import { tailMetrics, writerMetrics } from "../monitoring/writer-metrics.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
+import { Reader } from "../store/reader.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
 import { openIngestion } from "./ingestion.ts";
@@ -33,7 +38,21 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
   const tail = new Tail(ingestion, options, log);
   await using liveness =
     settings.INDEXER_HEALTH_ADDR && serveLiveness(settings.INDEXER_HEALTH_ADDR, tail, options.maxStallMs);
-  log.info({ nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url }, "indexer started");
+  await using reader = new Reader(address, {
+    maxConnections: 1,
+    statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS,
+  });
+  await using metrics = serveMetrics(settings.INDEXER_METRICS_ADDR, "INDEXER_METRICS_ADDR", async () =>
+    Registry.merge([
+      await storeMetrics(reader),
+      writerMetrics(tail.progress, ingestion.nodes),
+      tailMetrics(tail.progress),
+    ]),
+  );
+  log.info(
+    { nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url, metrics: metrics?.url },
+    "indexer started",
+  );
   await tail.run();
   log.info({ block: tail.progress.indexedBlock }, "indexer stopped");
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env -S bun --no-env-file
-import { Command } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { settingsHelp } from "../config/documents.ts";
+import { integer } from "../config/kinds.ts";
 import type { Group } from "../config/schema.ts";
 import { PROGRAM, VERSION } from "../version.ts";
 import { runCommand } from "./context.ts";
@@ -12,6 +13,12 @@ function command(name: string, description: string, groups: Group[]): Command {
     .command(name)
     .description(description)
     .addHelpText("after", settingsHelp([...groups, "Logs"]));
+}
+
+function count(typed: string): number {
+  const value = integer(1).parse(typed.trim());
+  if (value === undefined) throw new InvalidArgumentError("It must be a whole number from 1.");
+  return value;
 }
 
 // Each command is imported when it runs, so that a process loads only its own role.
@@ -33,5 +40,22 @@ command("api", "Answer wallets from the database.", ["Node", "Database", "API"])
 command("migrate", "Bring the database schema up to date, and exit.", ["Database"]).action(async () =>
   runCommand((await import("./migrate.ts")).migrateCommand),
 );
+command("status", "Say what the database holds and how fresh it is.", ["Node", "Database"]).action(async () =>
+  runCommand((await import("./status.ts")).statusCommand, process.stderr),
+);
+command("audit", "Compare stored blocks with a node, and sums with their rows. Exits 1 on a difference.", [
+  "Node",
+  "Database",
+])
+  .option("--from <block>", "check every block from this one", count)
+  .option("--to <block>", "check every block up to this one", count)
+  .option("--all", "check every stored block")
+  .option("--sample <blocks>", "check about so many, chosen at random (default without a range: 10000)", count)
+  .option("--no-sums", "skip the checks that read the whole database")
+  .option("--repair", "index what differs again, from the node; this always checks the sums")
+  .action(async (flags) => {
+    const { auditCommand } = await import("./audit.ts");
+    await runCommand((context) => auditCommand(context, { ...flags, sums: flags.sums || flags.repair }));
+  });
 
 await program.parseAsync();

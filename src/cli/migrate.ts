@@ -1,13 +1,9 @@
-import { FatalError } from "../errors.ts";
-import { describeDatabaseError } from "../store/connection.ts";
 import { migrate, SCHEMA_VERSION } from "../store/migrate.ts";
 import type { Context } from "./context.ts";
-import { openDatabase } from "./database.ts";
+import { asFatal, openDatabase } from "./database.ts";
 
 export async function migrateCommand(context: Context): Promise<void> {
   await using database = await openDatabase(context, ["writer"]);
-  await migrate(database.writer).catch((error) => {
-    throw error instanceof FatalError ? error : new FatalError(describeDatabaseError(error));
-  });
+  await migrate(database.writer).catch(asFatal);
   context.log.info({ version: SCHEMA_VERSION }, "the schema is up to date");
 }

@@ -96,3 +96,12 @@ export const databaseUrl: Kind<string> = {
     return hosts?.split(",").every((entry) => URL.canParse(`postgres://${entry}`)) ? value : undefined;
   },
 };
+
+export const origins: Kind<string[]> = listOf(
+  "origins such as https://wallet.example, separated by commas, or *",
+  (entry) => {
+    const url = httpUrl(entry);
+    if (entry === "*") return entry;
+    return url && url.href === `${url.origin}/` && !entry.includes("*") ? url.origin : undefined;
+  },
+);

@@ -8,6 +8,7 @@ import {
   milliseconds,
   oneOf,
   optionalAddress,
+  origins,
   password,
   port,
   rate,
@@ -30,6 +31,8 @@ function optional<Value>(kind: Kind<Value>, about: string) {
 }
 
 const pace: Kind<number> = { accepts: "a number above 0", parse: (value) => rate.parse(value) || undefined };
+
+const METRICS = "Where this role serves Prometheus metrics, at /metrics. Keep it private.";
 
 /** Every setting. `.env.example`, the table in the docs and each command's `--help` are made from this. */
 export const GROUPS = {
@@ -92,13 +95,18 @@ export const GROUPS = {
     INDEXER_POLL_INTERVAL_MS: setting(milliseconds, 3000, "Wait between polls once caught up."),
     INDEXER_HEALTH_ADDR: setting(optionalAddress, "127.0.0.1:8093", "Address of the liveness endpoint."),
     INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
+    INDEXER_METRICS_ADDR: optional(optionalAddress, METRICS),
   },
   Backfill: {
     BACKFILL_RPC_URLS: optional(httpUrls, "The nodes that share the load. Without it, those of BLURT_RPC_URL."),
     BACKFILL_RPC_TIMEOUT_MS: setting(milliseconds, 30_000, "Deadline of one request, body included."),
     BACKFILL_START_BLOCK: setting(integer(0), 1, "The first block to load."),
     BACKFILL_END_BLOCK: setting(integer(0), 0, "The last block to load; 0 is the last irreversible block."),
-    BACKFILL_SHARD_SIZE: setting(integer(1), 10_000, "Blocks that a worker leases at a time."),
+    BACKFILL_SHARD_SIZE: setting(
+      integer(1),
+      10_000,
+      "Blocks in a shard, the unit that workers lease. Light shards from a fast node are leased up to eight at a time.",
+    ),
     BACKFILL_BATCH_SIZE: setting(
       integer(1, 10_000),
       100,
@@ -114,6 +122,7 @@ export const GROUPS = {
       60_000,
       "Exit, naming the missing blocks, when no node has supplied any for this long.",
     ),
+    BACKFILL_METRICS_ADDR: optional(optionalAddress, METRICS),
   },
   API: {
     API_BIND_HOST: setting(host, "127.0.0.1", "Address of the API. Keep it private, behind a proxy."),
@@ -131,7 +140,42 @@ export const GROUPS = {
       "Answer from the stored blocks even when a request reaches back before them.",
     ),
     WALLET_API_STATEMENT_TIMEOUT_MS: setting(milliseconds, 5000, "Deadline of one database query."),
-    WALLET_API_DB_MAX_CONNS: setting(integer(1, 1000), 10, "Database connections of one API process."),
+    WALLET_API_DB_MAX_CONNS: setting(
+      integer(1, 1000),
+      10,
+      "Database connections of one API process, shared among its threads.",
+    ),
+    WALLET_API_REQUEST_TIMEOUT_MS: setting(
+      milliseconds,
+      10_000,
+      "Deadline of one request. Its query is cancelled with it.",
+    ),
+    WALLET_API_RATE_RPS: setting(rate, 10, "Requests per second that one client may keep up; 0 is no limit."),
+    WALLET_API_RATE_BURST: setting(integer(1), 20, "Requests that a client may send at once."),
+    WALLET_API_MAX_INFLIGHT: setting(
+      integer(0),
+      64,
+      'Requests in hand before the next gets "server busy"; 0 is no limit.',
+    ),
+    WALLET_API_MAX_STREAMS: setting(integer(0), 2000, "Exports and live streams open at once; 0 is no limit."),
+    WALLET_API_MAX_STREAMS_PER_CLIENT: setting(integer(0), 8, "The same, for one client."),
+    WALLET_API_TRUST_PROXY: setting(
+      flag,
+      false,
+      "Take the client from X-Forwarded-For. Only behind a proxy that appends the peer it saw.",
+    ),
+    WALLET_API_TRUSTED_PROXY_HOPS: setting(
+      integer(0, 16),
+      0,
+      "Proxies in front: the client is so many entries from the right. Above 0 it turns trust on, unless WALLET_API_TRUST_PROXY is set to false.",
+    ),
+    WALLET_API_ALLOWED_ORIGINS: optional(origins, "Origins whose pages may call the API (CORS)."),
+    WALLET_API_THREADS: setting(
+      integer(1, 64),
+      1,
+      "Threads that share the port and the limits, on Linux. One for each core to use.",
+    ),
+    WALLET_API_METRICS_ADDR: optional(optionalAddress, METRICS),
   },
   Logs: {
     LOG_LEVEL: setting(oneOf("debug", "info", "warn", "error", "silent"), "info", "The least that is logged."),

@@ -1,4 +1,14 @@
-export type Refusal = "invalid" | "incomplete";
+export type Refusal =
+  | "invalid"
+  | "incomplete"
+  | "not-found"
+  | "too-large"
+  | "rate-limited"
+  | "busy"
+  | "timeout"
+  | "cancelled"
+  | "unavailable"
+  | "internal";
 
 /** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
 export class RequestError extends Error {

@@ -1,4 +1,4 @@
-import { identifyChain } from "../chain/identity.ts";
+import { ChainPoll } from "../chain/identity.ts";
 import type { ChainNode } from "../chain/node.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { bindChain, readCoverage } from "../store/coverage.ts";
@@ -6,6 +6,8 @@ import { migrate } from "../store/migrate.ts";
 import type { DatabaseRetry } from "../store/retry.ts";
 import type { Session } from "../store/session.ts";
 import { pause } from "../waiting.ts";
+
+const LONGEST_MIGRATION_MS = 86_400_000;
 
 /** What every writer works with. */
 export interface Ingestion {
@@ -21,11 +23,14 @@ export async function prepareStore(
   { address, session, retry, nodes, signal }: Ingestion,
   onNoNode?: (waitedMs: number) => void,
 ): Promise<string> {
-  await retry.run(() => migrate(address));
+  // The deadline catches a silent connection, and doubles so that a long migration still gets through.
+  let tries = 0;
+  await retry.run(() => migrate(address, Math.min(session.timeoutMs * 2 ** tries++, LONGEST_MIGRATION_MS)));
+  const poll = new ChainPoll(nodes, signal);
   const startedAt = Date.now();
   while (true) {
     const { chainId: stored } = await retry.run(() => session.run(readCoverage));
-    const chainId = await identifyChain(nodes, stored ?? undefined, signal);
+    const chainId = await poll.identify(stored ?? undefined);
     if (chainId && chainId === (await retry.run(() => session.run((sql) => bindChain(sql, chainId))))) return chainId;
     onNoNode?.(Date.now() - startedAt);
     await pause(Math.max(50, Math.min(...nodes.map((node) => node.waitMs))), signal);

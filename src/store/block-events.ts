@@ -1,4 +1,6 @@
-import type { BlockRange, IndexedEvent } from "../events/event.ts";
+import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
+import { blockNumbers } from "../events/ranges.ts";
+import { BLOCK_SECONDS } from "../events/time.ts";
 import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
 import { EVENT_ROW, type EventRow, toIndexedEvent } from "./event-rows.ts";
@@ -8,4 +10,25 @@ export async function readBlockEvents(sql: Queryable, range: BlockRange): Promis
   const rows = await sql<EventRow[]>`
     select ${sql.unsafe(EVENT_ROW)} from ${eventsOf(sql, range)} order by e.block_num, e.block_seq`;
   return rows.map(toIndexedEvent);
+}
+
+/** A range of stored blocks, those without events included. */
+export async function readStoredBlocks(sql: Queryable, range: BlockRange): Promise<Block[]> {
+  const [events, times] = await Promise.all([readBlockEvents(sql, range), readBlockTimes(sql, range)]);
+  const blocks = times.map((time, index): Block => ({ number: range.first + index, time, events: [] }));
+  for (const event of events) blocks[event.block_num - range.first]?.events.push(event);
+  return blocks;
+}
+
+/** Unix seconds, for each block of a stored range. */
+export async function readBlockTimes(sql: Queryable, { first, last }: BlockRange): Promise<number[]> {
+  const rows = await sql<{ block: number; seconds: number }[]>`
+    select ${first}::integer as block, date_part('epoch', time_of_block(${first})) as seconds
+    union all select block_num, date_part('epoch', block_time) from block_clock where block_num between ${first} and ${last}`;
+  const marks = new Map(rows.map(({ block, seconds }) => [block, seconds]));
+  let time = 0;
+  return blockNumbers({ first, last }).map((block) => {
+    time = marks.get(block) ?? time + BLOCK_SECONDS;
+    return time;
+  });
 }

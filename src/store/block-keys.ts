@@ -1,7 +1,7 @@
 import type { BlockRange } from "../events/event.ts";
 import type { Queryable } from "./connection.ts";
 
-const BUCKET_BLOCKS = 64;
+export const BUCKET_BLOCKS = 64;
 const TYPE_SLOTS = 32;
 
 /** The accounts and types that each bucket of blocks has in one write. They must be added in key order. */

@@ -11,9 +11,9 @@ const UNDEFINED_TABLE = "42P01";
 
 export const SCHEMA_VERSION: number = Math.max(...readdirSync(DIRECTORY).map((file) => Number.parseInt(file, 10)));
 
-/** Applies the missing migrations, all or none, and returns their number. */
-export async function migrate(address: DatabaseAddress): Promise<number> {
-  const session = new Session(address, 0);
+/** Applies the missing migrations, all or none, and returns their number. A `timeoutMs` of 0 sets no deadline. */
+export async function migrate(address: DatabaseAddress, timeoutMs = 0): Promise<number> {
+  const session = new Session(address, timeoutMs);
   try {
     return await session.run(async (sql) => {
       await sql`begin`;

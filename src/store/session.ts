@@ -16,7 +16,7 @@ export class Session {
   /** A `timeoutMs` of 0 sets no deadline. */
   constructor(
     private readonly address: DatabaseAddress,
-    private readonly timeoutMs: number,
+    readonly timeoutMs: number,
   ) {
     this.pool = this.open();
   }
@@ -29,6 +29,10 @@ export class Session {
 
   async close(): Promise<void> {
     await this.pool.end({ timeout: 0 });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
   }
 
   private async runPastStalledWriters<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {

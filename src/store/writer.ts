@@ -67,6 +67,16 @@ export class BlockWriter {
     });
   }
 
+  /** A repair: stores these irreversible blocks in place of what is stored for them. */
+  async replace(blocks: readonly Block[]): Promise<void> {
+    const batch = this.pack(blocks);
+    await this.claim(batch, [batch], async (claim) => {
+      await erase(claim.sql, batch);
+      await claim.sql`update indexer_state set repaired_blocks = repaired_blocks + ${blocks.length}`;
+      await store(claim, [batch], [batch]);
+    });
+  }
+
   /** Deletes the reversible blocks from `orphan` on, unless another tail already has. */
   async rewind(orphan: ReversibleBlock, tip: number): Promise<void> {
     const range = { first: orphan.number, last: tip };

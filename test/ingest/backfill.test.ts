@@ -35,13 +35,21 @@ test("shards cover exactly what is missing, whatever is stored", async () => {
     .tuple(fc.integer({ min: 1, max: 300 }), fc.nat(60))
     .map(([first, more]) => ({ first, last: first + more }));
   await fc.assert(
-    fc.property(range, fc.array(range, { maxLength: 5 }), fc.integer({ min: 1, max: 50 }), (wanted, stored, size) => {
-      const shards = [];
-      const next = () => nextShard(wanted, [...stored, ...shards], stored[0]?.first ?? 0, size);
-      for (let shard = next(); shard; shard = next()) shards.push(shard);
-      expect(shards.flatMap(blockNumbers).sort((a, b) => a - b)).toEqual(gapsIn(wanted, stored).flatMap(blockNumbers));
-      expect(shards.every((shard) => shard.last - shard.first < size)).toBe(true);
-    }),
+    fc.property(
+      range,
+      fc.array(range, { maxLength: 5 }),
+      fc.integer({ min: 1, max: 50 }),
+      fc.integer({ min: 1, max: 3 }),
+      (wanted, stored, size, count) => {
+        const shards = [];
+        const next = () => nextShard(wanted, [...stored, ...shards], stored[0]?.first ?? 0, size, count);
+        for (let shard = next(); shard; shard = next()) shards.push(shard);
+        expect(shards.flatMap(blockNumbers).sort((a, b) => a - b)).toEqual(
+          gapsIn(wanted, stored).flatMap(blockNumbers),
+        );
+        expect(shards.every((shard) => shard.last - shard.first < size * count)).toBe(true);
+      },
+    ),
   );
 });
 

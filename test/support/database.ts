@@ -7,6 +7,7 @@ import { joinCluster } from "../../src/store/embedded/cluster.ts";
 import { migrate } from "../../src/store/migrate.ts";
 import { provisionDatabase, ROLE_NAMES } from "../../src/store/roles.ts";
 import { afterTest } from "./cleanup.ts";
+import { until } from "./tools.ts";
 
 let started = null;
 let databases = 0;
@@ -54,6 +55,19 @@ export async function createDatabase({ template = "migrated", onDone = afterTest
     reader: address(ROLE_NAMES.reader),
     env: { INDEXER_DATABASE_URL: url(ROLE_NAMES.writer), API_DATABASE_URL: url(ROLE_NAMES.reader) },
   };
+}
+
+/** Ends the shared server with this signal; its watchdog starts it again. */
+export async function signalServer({ socketDirectory }, signal) {
+  const pid = Number.parseInt(await Bun.file(join(socketDirectory, "postmaster.pid")).text(), 10);
+  process.kill(pid, signal);
+  const { admin } = await started;
+  await until(async () => {
+    const now = await Bun.file(join(socketDirectory, "postmaster.pid"))
+      .text()
+      .catch(() => "");
+    return Number.parseInt(now, 10) !== pid && /ready/.test(now) && admin`select`.catch(() => false);
+  });
 }
 
 export async function checkpointOf({ sql }) {

@@ -12,6 +12,7 @@ export const TEST_ENV = {
   INDEXER_POLL_INTERVAL_MS: "20",
   INDEXER_HEALTH_ADDR: "",
   API_BIND_PORT: "0",
+  WALLET_API_RATE_RPS: "0",
 };
 
 /** Runs a command's body in this process. `ended` gives the error that it ended with, if any. */

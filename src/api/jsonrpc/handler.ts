@@ -1,36 +1,43 @@
 import { type Refusal, RequestError } from "../../history/errors.ts";
-import type { History } from "../../history/history.ts";
-import { readBody } from "../../read-body.ts";
-import { CODES, failure, parseCall, type Reply } from "./envelope.ts";
+import type { Caller } from "../limits/limits.ts";
+import type { ApiParts } from "../parts.ts";
+import { CODES, failure, type Id, parseCall, type Reply } from "./envelope.ts";
 import { METHODS } from "./methods.ts";
 import { parseParams } from "./params.ts";
 
-const MAX_BODY_BYTES = 64 * 1024;
-const REFUSAL_CODES: Record<Refusal, number> = { invalid: CODES.params, incomplete: CODES.internal };
+const REFUSAL_CODES: Partial<Record<Refusal, number>> = {
+  invalid: CODES.params,
+  "not-found": CODES.method,
+  "rate-limited": CODES.request,
+  "too-large": CODES.request,
+};
 
 /** Every answer is HTTP 200, since real clients drop any other; only an oversized body gets 413. */
 export async function handleJsonRpc(
   request: Request,
-  history: History,
-  onFault: (error: unknown) => void,
+  caller: Caller,
+  { history, limits, outcomes }: ApiParts,
 ): Promise<Response> {
   if (request.method !== "POST") return Response.json(failure(null, CODES.request, "invalid request: use POST"));
-  const body = await readBody(request, MAX_BODY_BYTES);
-  if (!body) {
-    const message = `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`;
-    return Response.json(failure(null, CODES.request, message), { status: 413 });
-  }
-  const call = parseCall(new TextDecoder().decode(body));
-  if ("jsonrpc" in call) return Response.json(call);
-  const method = METHODS.get(call.method);
-  if (!method) return Response.json(failure(call.id, CODES.method, "method not found"));
+  let id: Id = null;
   try {
-    const result = await method(history, parseParams(call.params), request.signal);
-    return Response.json({ jsonrpc: "2.0", result, id: call.id } satisfies Reply);
+    // Read before any limit is applied: a refusal must echo the id.
+    const call = parseCall(await limits.readText(request));
+    id = call.id;
+    if ("jsonrpc" in call) {
+      limits.charge(caller.client);
+      return Response.json(call);
+    }
+    const answer = async (signal: AbortSignal): Promise<unknown> => {
+      const method = METHODS.get(call.method);
+      if (!method) throw new RequestError("not-found", "method not found");
+      return method(history, parseParams(call.params), signal);
+    };
+    const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(caller, answer));
+    return Response.json({ jsonrpc: "2.0", result, id } satisfies Reply);
   } catch (error) {
-    if (error instanceof RequestError)
-      return Response.json(failure(call.id, REFUSAL_CODES[error.reason], error.message));
-    if (!request.signal.aborted) onFault(error);
-    return Response.json(failure(call.id, CODES.internal, "internal error"));
+    const { reason, message } = outcomes.refusal("jsonrpc", error);
+    const status = reason === "too-large" ? 413 : 200;
+    return Response.json(failure(id, REFUSAL_CODES[reason] ?? CODES.internal, message), { status });
   }
 }

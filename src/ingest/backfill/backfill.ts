@@ -93,15 +93,18 @@ export class Backfill {
   }
 
   private async supervise(shards: Shards, pool: NodePool): Promise<void> {
+    let lookedAt = Date.now();
     while (!this.signal.aborted) {
-      const askedAt = Date.now();
       await shards.refresh();
       this.report(shards);
       const [gap] = shards.missing;
       if (!gap) return;
       pool.survey(shards.range.last);
       const waitsForOthers = !shards.busy && gap.first <= pool.irreversible;
-      if (waitsForOthers || this.storing > 0 || Date.now() - askedAt > HEARTBEAT_MS) this.giveUp.reset();
+      // The database was away, or this process was paused.
+      const heldUp = Date.now() - lookedAt > 2 * HEARTBEAT_MS;
+      lookedAt = Date.now();
+      if (waitsForOthers || heldUp || this.storing > 0) this.giveUp.reset();
       if (this.giveUp.due) return;
       await pause(HEARTBEAT_MS, this.signal);
     }
@@ -115,7 +118,7 @@ export class Backfill {
     };
     while (!this.signal.aborted && shards.missing.length > 0) {
       pool.survey(0);
-      const shard = pool.irreversible > 0 ? await shards.take(pool.irreversible) : undefined;
+      const shard = pool.irreversible > 0 ? await shards.take(pool.irreversible, this.stored) : undefined;
       if (!shard) {
         if (shards.missing.length > 0) await pause(pool.surveying ? 10 : HEARTBEAT_MS / 4, this.signal);
         continue;

@@ -3,8 +3,9 @@ import { contains, gapsIn } from "../../events/ranges.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import { readLeases, releaseLease, renewLeases, takeLease } from "../../store/leases.ts";
+import type { Written } from "../../store/writer.ts";
 import type { Ingestion } from "../prepare.ts";
-import { nextShard, type Shard } from "./plan.ts";
+import { nextShard, type Shard, shardsPerLease } from "./plan.ts";
 
 const SET_ASIDE_MS = 500;
 
@@ -19,6 +20,7 @@ export class Shards {
   /** What was not stored at the last look, by anyone. */
   missing: BlockRange[];
   private readonly held = new Set<LeasedShard>();
+  private readonly startedAt = Date.now();
   private setAside: (BlockRange & { until: number })[] = [];
 
   constructor(
@@ -36,7 +38,7 @@ export class Shards {
   }
 
   /** Undefined while nothing up to `irreversible` is free. */
-  take(irreversible: number): Promise<LeasedShard | undefined> {
+  take(irreversible: number, stored: Written): Promise<LeasedShard | undefined> {
     return this.query(async (sql) => {
       while (true) {
         // Leases first: a shard that is finished meanwhile then shows in one or the other.
@@ -46,7 +48,14 @@ export class Shards {
         const window = runs.find((run) => contains(run, checkpoint)) ?? runs[0];
         const waiting = this.setAside.filter((aside) => aside.until > Date.now());
         const range = { first: this.range.first, last: Math.min(this.range.last, irreversible) };
-        const shard = nextShard(range, [...runs, ...leases, ...waiting, ...this.held], window?.first ?? 0, this.size);
+        const count = shardsPerLease(stored, (Date.now() - this.startedAt + 1) / 1000, this.size);
+        const shard = nextShard(
+          range,
+          [...runs, ...leases, ...waiting, ...this.held],
+          window?.first ?? 0,
+          this.size,
+          count,
+        );
         if (!shard) return undefined;
         const leased = { ...shard, owner: crypto.randomUUID(), lost: new AbortController() };
         if (!(await takeLease(sql, leased.owner, shard))) continue;

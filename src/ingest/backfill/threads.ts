@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import type { BatchOrder } from "../../chain/batch.ts";
+import { type Caller, callerOf } from "../../channel.ts";
 import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { DescribedError } from "../../store/connection.ts";
 import type { Written } from "../../store/writer.ts";
-import { type Caller, callerOf } from "./channel.ts";
 import type { Fetched, LaneSetup, Thread } from "./worker.ts";
 
 /** One shard's worth of room in a thread: its requests, and the blocks that wait to be stored. */

@@ -1,6 +1,7 @@
 // A backfill thread. It fetches, decodes and stores what the main thread tells it to; blocks never leave it.
 
 import type { BatchOrder, BatchReport } from "../../chain/batch.ts";
+import { answerCalls } from "../../channel.ts";
 import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { contains } from "../../events/ranges.ts";
@@ -11,7 +12,6 @@ import type { PackedBlocks } from "../../store/packed-blocks.ts";
 import { Session } from "../../store/session.ts";
 import { BlockWriter, type Written } from "../../store/writer.ts";
 import { Scanner } from "../scan/scanner.ts";
-import { answerCalls } from "./channel.ts";
 import { readPacked } from "./read-packed.ts";
 
 const BLOCK_BYTES = 32;

@@ -1,0 +1,175 @@
+# Settings come from .env beside this file. Each service names those that it gets, so no secret reaches another role.
+name: blurt-wallet-indexer
+
+x-hardened: &hardened
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  pids_limit: 256
+  restart: unless-stopped
+  logging:
+    driver: local
+
+x-service: &service
+  <<: *hardened
+  image: blurt-wallet-indexer:${WALLET_IMAGE_TAG:-0.1.0}
+  pull_policy: never
+  build: .
+  user: "1000:1000"
+  init: true
+  stop_grace_period: 40s
+  extra_hosts: ["host.docker.internal:host-gateway"]
+  depends_on:
+    postgres:
+      condition: service_healthy
+
+x-check: &check
+  interval: 15s
+  timeout: 10s
+  retries: 3
+  start_period: 30s
+
+x-common-settings: &common-settings
+  BLURT_RPC_URL: ${BLURT_RPC_URL:-http://blurtd:8091}
+  BLURT_RPC_TIMEOUT_MS:
+  LOG_LEVEL:
+
+x-database-settings: &database-settings
+  DB_BIND_HOST: postgres
+  DB_BIND_PORT: "5432"
+  POSTGRES_DB: ${POSTGRES_DB:-wallet}
+
+x-writer-settings: &writer-settings
+  <<: [*common-settings, *database-settings]
+  WALLET_WRITER_PASSWORD: ${WALLET_WRITER_PASSWORD:?set it in .env}
+  INDEXER_DATABASE_URL:
+  INDEXER_DATABASE_TIMEOUT_MS:
+  BLURT_RPC_PUBLIC_RPS:
+
+services:
+  postgres:
+    <<: *hardened
+    image: postgres:15.14-bookworm
+    user: "999:999"
+    command: [postgres, -c, shared_buffers=512MB, -c, max_wal_size=4GB, -c, jit=off]
+    environment:
+      POSTGRES_USER: ${POSTGRES_USER:-postgres}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+      POSTGRES_DB: ${POSTGRES_DB:-wallet}
+      POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale=C --data-checksums --auth-host=scram-sha-256
+      WALLET_WRITER_PASSWORD: ${WALLET_WRITER_PASSWORD:?set it in .env}
+      WALLET_API_READER_PASSWORD: ${WALLET_API_READER_PASSWORD:?set it in .env}
+    volumes:
+      - database:/var/lib/postgresql/data
+      - ./sql/provision.sql:/docker-entrypoint-initdb.d/provision.sql:ro
+      - ./sql/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
+    tmpfs: [/tmp, "/var/run/postgresql:uid=999,gid=999"]
+    shm_size: 256m
+    ports: ["${DB_BIND_HOST:-127.0.0.1}:${DB_BIND_PORT:-5432}:5432"]
+    mem_limit: ${POSTGRES_MEMORY:-2g}
+    cpus: ${POSTGRES_CPUS:-2}
+    stop_grace_period: 2m
+    healthcheck:
+      <<: *check
+      interval: 5s
+      # Over TCP, which is closed until the roles are provisioned.
+      test: [CMD, pg_isready, -h, 127.0.0.1]
+
+  wallet-indexer:
+    <<: *service
+    command: [indexer]
+    environment:
+      <<: *writer-settings
+      INDEXER_HEALTH_ADDR: ${INDEXER_HEALTH_ADDR-127.0.0.1:8091}
+      INDEXER_METRICS_ADDR: 0.0.0.0:9464
+      INDEXER_START_BLOCK:
+      INDEXER_TRAIL_BLOCKS:
+      INDEXER_TARGET_IRREVERSIBLE:
+      INDEXER_MAX_FORK_DEPTH:
+      INDEXER_POLL_INTERVAL_MS:
+      INDEXER_HEALTH_MAX_STALL_MS:
+    ports: ["127.0.0.1:9464:9464"]
+    mem_limit: ${INDEXER_MEMORY:-1g}
+    cpus: ${INDEXER_CPUS:-1}
+    healthcheck:
+      <<: *check
+      test:
+        [
+          CMD,
+          bun,
+          -e,
+          "const at = process.env.INDEXER_HEALTH_ADDR; if (at && !(await fetch('http://' + at)).ok) process.exit(1)",
+        ]
+
+  wallet-api:
+    <<: *service
+    command: [api]
+    environment:
+      <<: [*common-settings, *database-settings]
+      WALLET_API_READER_PASSWORD: ${WALLET_API_READER_PASSWORD:?set it in .env}
+      API_DATABASE_URL:
+      API_BIND_HOST: 0.0.0.0
+      API_BIND_PORT: "8090"
+      WALLET_API_METRICS_ADDR: 0.0.0.0:9465
+      WALLET_API_DEFAULT_LIMIT:
+      WALLET_API_MAX_LIMIT:
+      WALLET_API_MAX_RANGE_DAYS:
+      WALLET_API_ALLOW_PARTIAL:
+      WALLET_API_STATEMENT_TIMEOUT_MS:
+      WALLET_API_DB_MAX_CONNS:
+      WALLET_API_REQUEST_TIMEOUT_MS:
+      WALLET_API_RATE_RPS:
+      WALLET_API_RATE_BURST:
+      WALLET_API_MAX_INFLIGHT:
+      WALLET_API_MAX_STREAMS:
+      WALLET_API_MAX_STREAMS_PER_CLIENT:
+      WALLET_API_TRUST_PROXY:
+      WALLET_API_TRUSTED_PROXY_HOPS:
+      WALLET_API_ALLOWED_ORIGINS:
+      WALLET_API_THREADS:
+    ports:
+      - "${API_BIND_HOST:-127.0.0.1}:${API_BIND_PORT:-8090}:8090"
+      - "127.0.0.1:9465:9465"
+    mem_limit: ${API_MEMORY:-768m}
+    cpus: ${API_CPUS:-2}
+    healthcheck:
+      <<: *check
+      test:
+        [
+          CMD,
+          bun,
+          -e,
+          "if (!(await fetch('http://127.0.0.1:' + process.env.API_BIND_PORT + '/health')).ok) process.exit(1)",
+        ]
+
+  wallet-backfill:
+    <<: *service
+    profiles: [backfill]
+    command: [backfill]
+    restart: on-failure:10
+    environment:
+      <<: *writer-settings
+      BACKFILL_METRICS_ADDR: 0.0.0.0:9466
+      BACKFILL_RPC_URLS:
+      BACKFILL_RPC_TIMEOUT_MS:
+      BACKFILL_START_BLOCK:
+      BACKFILL_END_BLOCK:
+      BACKFILL_SHARD_SIZE:
+      BACKFILL_BATCH_SIZE:
+      BACKFILL_WORKERS:
+      BACKFILL_GIVE_UP_MS:
+    ports: ["127.0.0.1:9466:9466"]
+    mem_limit: ${BACKFILL_MEMORY:-1500m}
+    cpus: ${BACKFILL_CPUS:-2}
+    healthcheck:
+      <<: *check
+      test:
+        [
+          CMD,
+          bun,
+          -e,
+          "if (!(await fetch('http://' + process.env.BACKFILL_METRICS_ADDR.replace('0.0.0.0', '127.0.0.1') + '/metrics')).ok) process.exit(1)",
+        ]
+
+volumes:
+  database:

@@ -1,0 +1,15 @@
+// Picks the server for a JSON-RPC request. Batches go to the node: the indexer takes none.
+function isForIndexer(body) {
+  try {
+    const call = JSON.parse(body);
+    return call.method === "call" ? call.params[0] === "wallet_history" : call.method.startsWith("wallet_history.");
+  } catch (_notACall) {
+    return false;
+  }
+}
+
+function route(request) {
+  request.internalRedirect(isForIndexer(request.requestText) ? "@wallet_api" : "@blurtd");
+}
+
+export default { route };

@@ -1,0 +1,19 @@
+/** Lets pages of the listed origins, or with "*" of any, read the answer. Credentials are never allowed. */
+export async function withCors(
+  request: Request,
+  allowedOrigins: readonly string[],
+  answer: () => Response | Promise<Response>,
+): Promise<Response> {
+  const preflight = request.method === "OPTIONS" && request.headers.has("access-control-request-method");
+  const response = preflight ? new Response(null, { status: 204 }) : await answer();
+  const origin = allowedOrigins.find((allowed) => allowed === "*" || allowed === request.headers.get("origin"));
+  if (allowedOrigins.length > 0) response.headers.append("vary", "Origin");
+  if (!origin) return response;
+  response.headers.set("access-control-allow-origin", origin);
+  if (preflight) {
+    response.headers.set("access-control-allow-methods", "GET, POST");
+    response.headers.set("access-control-allow-headers", "content-type, last-event-id");
+    response.headers.set("access-control-max-age", "86400");
+  }
+  return response;
+}

@@ -1,0 +1,100 @@
+import { RequestError } from "../../history/errors.ts";
+import { readBody } from "../../read-body.ts";
+import { unlessAborted } from "../../waiting.ts";
+import { clientOf } from "./client-address.ts";
+import { type CounterMemory, Counters } from "./counters.ts";
+
+export const MAX_BODY_BYTES = 64 * 1024;
+
+export interface LimitOptions {
+  /** 0 turns it off, as it does `maxInFlight`. */
+  requestsPerSecond: number;
+  burst: number;
+  maxInFlight: number;
+  deadlineMs: number;
+  proxyHops: number;
+  maxStreams: number;
+  maxStreamsPerClient: number;
+}
+
+/** One request's sender. The signal aborts when they hang up. */
+export interface Caller {
+  client: string;
+  signal: AbortSignal;
+}
+
+/** The limits of every transport. A refusal is a RequestError, which each transport words in its own way. */
+export class Limits {
+  private readonly counters: Counters;
+
+  constructor(
+    private readonly options: LimitOptions,
+    memory: CounterMemory,
+  ) {
+    this.counters = new Counters(memory);
+  }
+
+  callerOf(peer: string, headers: Headers, signal: AbortSignal): Caller {
+    return { client: clientOf(peer, headers.get("x-forwarded-for"), this.options.proxyHops), signal };
+  }
+
+  /** Answers one request within the caller's rate, the in-flight cap and the deadline. */
+  async serve<T>({ client, signal }: Caller, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    this.charge(client);
+    return this.step(signal, work);
+  }
+
+  /** One read of a longer answer, which has been charged already. */
+  async step<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const release = this.counters.occupy("requests", this.options.maxInFlight);
+    if (!release) throw new RequestError("busy", "server busy");
+    try {
+      return await this.withinDeadline(signal, work);
+    } finally {
+      release();
+    }
+  }
+
+  /** Admits an answer that stays open: a download or a live stream. */
+  openStream({ client }: Caller): Disposable {
+    this.charge(client);
+    using taken = new DisposableStack();
+    const own = this.counters.occupy({ client }, this.options.maxStreamsPerClient);
+    if (!own) throw new RequestError("rate-limited", "rate limit exceeded: too many open streams");
+    taken.defer(own);
+    const any = this.counters.occupy("streams", this.options.maxStreams);
+    if (!any) throw new RequestError("busy", "server busy");
+    taken.defer(any);
+    return taken.move();
+  }
+
+  async readText(request: Request): Promise<string> {
+    const body = await this.withinDeadline(request.signal, () => readBody(request, MAX_BODY_BYTES));
+    if (body) return new TextDecoder().decode(body);
+    throw new RequestError("too-large", `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`);
+  }
+
+  charge(client: string): void {
+    const { requestsPerSecond, burst } = this.options;
+    if (requestsPerSecond > 0 && !this.counters.takeToken(client, requestsPerSecond, burst)) {
+      throw new RequestError("rate-limited", "rate limit exceeded");
+    }
+  }
+
+  private async withinDeadline<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const ended = new AbortController();
+    const hangUp = (): void => ended.abort(new RequestError("cancelled", "request cancelled"));
+    const timer = setTimeout(
+      () => ended.abort(new RequestError("timeout", "request timed out")),
+      this.options.deadlineMs,
+    );
+    if (signal.aborted) hangUp();
+    signal.addEventListener("abort", hangUp);
+    try {
+      return await unlessAborted(work(ended.signal), ended.signal);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", hangUp);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+import type { History } from "../history/history.ts";
+import type { Limits } from "./limits/limits.ts";
+import type { Outcomes } from "./outcomes.ts";
+
+/** What every transport is a thin layer over. */
+export interface ApiParts {
+  history: History;
+  limits: Limits;
+  outcomes: Outcomes;
+}

@@ -1,0 +1,59 @@
+import { FatalError } from "../errors.ts";
+import type { Block, BlockRange } from "../events/event.ts";
+import { readBatch } from "./batch.ts";
+import { Failover } from "./failover.ts";
+import { NodeError } from "./fault.ts";
+import type { ChainNode } from "./node.ts";
+import { Patience } from "./patience.ts";
+
+/** Reads irreversible blocks from whichever node works, for a command that must end. */
+export class BlockSource {
+  private readonly failover: Failover;
+  private readonly patience = new Patience();
+  private readonly irreversible = new Map<ChainNode, number>();
+
+  constructor(
+    nodes: readonly ChainNode[],
+    private readonly chainId: string,
+    private readonly giveUpMs: number,
+    private readonly signal: AbortSignal,
+  ) {
+    this.failover = new Failover(nodes);
+  }
+
+  /** With `verify`, every block is compared with `get_block`. */
+  async read(range: BlockRange, verify = false): Promise<Block[]> {
+    const blocks: Block[] = [];
+    let progressedAt = Date.now();
+    while (range.first + blocks.length <= range.last) {
+      const node = await this.failover.next(this.signal);
+      this.signal.throwIfAborted();
+      const first = range.first + blocks.length;
+      try {
+        const read = await this.readFrom(node, { first, last: range.last }, verify);
+        if (blocks.push(...read) > first - range.first) progressedAt = Date.now();
+      } catch (error) {
+        if (!(error instanceof NodeError)) throw error;
+        node.fail(error.fault);
+      }
+      if (Date.now() - progressedAt > this.giveUpMs) {
+        throw new FatalError(`no node can supply block ${first}; node ${node.endpoint.name} ${node.fault?.message}`);
+      }
+    }
+    return blocks;
+  }
+
+  private async readFrom(node: ChainNode, range: BlockRange, verify: boolean): Promise<Block[]> {
+    if (node.fault || (this.irreversible.get(node) ?? 0) < range.last) {
+      const { irreversible } = await node.inspect(this.chainId, this.signal);
+      this.irreversible.set(node, irreversible);
+      if (irreversible < range.last)
+        throw new NodeError("unavailable", `is irreversible only to block ${irreversible}`);
+    }
+    const order = this.patience.extend(node.order(range));
+    const { blocks, report } = await readBatch(verify ? { ...order, verify: "all" } : order, this.signal);
+    node.learn(report);
+    this.patience.learn(order, report);
+    return blocks;
+  }
+}

@@ -1,0 +1,65 @@
+import { Registry } from "prom-client";
+import type { CounterMemory } from "../api/limits/counters.ts";
+import { Limits } from "../api/limits/limits.ts";
+import type { ListenAddress } from "../api/listen.ts";
+import { Outcomes } from "../api/outcomes.ts";
+import type { ApiParts } from "../api/parts.ts";
+import { serveApi } from "../api/server.ts";
+import { HeadWatch } from "../chain/head-watch.ts";
+import { historyOptions, limitOptions } from "../config/limits.ts";
+import type { Settings } from "../config/schema.ts";
+import { FatalError } from "../errors.ts";
+import { History } from "../history/history.ts";
+import type { Logger } from "../log.ts";
+import { OutageLog } from "../outage.ts";
+import { type DatabaseAddress, describeDatabaseError, kindOfDatabaseError } from "../store/connection.ts";
+import { Reader } from "../store/reader.ts";
+
+/** Plain data, so that a Worker can be given it. */
+export interface InstanceSetup {
+  settings: Settings;
+  database: DatabaseAddress;
+  address: ListenAddress;
+  counters: CounterMemory;
+}
+
+export interface ApiInstance extends AsyncDisposable {
+  url: string;
+  parts: ApiParts;
+  reader: Reader;
+  registry: Registry;
+}
+
+/** One thread's API: its pool, its rules and its listener. */
+export async function openInstance(
+  { settings, database, address, counters }: InstanceSetup,
+  log: Logger,
+): Promise<ApiInstance> {
+  await using opened = new AsyncDisposableStack();
+  const outage = new OutageLog(log, "the database is working again");
+  const onFault = (error: unknown): void =>
+    outage.fail(kindOfDatabaseError(error), describeDatabaseError(error), "error");
+  const reader = opened.use(
+    new Reader(database, {
+      maxConnections: Math.max(1, Math.floor(settings.WALLET_API_DB_MAX_CONNS / settings.WALLET_API_THREADS)),
+      statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS,
+      onAnswer: () => outage.recover(),
+    }),
+  );
+  const heads = opened.use(new HeadWatch(settings.BLURT_RPC_URL ?? [], settings.BLURT_RPC_TIMEOUT_MS));
+  const registry = new Registry();
+  const parts: ApiParts = {
+    history: new History(reader, historyOptions(settings), async (chainId) => (await heads.head(chainId))?.head),
+    limits: new Limits(limitOptions(settings), counters),
+    outcomes: new Outcomes(registry, onFault),
+  };
+
+  // A schema that is too new is final. Anything else may mend, and each request finds out for itself.
+  await reader.checkSchema().catch((error) => {
+    if (error instanceof FatalError) throw error;
+    onFault(error);
+  });
+  const { url } = opened.use(serveApi(address, parts, settings.WALLET_API_ALLOWED_ORIGINS ?? []));
+  const owned = opened.move();
+  return { url, parts, reader, registry, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}

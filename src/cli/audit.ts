@@ -1,0 +1,69 @@
+import { Audit } from "../audit/audit.ts";
+import { piecesOf } from "../audit/sample.ts";
+import { BlockSource } from "../chain/block-source.ts";
+import { requireNodeUrls } from "../config/settings.ts";
+import { FatalError } from "../errors.ts";
+import { formatRanges, gapsIn } from "../events/ranges.ts";
+import { prepareStore } from "../ingest/prepare.ts";
+import type { Queryable } from "../store/connection.ts";
+import { readCoverage } from "../store/coverage.ts";
+import { Session } from "../store/session.ts";
+import { BlockWriter } from "../store/writer.ts";
+import { unlessAborted } from "../waiting.ts";
+import type { Context } from "./context.ts";
+import { asFatal, openDatabase } from "./database.ts";
+import { openIngestion } from "./ingestion.ts";
+
+const DEFAULT_SAMPLE = 10_000;
+
+export interface AuditFlags {
+  from?: number;
+  to?: number;
+  sample?: number;
+  all?: boolean;
+  sums: boolean;
+  repair?: boolean;
+}
+
+export async function auditCommand(context: Context, flags: AuditFlags): Promise<void> {
+  const { settings, log, signal } = context;
+  const urls = requireNodeUrls(settings);
+  await using database = await openDatabase(context, ["writer"]);
+  await using ingestion = openIngestion(context, database.writer, {
+    urls,
+    timeoutMs: settings.BACKFILL_RPC_TIMEOUT_MS,
+    maxBatch: settings.BACKFILL_BATCH_SIZE,
+  });
+  // No deadline: adding up all of a large database takes minutes.
+  await using session = new Session(database.writer, 0);
+  const query = <T>(work: (sql: Queryable) => Promise<T>): Promise<T> =>
+    unlessAborted(session.run(work).catch(asFatal), signal);
+
+  const { runs, reversible } = await query(readCoverage);
+  const wanted = { first: flags.from ?? 1, last: flags.to ?? runs.at(-1)?.last ?? 0 };
+  const absent = gapsIn(wanted, runs);
+  const stored = gapsIn(wanted, [...absent, ...reversible.map(({ number }) => ({ first: number, last: number }))]);
+  if (stored.length === 0)
+    throw new FatalError(`no irreversible block from ${wanted.first} to ${wanted.last} is stored`);
+  if (absent.length > 0) log.warn(`blocks ${formatRanges(absent)} are not stored; a backfill loads them`);
+
+  const giveUpMs = settings.BACKFILL_GIVE_UP_MS;
+  const chainId = await prepareStore(ingestion, (waitedMs) => {
+    if (waitedMs > giveUpMs) throw new FatalError("no node answers, so nothing was compared");
+  });
+  const writer = new BlockWriter(ingestion.session, chainId);
+  const source = new BlockSource(ingestion.nodes, chainId, giveUpMs, signal);
+  const replace: BlockWriter["replace"] = (blocks) => ingestion.retry.run(() => writer.replace(blocks));
+  const audit = new Audit({ query, source, log, replace }, flags.repair ?? false);
+  const whole = flags.all || flags.from !== undefined || flags.to !== undefined;
+  if (flags.sums) await audit.checkKeys();
+  await audit.checkBlocks(piecesOf(stored, flags.sample ?? (whole ? undefined : DEFAULT_SAMPLE)));
+  if (flags.sums) await audit.checkSums();
+
+  const { wrong_blocks, wrong_sums, missing_keys } = audit.found;
+  if (wrong_blocks + wrong_sums + missing_keys === 0) return log.info(audit.found, "the audit found no difference");
+  if (flags.repair) return log.info(audit.found, "the audit repaired what differed");
+  throw new FatalError(
+    `${wrong_blocks} blocks, ${wrong_sums} sums and ${missing_keys} keys differ; --repair mends them`,
+  );
+}

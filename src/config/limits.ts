@@ -1,0 +1,30 @@
+import type { LimitOptions } from "../api/limits/limits.ts";
+import type { HistoryOptions } from "../history/history.ts";
+import type { Settings } from "./schema.ts";
+
+export function historyOptions(settings: Settings): HistoryOptions {
+  return {
+    defaultLimit: settings.WALLET_API_DEFAULT_LIMIT,
+    maxLimit: settings.WALLET_API_MAX_LIMIT,
+    maxRangeDays: settings.WALLET_API_MAX_RANGE_DAYS,
+    allowPartial: settings.WALLET_API_ALLOW_PARTIAL,
+  };
+}
+
+export function limitOptions(settings: Settings): LimitOptions {
+  return {
+    requestsPerSecond: settings.WALLET_API_RATE_RPS,
+    burst: settings.WALLET_API_RATE_BURST,
+    maxInFlight: settings.WALLET_API_MAX_INFLIGHT,
+    deadlineMs: settings.WALLET_API_REQUEST_TIMEOUT_MS,
+    proxyHops: proxyHops(settings),
+    maxStreams: settings.WALLET_API_MAX_STREAMS,
+    maxStreamsPerClient: settings.WALLET_API_MAX_STREAMS_PER_CLIENT,
+  };
+}
+
+/** Either setting turns trust on, unless the other expressly turns it off. */
+function proxyHops({ WALLET_API_TRUST_PROXY: trust, WALLET_API_TRUSTED_PROXY_HOPS: hops, given }: Settings): number {
+  if (trust) return Math.max(1, hops);
+  return given.has("WALLET_API_TRUST_PROXY") ? 0 : hops;
+}

@@ -1,0 +1,40 @@
+import { Counter, Gauge, Registry } from "prom-client";
+import { FAULT_KINDS } from "../chain/fault.ts";
+import type { ChainNode } from "../chain/node.ts";
+import type { TailProgress } from "../ingest/progress.ts";
+import type { Written } from "../store/writer.ts";
+
+/** A tail's or a backfill's own counts, as they stand now. */
+export function writerMetrics(stored: Written, nodes: readonly ChainNode[]): Registry {
+  const registry = new Registry();
+  const counter = (name: string, help: string, labelNames: string[] = []): Counter =>
+    new Counter({ name, help, labelNames, registers: [registry] });
+  counter("wallet_written_blocks_total", "Blocks that this process has stored.").inc(stored.blocks);
+  counter("wallet_written_events_total", "Events that this process has stored.").inc(stored.events);
+  const requests = counter("wallet_node_requests_total", "Requests sent to a node.", ["node"]);
+  const faults = counter("wallet_node_faults_total", "A node's faults, by kind.", ["node", "kind"]);
+  const undoubled = counter("wallet_node_undoubled_blocks_total", "Doubled blocks repaired on the way in.", ["node"]);
+  for (const { endpoint, totals } of nodes) {
+    const node = endpoint.name;
+    requests.inc({ node }, totals.requests);
+    undoubled.inc({ node }, totals.undoubled);
+    // From zero, so that a rule sees the first fault as an increase.
+    for (const kind of FAULT_KINDS) faults.inc({ node, kind }, totals.faults.get(kind) ?? 0);
+  }
+  return registry;
+}
+
+export function tailMetrics(progress: TailProgress): Registry {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, value: number): void =>
+    new Gauge({ name, help, registers: [registry] }).set(value);
+  gauge("wallet_head_block", "The node's head.", progress.headBlock);
+  gauge(
+    "wallet_lag_blocks",
+    "The node's head less the tail's checkpoint.",
+    Math.max(0, progress.headBlock - progress.indexedBlock),
+  );
+  gauge("wallet_stalled_seconds", "Time since the tail last got anywhere.", progress.stalledMs / 1000);
+  new Counter({ name: "wallet_forks_total", help: "Forks undone.", registers: [registry] }).inc(progress.forks);
+  return registry;
+}

@@ -1,0 +1,108 @@
+import { expect, test } from "bun:test";
+import { piecesOf } from "../../src/audit/sample.ts";
+import { countBlocks } from "../../src/events/ranges.ts";
+import { rewriteOperations } from "../../src/simulator/faults.ts";
+import { busyChain, databaseWith, startNode } from "../support/chains.ts";
+import { runCommand } from "../support/commands.ts";
+import { contentsOf } from "../support/database.ts";
+
+const chain = busyChain(250, { timeOf: (number) => 1_600_000_000 + 1000 * number });
+const ONE_REWARD =
+  "ctid = (select ctid from wallet_operation_events where op_type = 14 and block_num >= 120 order by block_num limit 1)";
+
+test.each([
+  [
+    "a changed amount",
+    `update wallet_operation_events set vesting_amount = 7 where ${ONE_REWARD}`,
+    /differs in vesting_amount/,
+  ],
+  ["a lost row", `delete from wallet_operation_events where ${ONE_REWARD}`, /events are stored, and the node has/],
+  [
+    "a row under another account",
+    `update wallet_operation_events set account_id = 999 where ${ONE_REWARD}`,
+    /block_keys lacks 1/,
+  ],
+  [
+    "a wrong sum",
+    "update daily_rewards set curation_vesting = curation_vesting + 1 where day = '2020-09-14'",
+    /daily_rewards differ.* on 2020-09-14/,
+  ],
+  [
+    "lost and invented sums",
+    "delete from hourly_counts where op_type = 1; insert into daily_rewards values (1, '2001-01-01', 5)",
+    /hourly_counts differ/,
+  ],
+  [
+    "a wrong block time",
+    "update block_clock set block_time = block_time + '1 s' where block_num = 7",
+    /block 7 .* time differs/,
+  ],
+])("%s is found, left alone without --repair, and mended with it", async (_, damage, report) => {
+  const database = await databaseWith(chain);
+  const env = { ...database.env, BLURT_RPC_URL: startNode(chain).url };
+  const clean = await contentsOf(database);
+  await database.sql.unsafe(damage);
+  const damaged = await contentsOf(database);
+  expect(await runCommand(["audit"], env)).toMatchObject({ code: 1, output: expect.stringMatching(report) });
+  expect(await contentsOf(database)).toEqual(damaged);
+  expect((await runCommand(["audit", "--repair"], env)).code).toBe(0);
+  expect(await contentsOf(database)).toEqual(clean);
+  expect((await runCommand(["audit"], env)).output).toContain("no difference");
+});
+
+test("a range is checked and no more, and a node of a later version is no difference", async () => {
+  const database = await databaseWith(chain);
+  const shifted = rewriteOperations((all) =>
+    all.map((applied) => ({ ...applied, virtual_op: applied.virtual_op && applied.virtual_op + 3 })),
+  );
+  const env = { ...database.env, BLURT_RPC_URL: startNode(chain, shifted).url };
+  await database.sql`update wallet_operation_events set memo = 'x' where block_num > 200`;
+  expect(await runCommand(["audit", "--from", "11", "--to", "200"], env)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('"checked_blocks":190'),
+  });
+  expect((await runCommand(["audit", "--from", "900"], env)).stderr).toContain("no irreversible block from 900");
+});
+
+test("a node that filters repairs nothing", async () => {
+  const database = await databaseWith(chain);
+  const clean = await contentsOf(database);
+  const node = startNode(
+    chain,
+    rewriteOperations((all, block) => all.filter(({ op }) => block < 200 || op[0] !== "transfer")),
+  );
+  const env = { ...database.env, BLURT_RPC_URL: node.url, BACKFILL_GIVE_UP_MS: "500" };
+  expect(await runCommand(["audit", "--repair"], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("filters"),
+  });
+  expect(await contentsOf(database)).toEqual(clean);
+});
+
+test("a sample has the size asked for", () => {
+  expect(countBlocks([...piecesOf([{ first: 1, last: 1_000_000 }], 500)])).toBe(500);
+  expect(
+    countBlocks([
+      ...piecesOf(
+        [
+          { first: 1, last: 70 },
+          { first: 90, last: 99 },
+        ],
+        500,
+      ),
+    ]),
+  ).toBe(80);
+});
+
+test("status tells a person what is served and what is missing", async () => {
+  const database = await databaseWith(chain, [
+    [1, 100],
+    [151, 200],
+  ]);
+  const { code, stdout } = await runCommand(["status"], {
+    INDEXER_DATABASE_URL: database.env.INDEXER_DATABASE_URL,
+    BLURT_RPC_URL: startNode(chain).url,
+  });
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/Serving +blocks 1-100,[\s\S]*Missing +50 blocks: 101-150[\s\S]*is at block 250/);
+});

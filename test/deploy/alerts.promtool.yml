@@ -1,0 +1,24 @@
+rule_files: [../../deploy/alerts.yml]
+tests:
+  - name: a short outage pages nobody, and a lasting one does
+    interval: 1m
+    input_series:
+      - { series: 'wallet_database_up{job="wallet-api"}', values: "1 0 0 0 1 1 0x10" }
+    alert_rule_test:
+      - { eval_time: 3m, alertname: WalletDatabaseDown, exp_alerts: [] }
+      - eval_time: 12m
+        alertname: WalletDatabaseDown
+        exp_alerts:
+          - exp_labels: { severity: page, job: wallet-api }
+            exp_annotations: { summary: wallet-api cannot read its database }
+  - name: old data pages only when it is not catching up
+    interval: 1m
+    input_series:
+      - { series: 'wallet_lag_seconds{job="wallet-api",instance="catching-up"}', values: "900000-5000x40" }
+      - { series: 'wallet_lag_seconds{job="wallet-api",instance="stuck"}', values: "60+60x40" }
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: WalletHistoryStale
+        exp_alerts:
+          - exp_labels: { severity: page, job: wallet-api, instance: stuck }
+            exp_annotations: { summary: "The API's data is old, and is not catching up" }

@@ -1,0 +1,48 @@
+import { expect, test } from "bun:test";
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { busyChain, startNode } from "../support/chains.ts";
+import { temporaryDirectory } from "../support/cleanup.ts";
+import { ROOT, spawnProcess } from "../support/commands.ts";
+import { jsonRpc, TEST_ENV } from "../support/services.ts";
+
+const SOURCES = {
+  async "a packed tarball"() {
+    const file = join(temporaryDirectory(), "package.tgz");
+    await Bun.$`${process.execPath} pm pack --filename ${file}`.cwd(ROOT).quiet();
+    return file;
+  },
+  async "a git URL"() {
+    const repository = temporaryDirectory();
+    for (const path of ["package.json", "src", "sql"])
+      cpSync(join(ROOT, path), join(repository, path), { recursive: true });
+    await Bun.$`git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm test`.cwd(
+      repository,
+    );
+    return `git+file://${repository}`;
+  },
+};
+
+test.each(Object.keys(SOURCES))(
+  "installed from %s, demo and start run",
+  async (source) => {
+    const cwd = temporaryDirectory();
+    await Bun.write(join(cwd, "package.json"), "{}");
+    await Bun.$`${process.execPath} add ${await SOURCES[source]()}`.cwd(cwd).quiet();
+    const PATH = [join(cwd, "node_modules/.bin"), dirname(Bun.which("bun") ?? process.execPath), process.env.PATH].join(
+      ":",
+    );
+    const run = (name, env = {}) =>
+      spawnProcess(["blurt-wallet-indexer", name], { ...TEST_ENV, ...env, PATH }, { cwd });
+
+    const demo = run("demo");
+    await demo.waitFor(/The demo is running/);
+    expect((await jsonRpc(await demo.apiUrl()).call("get_wallet_history", { account: "alice" })).items[0].account).toBe(
+      "alice",
+    );
+    const start = run("start", { BLURT_RPC_URL: startNode(busyChain(30)).url, WALLET_API_THREADS: "2" });
+    await start.waitFor(/caught up/);
+    expect((await jsonRpc(await start.apiUrl()).call("get_status")).indexed_block).toBe(30);
+  },
+  180_000,
+);

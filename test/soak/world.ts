@@ -1,0 +1,71 @@
+import { blockNumbers } from "../../src/events/ranges.ts";
+import * as faults from "../../src/simulator/faults.ts";
+import { answer } from "../../src/simulator/methods.ts";
+import { pick } from "../../src/simulator/random.ts";
+import { busyChain } from "../support/chains.ts";
+import { eventsInHistory } from "../support/oracle.ts";
+
+export const FORK_LIMIT = 8;
+const FAULT_RATE = 0.25;
+
+/** A growing, forking chain whose blocks span many days, and every version of it that there has been. */
+export class World {
+  forks = [];
+
+  constructor(seed, head) {
+    this.options = { seed, reversibleBlocks: FORK_LIMIT + 2, timeOf: (number) => 1_600_000_000 + 1500 * number };
+    this.chain = busyChain(head, this.options);
+    this.histories = new Map();
+  }
+
+  /** Replaces so many blocks below the head, and the head. */
+  fork(depth) {
+    this.forks.push(this.chain.head - depth);
+    this.chain.fork(this.chain.head - depth);
+  }
+
+  version(forks, head) {
+    const chain = busyChain(head, this.options);
+    for (const first of this.forks.slice(0, forks)) chain.fork(first);
+    return chain;
+  }
+
+  /** An account's true events in a window, for each version of the chain, the newest version first. */
+  *truths(account, first, last) {
+    for (let forks = this.forks.length; forks >= 0; forks--) {
+      const chain = this.version(forks, last);
+      const operations = blockNumbers({ first, last }).flatMap((number) => {
+        const { id } = chain.header(number);
+        if (!this.histories.has(id)) this.histories.set(id, chain.replies(number).operations);
+        return this.histories.get(id);
+      });
+      yield eventsInHistory(account, operations.entries().toArray());
+    }
+  }
+
+  /** A node that fails one request in four, in any of the ways that nodes do. */
+  unreliable(random) {
+    const lagging = (exchange) => {
+      const backend = this.version(this.forks.length, this.chain.head - 30);
+      return exchange.respond(exchange.calls.map((call) => answer(backend, call)));
+    };
+    const common = [
+      faults.httpStatus(500),
+      faults.httpStatus(429),
+      faults.httpStatus(429, { "retry-after": "0.2" }),
+      faults.rpcError(-32603),
+      faults.lastMemberFails,
+      faults.htmlPage,
+      faults.cutBody,
+      faults.wrongBlock,
+      faults.rewriteOperations(() => []),
+      faults.rewriteOperations((operations) => faults.doubled(operations)),
+      faults.rewriteOperations((operations) => operations.filter((applied) => applied.virtual_op === 0)),
+      lagging,
+    ];
+    return (exchange) => {
+      if (random() >= FAULT_RATE) return Bun.sleep(random() * 30);
+      return pick(random, random() < 0.04 ? [faults.stuckBody, faults.endlessBody] : common)(exchange);
+    };
+  }
+}
