@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import postgres, { type ISql, type Sql } from "postgres";
 import { FatalError, messageOf } from "../errors.ts";
 
@@ -27,8 +28,10 @@ export interface PoolOptions {
 
 /** Connects on first use. */
 export function openPool({ url, ...parts }: DatabaseAddress, options: PoolOptions): Pool {
+  const password = parts.password ?? percentDecode(/^[^/]*\/\/[^:/?]*:([^/?]*)@/.exec(url ?? "")?.[1] ?? "");
   const settings = {
     ...parts,
+    ...(/\P{ASCII}/u.test(password) && { password: () => asScramHashesIt(password) }),
     max: options.max,
     connect_timeout: 5,
     query_timeout: (options.queryTimeoutMs ?? 0) / 1000,
@@ -40,6 +43,16 @@ export function openPool({ url, ...parts }: DatabaseAddress, options: PoolOption
     connection: { TimeZone: "UTC", DateStyle: "ISO", jit: "off", ...options.session },
   };
   return url === undefined ? postgres(settings) : postgres(url, settings);
+}
+
+// The server normalises a password before it hashes it, or takes it as it is where that fails. The driver does neither.
+async function asScramHashesIt(password: string): Promise<string> {
+  const { saslprep } = await import("@mongodb-js/saslprep");
+  try {
+    return saslprep(password) || password;
+  } catch {
+    return password;
+  }
 }
 
 /** A database error that is already put into words. */

@@ -57,7 +57,8 @@ test("a database that a superuser made is moved to the roles, and any password w
     const passwords = { WALLET_WRITER_PASSWORD: password, WALLET_API_READER_PASSWORD: `${password}2` };
     expect((await server.provision(passwords)).code).toBe(0);
     expect((await runCommand(["migrate"], envOf(server, passwords))).output).toContain("up to date");
-    expect((await runCommand(["status"], envOf(server, passwords))).code).toBe(0);
+    const API_DATABASE_URL = `postgres://wallet_api_reader:${encodeURIComponent(`${password}2`)}@127.0.0.1:${server.port}/wallet`;
+    expect((await runCommand(["status"], { API_DATABASE_URL })).code).toBe(0);
   }
   await server.provision(PASSWORDS);
   expect((await runCommand(["backfill"], envOf(server))).code).toBe(0);
