@@ -9,7 +9,8 @@ function isForIndexer(body) {
 }
 
 function route(request) {
-  request.internalRedirect(isForIndexer(request.requestText) ? "@wallet_api" : "@blurtd");
+  const wantsPage = request.method === "GET" && /text\/html/.test(request.headersIn.Accept);
+  request.internalRedirect(wantsPage || isForIndexer(request.requestText) ? "@wallet_api" : "@blurtd");
 }
 
 export default { route };

@@ -1,6 +1,6 @@
 import { encodeCursor } from "../../src/history/cursor.ts";
 import type { BenchCluster } from "../support/cluster.ts";
-import { startApi } from "../support/processes.ts";
+import { peakMemoryOf, startApi } from "../support/processes.ts";
 import { figure, heading, percentile } from "../support/report.ts";
 import { call } from "../support/rpc.ts";
 import { spreadChain, storeChain, WHALE_BLOCKS } from "../support/whale.ts";
@@ -17,6 +17,9 @@ const CASES = {
     50,
   ],
   "page of transfers": () => ["get_wallet_history", { op_types: ["transfer"], limit: 20 }, 20],
+  "page for one counterparty": () => ["get_wallet_history", { counterparty: "payer-3", limit: 2 }, 2],
+  "page for a stranger": () => ["get_wallet_history", { counterparty: "writer" }, 0],
+  "series by month": (account) => ["get_reward_series", { interval: "month" }, EVENTS[account] * 0.98],
   "lifetime totals": (account) => ["get_reward_totals", {}, EVENTS[account] * 0.98],
 };
 
@@ -46,4 +49,22 @@ export async function latency(cluster: BenchCluster): Promise<void> {
     figure(`${name}, large account`, large, "ms");
     figure(`${name}, large against small`, large / small, "×", { atMost: 3 });
   }
+  await measureExport(api);
+}
+
+async function measureExport(api: { url: string; pid: number }): Promise<void> {
+  const download = async (query: string): Promise<number> => {
+    let rows = -1;
+    for await (const chunk of (await fetch(`${api.url}/export.csv?account=whale${query}`)).body) {
+      for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) rows++;
+    }
+    return rows;
+  };
+  await download("&op_types=author_reward");
+  const [memoryEarly, startedAt] = [peakMemoryOf(api.pid), performance.now()];
+  if ((await download("")) !== EVENTS.whale) throw new Error("the export has the wrong number of rows");
+  figure("export of the large account", (EVENTS.whale * 1000) / (performance.now() - startedAt), "rows/s");
+  figure("peak memory after it, against after a tenth of it", peakMemoryOf(api.pid) / memoryEarly, "×", {
+    atMost: 1.2,
+  });
 }

@@ -1,9 +1,11 @@
 import { Elysia } from "elysia";
+import { handleExport } from "./export.ts";
 import { CODES, failure } from "./jsonrpc/envelope.ts";
 import { handleJsonRpc } from "./jsonrpc/handler.ts";
 import { withCors } from "./limits/cors.ts";
 import type { Caller } from "./limits/limits.ts";
 import { type ListenAddress, type Listener, listen } from "./listen.ts";
+import { pageFile, pageScript, wantsPage } from "./page.ts";
 import type { ApiParts } from "./parts.ts";
 
 export const API_ADDRESS_SETTINGS = "API_BIND_PORT or API_BIND_HOST";
@@ -19,7 +21,15 @@ export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins
         : Response.json(failure(null, CODES.internal, "internal error")),
     )
     .get("/health", () => ({ ok: true }))
-    .all("/", ({ request }) => handleJsonRpc(request, callerOf(request), parts), { parse: "none" });
+    .get("/export.csv", ({ request }) => handleExport(request, callerOf(request), parts))
+    .get("/web/app.js", pageScript)
+    .get("/web/style.css", () => pageFile("style.css"))
+    .get("/web/icon.svg", () => pageFile("icon.svg"))
+    .all(
+      "/",
+      ({ request }) => (wantsPage(request) ? pageFile("index.html") : handleJsonRpc(request, callerOf(request), parts)),
+      { parse: "none" },
+    );
   return listen(address, API_ADDRESS_SETTINGS, (request, server) => {
     callers.set(
       request,

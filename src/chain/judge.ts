@@ -25,7 +25,10 @@ export function heightOf(blockId: unknown): number | undefined {
 }
 
 /** The true block behind a doubled reply: each virtual operation once, and the signed ones as `get_block` has them. */
-export function undouble({ number, operations }: CheckedReply, transactions: Transactions): AppliedOperation[] {
+export function undouble(
+  { number, operations }: Pick<CheckedReply, "number" | "operations">,
+  transactions: Transactions,
+): AppliedOperation[] {
   const seen = new Map<string, AppliedOperation>();
   return operations.flatMap((applied) => {
     const key = virtualKey(applied);
@@ -36,7 +39,7 @@ export function undouble({ number, operations }: CheckedReply, transactions: Tra
       if (!signed) throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
       return earlier ? [] : signed.map((op) => ({ ...applied, op }));
     }
-    if (earlier && !Bun.deepEquals(earlier.op, applied.op)) {
+    if (earlier && JSON.stringify(earlier.op) !== JSON.stringify(applied.op)) {
       throw new NodeError("bad-reply", `gave one number to two virtual operations of block ${number}`);
     }
     return earlier ? [] : [applied];

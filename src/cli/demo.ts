@@ -45,7 +45,7 @@ function welcome(url: string, nodeUrl: string): string {
     params: { account: "alice", limit: 3 },
   };
   return `
-The demo is running at ${url}
+The demo is running at ${url}; open ${url}/?account=alice in a browser.
 This is not mainnet data: it is a recording of a private chain, then simulated blocks, from ${nodeUrl}
 
   curl -s ${url} -H 'content-type: application/json' -d '${JSON.stringify(request)}'

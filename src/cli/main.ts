@@ -57,5 +57,17 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
     const { auditCommand } = await import("./audit.ts");
     await runCommand((context) => auditCommand(context, { ...flags, sums: flags.sums || flags.repair }));
   });
+command("export", "Write an account's history as CSV.", ["Database"])
+  .argument("[account]", "whose history")
+  .option("--account <name>", "the same, as an option")
+  .option("--from <time>", "from this date or time, included")
+  .option("--to <time>", "up to this date or time, not included")
+  .option("--op-types <list>", "only these types, separated by commas")
+  .option("--counterparty <name>", "only what passed between the account and this one")
+  .option("-o, --output <file>", "write to this file, not to standard output")
+  .action(async (account, flags) => {
+    const { exportCommand } = await import("./export.ts");
+    await runCommand((context) => exportCommand(context, { account, ...flags }), process.stderr);
+  });
 
 await program.parseAsync();

@@ -76,3 +76,9 @@ export interface RewardPart {
   amount: bigint;
   vesting: bigint;
 }
+
+/** Rewards that all lie in the day, week or month which holds `seconds`. */
+export interface DatedRewards {
+  seconds: number;
+  parts: RewardPart[];
+}

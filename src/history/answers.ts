@@ -42,6 +42,17 @@ export interface RewardTotals {
   indexer: Covered;
 }
 
+export interface SeriesPoint {
+  /** The start of the day, week or month. */
+  start: string;
+  totals: Totals;
+}
+
+export interface RewardSeries extends Omit<RewardTotals, "totals"> {
+  interval: string;
+  series: SeriesPoint[];
+}
+
 export interface Status extends Covered {
   first_time: string;
   indexed_time: string;

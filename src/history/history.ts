@@ -1,20 +1,31 @@
-import type { OpType } from "../events/operations.ts";
+import { OP_TYPES, type OpType } from "../events/operations.ts";
 import { formatTime, type Period } from "../events/time.ts";
 import { readPage } from "../store/pages.ts";
 import type { Reader } from "../store/reader.ts";
 import { readRewardSums } from "../store/reward-sums.ts";
 import type { Window } from "../store/window.ts";
-import { addUp, type Covered, describePeriod, type Page, type RewardTotals, type Status } from "./answers.ts";
+import {
+  addUp,
+  type Covered,
+  describePeriod,
+  type Page,
+  type RewardSeries,
+  type RewardTotals,
+  type Status,
+} from "./answers.ts";
 import { decodeCursor, encodeCursor } from "./cursor.ts";
-import { RequestError } from "./errors.ts";
+import { invalid, RequestError } from "./errors.ts";
+import { Ledger } from "./ledger.ts";
 import {
   type HistoryRequest,
   type PageLimits,
   parseAccount,
+  parseCounterparty,
   parseLimit,
   parseOpTypes,
   parsePeriod,
 } from "./request.ts";
+import { parseInterval, toSeries } from "./series.ts";
 
 export interface HistoryOptions extends PageLimits {
   maxRangeDays: number;
@@ -31,10 +42,10 @@ export class History {
 
   /** `onlyType` takes the place of the request's `op_types`. */
   async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
-    const { account, period, limit, before, types: requestedTypes } = this.parse(request);
+    const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
     return this.reader.snapshot(async (sql, window) => {
-      const items = await readPage(sql, window, { account, types, period, before, limit: limit + 1 });
+      const items = await readPage(sql, window, { account, types, period, counterparty, before, limit: limit + 1 });
       const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;
       if (!last) this.requireHistoryFor(period, window);
       const next_cursor = last ? encodeCursor(account, { block: last.block_num, seq: last.block_seq }) : null;
@@ -43,12 +54,34 @@ export class History {
   }
 
   async totals(request: HistoryRequest, signal?: AbortSignal): Promise<RewardTotals> {
-    const { account, period } = this.parse(request);
+    const { account, period } = this.parseForSums(request);
     return this.reader.snapshot(async (sql, window) => {
       this.requireHistoryFor(period, window);
-      const totals = addUp(await readRewardSums(sql, window, account, period));
+      const totals = addUp((await readRewardSums(sql, window, account, period)).flatMap(({ parts }) => parts));
       return { account, ...describePeriod(period), totals, indexer: covered(window) };
     }, signal);
+  }
+
+  async series(request: HistoryRequest, signal?: AbortSignal): Promise<RewardSeries> {
+    const { account, period, interval } = this.parseForSums(request);
+    return this.reader.snapshot(async (sql, window) => {
+      this.requireHistoryFor(period, window);
+      const series = toSeries(await readRewardSums(sql, window, account, period, interval), interval);
+      return { account, ...describePeriod(period), interval, series, indexer: covered(window) };
+    }, signal);
+  }
+
+  /** All matching events, of every type unless some are named, over the blocks that are irreversible now. */
+  async openLedger(request: HistoryRequest, signal?: AbortSignal): Promise<Ledger> {
+    const { account, period, counterparty } = this.parse(request);
+    const types = parseOpTypes(request.op_types, OP_TYPES);
+    const window = await this.reader.snapshot(async (_, read) => read, signal);
+    this.requireHistoryFor(period, window);
+    return new Ledger(
+      this.reader,
+      { first: window.first, last: window.irreversible },
+      { account, period, counterparty, types },
+    );
   }
 
   async status(signal?: AbortSignal): Promise<Status> {
@@ -72,8 +105,16 @@ export class History {
       period: parsePeriod(request, this.options.maxRangeDays),
       limit: parseLimit(request.limit, this.options),
       types: parseOpTypes(request.op_types),
+      counterparty: parseCounterparty(request.counterparty),
+      interval: parseInterval(request.interval),
       before: request.cursor == null ? undefined : decodeCursor(account, request.cursor),
     };
+  }
+
+  private parseForSums(request: HistoryRequest): ReturnType<History["parse"]> {
+    if (request.counterparty != null)
+      throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+    return this.parse(request);
   }
 
   /** Older wallets ignore `first_block`, so a part of the history must never pass for all of it. */

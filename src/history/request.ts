@@ -11,6 +11,8 @@ export interface HistoryRequest {
   limit?: number | null;
   cursor?: string | null;
   op_types?: readonly string[] | null;
+  counterparty?: string | null;
+  interval?: string | null;
 }
 
 export interface PageLimits {
@@ -25,6 +27,20 @@ export function parseAccount(typed: string | null | undefined, field = "account"
   const account = normalizeAccount(typed);
   if (account) return account;
   throw invalid(field, "expected a Blurt account name of 3 to 16 letters, digits, hyphens and dots");
+}
+
+export function parseCounterparty(typed: string | null | undefined): string | undefined {
+  return typed == null ? undefined : parseAccount(typed, "counterparty");
+}
+
+/** A list as a URL or a command line has it: separated by commas, or given several times. */
+export function splitList(typed: readonly string[]): string[] {
+  return typed.flatMap((text) => text.split(",")).filter((entry) => entry.trim() !== "");
+}
+
+/** In a URL, the "+" of a time zone that was not escaped arrives as a space. */
+export function restorePlus(time: string | null | undefined): string | undefined {
+  return time?.replace(/(:\d\d(?:[.,]\d+)?) (?=\d\d(:?\d\d)?$)/, "$1+");
 }
 
 export function parsePeriod(request: Pick<HistoryRequest, "from" | "to">, maxRangeDays: number): Period {

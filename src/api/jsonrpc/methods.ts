@@ -11,5 +11,6 @@ export const METHODS: ReadonlyMap<string, Method> = new Map<string, Method>([
     (history, request, signal) => history.page(request, signal, "curation_reward"),
   ],
   ["wallet_history.get_reward_totals", (history, request, signal) => history.totals(request, signal)],
+  ["wallet_history.get_reward_series", (history, request, signal) => history.series(request, signal)],
   ["wallet_history.get_status", (history, _, signal) => history.status(signal)],
 ]);

@@ -16,6 +16,8 @@ const Params = TypeCompiler.Compile(
       to: optional(Type.String(), "a string"),
       limit: optional(Type.Number(), "a number"),
       cursor: optional(Type.String(), "a string"),
+      counterparty: optional(Type.String(), "a string"),
+      interval: optional(Type.String(), "a string"),
       op_types: optional(Type.Array(Type.String()), "a list of strings"),
     },
     { additionalProperties: false },

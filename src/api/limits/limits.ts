@@ -1,10 +1,11 @@
 import { RequestError } from "../../history/errors.ts";
 import { readBody } from "../../read-body.ts";
-import { unlessAborted } from "../../waiting.ts";
+import { pause, unlessAborted } from "../../waiting.ts";
 import { clientOf } from "./client-address.ts";
 import { type CounterMemory, Counters } from "./counters.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
+const BUSY_WAIT_MS = 50;
 
 export interface LimitOptions {
   /** 0 turns it off, as it does `maxInFlight`. */
@@ -52,6 +53,17 @@ export class Limits {
       return await this.withinDeadline(signal, work);
     } finally {
       release();
+    }
+  }
+
+  /** The same, for an answer that has begun: at a busy moment it waits its turn rather than break off. */
+  async patientStep<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    for (const giveUpAt = Date.now() + this.options.deadlineMs; ; await pause(BUSY_WAIT_MS)) {
+      try {
+        return await this.step(signal, work);
+      } catch (error) {
+        if ((error as RequestError).reason !== "busy" || Date.now() > giveUpAt) throw error;
+      }
     }
   }
 

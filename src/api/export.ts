@@ -1,0 +1,82 @@
+import { CSV_HEADER, csvRows } from "../history/csv.ts";
+import { invalid } from "../history/errors.ts";
+import type { Entry, Ledger } from "../history/ledger.ts";
+import { type HistoryRequest, restorePlus, splitList } from "../history/request.ts";
+import { HTTP_STATUS } from "./http-status.ts";
+import type { Caller } from "./limits/limits.ts";
+import type { ApiParts } from "./parts.ts";
+
+const PARAMETERS = ["account", "from", "to", "op_types", "counterparty"];
+
+/** Reads only as fast as the client does. A failure on the way breaks the connection, and never ends the body. */
+export async function handleExport(
+  request: Request,
+  caller: Caller,
+  { history, limits, outcomes }: ApiParts,
+): Promise<Response> {
+  let place: Disposable | undefined;
+  try {
+    place = limits.openStream(caller);
+    const query = parseQuery(new URL(request.url).searchParams);
+    const [ledger, first] = await outcomes.measure("export", "export.csv", () =>
+      limits.step(caller.signal, async (signal): Promise<[Ledger, Entry[]]> => {
+        const opened = await history.openLedger(query, signal);
+        return [opened, await opened.read(signal)];
+      }),
+    );
+    const leave = (): void => place?.[Symbol.dispose]();
+    caller.signal.addEventListener("abort", leave);
+    const body = new ReadableStream<Uint8Array>({
+      start: (controller) => controller.enqueue(Buffer.from(CSV_HEADER + csvRows(first, ledger.done))),
+      async pull(controller) {
+        try {
+          if (ledger.done) {
+            leave();
+            return controller.close();
+          }
+          const entries = await limits.patientStep(caller.signal, (signal) => ledger.read(signal));
+          controller.enqueue(Buffer.from(csvRows(entries, ledger.done)));
+        } catch (error) {
+          leave();
+          controller.error(outcomes.refusal("export", error).message);
+        }
+      },
+      cancel: leave,
+    });
+    return new Response(body, { headers: headersOf(ledger) });
+  } catch (error) {
+    place?.[Symbol.dispose]();
+    const { reason, message } = outcomes.refusal("export", error);
+    return new Response(`${message}\n`, {
+      status: HTTP_STATUS[reason],
+      headers: { "x-content-type-options": "nosniff" },
+    });
+  }
+}
+
+function parseQuery(query: URLSearchParams): HistoryRequest {
+  for (const name of query.keys()) {
+    if (!PARAMETERS.includes(name)) throw invalid("params", `unknown parameter ${JSON.stringify(name.slice(0, 40))}`);
+    if (name !== "op_types" && query.getAll(name).length > 1) throw invalid(name, "it is given twice");
+  }
+  const [account, from, to, , counterparty] = PARAMETERS.map((name) => query.get(name) || null);
+  return {
+    account,
+    from: restorePlus(from),
+    to: restorePlus(to),
+    counterparty,
+    op_types: splitList(query.getAll("op_types")),
+  };
+}
+
+function headersOf({ query, window }: Ledger): Record<string, string> {
+  return {
+    "content-type": "text/csv; charset=utf-8",
+    "content-disposition": `attachment; filename="${query.account}-blocks-${window.first}-${window.last}.csv"`,
+    "x-content-type-options": "nosniff",
+    "x-first-block": String(window.first),
+    "x-indexed-block": String(window.last),
+    // nginx would otherwise read the whole export at full speed, into a file.
+    "x-accel-buffering": "no",
+  };
+}

@@ -1,0 +1,15 @@
+import type { Refusal } from "../history/errors.ts";
+
+/** For the transports whose errors are HTTP's own. */
+export const HTTP_STATUS: Record<Refusal, number> = {
+  invalid: 400,
+  "not-found": 404,
+  "too-large": 413,
+  "rate-limited": 429,
+  cancelled: 499,
+  internal: 500,
+  incomplete: 503,
+  busy: 503,
+  unavailable: 503,
+  timeout: 504,
+};

@@ -1,0 +1,175 @@
+import { dependsOnFill, type Effect, effectOf } from "../events/effects.ts";
+import type { WalletEvent } from "../events/event.ts";
+import { RequestError } from "../history/errors.ts";
+import {
+  type HistoryRequest,
+  parseAccount,
+  parseCounterparty,
+  parseLimit,
+  parseOpTypes,
+  parsePeriod,
+} from "../history/request.ts";
+import { parseInterval } from "../history/series.ts";
+import { IndexerSource } from "./indexer-source.ts";
+import { NodeSource } from "./node-source.ts";
+import { INVALID_PARAMS, jsonRpc, type Transport, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { formatPlace, parsePlace, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
+
+const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
+const PARAMETERS = ["account", "from", "to", "limit", "cursor", "op_types", "counterparty", "interval"];
+
+export interface ClientOptions extends Partial<Transport> {
+  /** Where `wallet_history.*` is served. It may be the node's own URL, behind a gateway or not. */
+  indexerUrl?: string;
+  /** The node to fall back to. Without one, the indexer answers however far behind it is. */
+  nodeUrl?: string;
+  /** 180 by default: irreversibility alone takes about a minute. */
+  maxLagSeconds?: number;
+}
+
+export type Params = HistoryRequest & { account: string };
+
+export interface Answered {
+  source: "indexer" | "node";
+  /** Why the indexer did not answer, if there is one. */
+  fallback_reason?: string;
+}
+
+export interface HistoryPage extends Reach, Answered {
+  account: string;
+  items: WalletEvent[];
+  /** Good for either source. */
+  next_cursor: string | null;
+}
+
+/** Wallet history from an indexer when it is there, fresh and complete enough, and otherwise from a node. */
+export class WalletHistoryClient {
+  private readonly indexer: Source | undefined;
+  private readonly node: Source | undefined;
+
+  constructor({
+    indexerUrl,
+    nodeUrl,
+    maxLagSeconds = 180,
+    timeoutMs = 15_000,
+    fetch = (url, init) => globalThis.fetch(url, init),
+  }: ClientOptions) {
+    if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
+    const transport = { timeoutMs, fetch };
+    if (indexerUrl)
+      this.indexer = new IndexerSource(
+        jsonRpc(transport, indexerUrl),
+        nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY,
+      );
+    if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl));
+  }
+
+  getWalletHistory(params: Params): Promise<HistoryPage> {
+    return this.ask(async (source) => {
+      const query = parseQuery(params);
+      const place = params.cursor == null ? undefined : parsePlace(query.account, params.cursor);
+      const { items, next, indexer } = await source.page(query, place, parseLimit(params.limit, PAGE_LIMITS));
+      return { account: query.account, items, next_cursor: next ? formatPlace(query.account, next) : null, indexer };
+    });
+  }
+
+  getAuthorRewards(params: Params): Promise<HistoryPage> {
+    return this.getWalletHistory({ ...params, op_types: ["author_reward"] });
+  }
+
+  getCurationRewards(params: Params): Promise<HistoryPage> {
+    return this.getWalletHistory({ ...params, op_types: ["curation_reward"] });
+  }
+
+  getRewardTotals(params: Params): Promise<Awaited<ReturnType<Source["totals"]>> & Answered> {
+    return this.ask(async (source) => source.totals(parseQuery(params)));
+  }
+
+  getRewardSeries(params: Params): Promise<Awaited<ReturnType<Source["series"]>> & Answered> {
+    return this.ask(async (source) => source.series(parseQuery(params), parseInterval(params.interval)));
+  }
+
+  getStatus(): Promise<SourceStatus & Answered> {
+    return this.ask((source) => source.status());
+  }
+
+  /** Every matching event, newest first. The source may change from one page to the next. */
+  async *history(params: Params): AsyncGenerator<WalletEvent & Pick<Answered, "source">> {
+    let { cursor } = params;
+    do {
+      const page = await this.getWalletHistory({ limit: PAGE_LIMITS.maxLimit, ...params, cursor });
+      for (const event of page.items) yield { ...event, source: page.source };
+      cursor = page.next_cursor;
+    } while (cursor);
+  }
+
+  /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
+  async effectOf(event: WalletEvent): Promise<Effect> {
+    if (!dependsOnFill(event)) return effectOf(event, false);
+    const { account, counterparty, timestamp: from } = event;
+    const [fill, cancel] = await Promise.all([
+      this.firstEnding(event, {
+        account: counterparty as string,
+        counterparty: account,
+        from,
+        op_types: ["fill_transfer_from_savings"],
+      }),
+      this.firstEnding(event, { account, from, op_types: ["cancel_transfer_from_savings"] }),
+    ]);
+    return effectOf(event, fill !== undefined && (cancel === undefined || fill.block_num < cancel.block_num));
+  }
+
+  // A request's id is used again, so what ends it first counts.
+  private async firstEnding(request: WalletEvent, params: Params): Promise<WalletEvent | undefined> {
+    let first: WalletEvent | undefined;
+    for await (const event of this.history(params)) {
+      const later =
+        event.block_num > request.block_num ||
+        (event.block_num === request.block_num && event.block_seq > request.block_seq);
+      if (later && event.request_id === request.request_id) first = event;
+    }
+    return first;
+  }
+
+  private async ask<Answer>(question: (source: Source) => Promise<Answer>): Promise<Answer & Answered> {
+    let fallback_reason: string | undefined;
+    try {
+      if (this.indexer) return { ...(await question(this.indexer)), source: "indexer" };
+    } catch (cause) {
+      const error = toClientError(cause);
+      if (isMalformed(error) || !this.node) throw error;
+      fallback_reason = error.message;
+    }
+    try {
+      return { ...(await question(this.node as Source)), source: "node", ...(fallback_reason && { fallback_reason }) };
+    } catch (cause) {
+      throw toClientError(cause);
+    }
+  }
+}
+
+function parseQuery(params: Params): Query {
+  const unknown = Object.keys(params).find((name) => !PARAMETERS.includes(name));
+  if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+  return {
+    account: parseAccount(params.account),
+    // How long a period may be is each indexer's own rule.
+    period: parsePeriod(params, Number.POSITIVE_INFINITY),
+    types: parseOpTypes(params.op_types),
+    counterparty: parseCounterparty(params.counterparty),
+  };
+}
+
+function toClientError(cause: unknown): WalletHistoryError {
+  if (cause instanceof WalletHistoryError) return cause;
+  return new WalletHistoryError(
+    cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE,
+    (cause as Error).message,
+    { cause },
+  );
+}
+
+// The contract gives rate limiting the code of an invalid request.
+function isMalformed({ code, message }: WalletHistoryError): boolean {
+  return code === INVALID_PARAMS || code === -32700 || (code === -32600 && !message.includes("rate limit"));
+}

@@ -1,0 +1,62 @@
+import type { WalletEvent } from "../events/event.ts";
+import type { OpType } from "../events/operations.ts";
+import type { Period } from "../events/time.ts";
+import type { RewardSeries, RewardTotals, Status } from "../history/answers.ts";
+import { invalid } from "../history/errors.ts";
+import type { Interval } from "../history/series.ts";
+
+/** A request after checking. */
+export interface Query {
+  account: string;
+  period: Period;
+  types: readonly OpType[];
+  counterparty: string | undefined;
+}
+
+/** A place that both sources understand. They number events differently, but agree on their order within a block. */
+export interface Place {
+  block: number;
+  /** How many of the block's matching events have been given out. */
+  skip: number;
+  /** The node's history entry to go on from. It only saves a search. */
+  entry?: number;
+}
+
+/** The blocks that an answer is exact for. A node cannot say where its history starts. */
+export interface Reach {
+  indexer: { first_block?: number; indexed_block: number };
+}
+
+export interface Slice extends Reach {
+  items: WalletEvent[];
+  next: Place | undefined;
+}
+
+export type SourceStatus = Pick<Status, "indexed_block" | "indexed_time" | "lag_seconds"> & Partial<Status>;
+
+/** Each method fails, unless it can answer exactly. */
+export interface Source {
+  page(query: Query, place: Place | undefined, limit: number): Promise<Slice>;
+  totals(query: Query): Promise<Omit<RewardTotals, "indexer"> & Reach>;
+  series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
+  status(): Promise<SourceStatus>;
+}
+
+/** The place after these items, which followed `from`. */
+export function placeAfter(items: readonly WalletEvent[], from: Place | undefined): Place {
+  const block = (items[items.length - 1] as WalletEvent).block_num;
+  return {
+    block,
+    skip: items.filter((item) => item.block_num === block).length + (from?.block === block ? from.skip : 0),
+  };
+}
+
+export function formatPlace(account: string, { block, skip, entry }: Place): string {
+  return [account, block, skip, entry].join("_");
+}
+
+export function parsePlace(account: string, cursor: string): Place {
+  const [, owner, block, skip, entry] = /^([^_]+)_(\d{1,9})_(\d{1,9})_(\d{0,10})$/.exec(cursor) ?? [];
+  if (owner !== account) throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
+  return { block: Number(block), skip: Number(skip), entry: entry ? Number(entry) : undefined };
+}

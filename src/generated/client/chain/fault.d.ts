@@ -1,0 +1,14 @@
+export declare const FAULT_KINDS: readonly ["down", "timeout", "throttled", "batch-refused", "too-large", "bad-reply", "unsupported", "unavailable", "undecodable", "filtering", "other-chain"];
+export type FaultKind = (typeof FAULT_KINDS)[number];
+/** Plain data, so that a Worker can pass it on. */
+export interface Fault {
+    kind: FaultKind;
+    message: string;
+    retryAfterMs?: number;
+    block?: number;
+}
+/** Something that a node did wrong. Asking again, or asking another node, may mend it. */
+export declare class NodeError extends Error {
+    readonly fault: Fault;
+    constructor(kind: FaultKind, message: string, details?: Pick<Fault, "retryAfterMs" | "block">);
+}

@@ -1,0 +1,4 @@
+export { changeOf } from "../events/effects.js";
+export { OP_TYPES } from "../events/operations.js";
+export { WalletHistoryClient } from "./client.js";
+export { WalletHistoryError } from "./rpc.js";

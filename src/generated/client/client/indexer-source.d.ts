@@ -1,0 +1,18 @@
+import { type RewardSeries, type RewardTotals, type Status } from "../history/answers.js";
+import type { Interval } from "../history/series.js";
+import { type Call } from "./rpc.js";
+import { type Place, type Query, type Slice, type Source } from "./source.js";
+export declare class IndexerSource implements Source {
+    private readonly call;
+    private readonly maxLagSeconds;
+    private seen;
+    constructor(call: Call, maxLagSeconds: number);
+    page(query: Query, place: Place | undefined, limit: number): Promise<Slice>;
+    totals(query: Query): Promise<RewardTotals>;
+    series(query: Query, interval: Interval): Promise<RewardSeries>;
+    /** Fails when the indexer is too far behind. */
+    status(): Promise<Status>;
+    /** Beside the status, not after it, so that an answer takes one round trip. */
+    private ask;
+    private readStatus;
+}

@@ -1,0 +1,16 @@
+/** `code` is a JSON-RPC error code. -32602 means that the request was malformed; others, that no source could answer. */
+export declare class WalletHistoryError extends Error {
+    readonly name = "WalletHistoryError";
+    readonly code: number;
+    constructor(code: number, message: string, options?: ErrorOptions);
+}
+export declare const INVALID_PARAMS = -32602;
+export declare const UNAVAILABLE = -32603;
+export interface Transport {
+    timeoutMs: number;
+    fetch: (url: string, init: RequestInit) => Promise<Response>;
+}
+export type Call = <Result>(method: string, params: unknown) => Promise<Result>;
+/** The deadline covers the body. The URL never goes into an error, since it may hold a key. */
+export declare function fetchJson<Body>({ fetch, timeoutMs }: Transport, url: string, init?: RequestInit): Promise<Body>;
+export declare function jsonRpc(transport: Transport, url: string): Call;

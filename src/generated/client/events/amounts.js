@@ -1,0 +1,16 @@
+export const BLURT = { symbol: "BLURT", decimals: 3, pattern: /^(?:0|[1-9]\d{0,23})\.\d{3} BLURT$/ };
+export const VESTS = { symbol: "VESTS", decimals: 6, pattern: /^(?:0|[1-9]\d{0,23})\.\d{6} VESTS$/ };
+/** "1.500 BLURT" gives "1.500". Anything but an amount of this asset gives undefined. */
+export function parseAmount(value, asset) {
+    return typeof value === "string" && asset.pattern.test(value) ? value.slice(0, -asset.symbol.length - 1) : undefined;
+}
+/** A decimal that has all of its asset's places, as a count of the smallest unit. */
+export function toUnits(decimal) {
+    return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
+}
+export function fromUnits(units, asset) {
+    if (units < 0n)
+        return `-${fromUnits(-units, asset)}`;
+    const digits = units.toString().padStart(asset.decimals + 1, "0");
+    return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
+}

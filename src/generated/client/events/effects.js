@@ -1,0 +1,51 @@
+import { OPERATIONS } from "./operations.js";
+/** `filled` matters only where `dependsOnFill` says so. */
+export function effectOf(event, filled) {
+    const own = event.counterparty === event.account;
+    switch (event.op_type) {
+        case "author_reward":
+        case "curation_reward":
+        case "comment_benefactor_reward":
+        case "interest":
+        case "proposal_pay":
+            return "earned";
+        case "transfer":
+        case "transfer_to_savings":
+        case "transfer_to_vesting":
+        case "fill_transfer_from_savings":
+        case "fill_vesting_withdraw":
+        case "escrow_release":
+            return own ? "moved_within" : event.role === "sender" ? "moved_out" : "moved_in";
+        case "claim_reward_balance":
+            return "moved_within";
+        // Funds in escrow stay the sender's until they are released: a refund has no operation.
+        case "escrow_transfer":
+            return event.role === "sender" ? "moved_within" : "announced";
+        case "transfer_from_savings":
+            return filled && dependsOnFill(event) ? "moved_out" : "announced";
+        case "cancel_transfer_from_savings":
+        case "withdraw_vesting":
+        case "delegate_vesting_shares":
+        case "return_vesting_delegation":
+        case "escrow_approve":
+        case "escrow_dispute":
+            return "announced";
+    }
+}
+/** A savings withdrawal to someone else. Its fill is in the receiver's history alone, so the request stands for it. */
+export function dependsOnFill(event) {
+    return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
+}
+/** The receiver's event of an operation whose two parties are one account. */
+export function isSecondSideOfOwn(event) {
+    return event.counterparty === event.account && OPERATIONS[event.op_type].parties[1]?.[1] === event.role;
+}
+/** What came in or, with a minus, went out. Null for an event that changed nothing. */
+export function changeOf(event, effect) {
+    if (effect === "moved_within" || effect === "announced")
+        return { blurt: null, vests: null };
+    // A power-down paid in BLURT also names the VESTS that it was made from.
+    const vests = effect === "earned" || event.amount === null ? event.vesting_amount : null;
+    const signed = (amount) => amount !== null && effect === "moved_out" ? `-${amount}` : amount;
+    return { blurt: signed(event.amount), vests: signed(vests) };
+}

@@ -1,0 +1,74 @@
+import type { OpType, RewardType, Role } from "./operations.js";
+/** One operation's effect on one account, in the shape that wallets receive. */
+export interface WalletEvent {
+    account: string;
+    role: Role;
+    op_type: OpType;
+    block_num: number;
+    block_seq: number;
+    trx_id: string | null;
+    op_in_trx: number;
+    virtual_op: number;
+    timestamp: string;
+    amount: string | null;
+    symbol: "BLURT" | null;
+    vesting_amount: string | null;
+    vesting_symbol: "VESTS" | null;
+    counterparty: string | null;
+    memo: string | null;
+    author: string | null;
+    permlink: string | null;
+    request_id: number | null;
+}
+/** An event with what else it takes to rebuild the node's operation. */
+export interface IndexedEvent extends WalletEvent {
+    /** Null for a virtual operation. */
+    trx_in_block: number | null;
+    /** JSON of the operation's fields that no event field holds; on its first event only. */
+    extra: string | null;
+}
+export type Operation = [type: string, body: Record<string, unknown>];
+/** An entry of `get_ops_in_block` or `get_account_history`. */
+export interface AppliedOperation {
+    trx_id: string;
+    block: number;
+    trx_in_block: number;
+    op_in_trx: number;
+    virtual_op: number;
+    timestamp: string;
+    op: Operation;
+}
+export interface Block {
+    number: number;
+    /** Unix seconds. */
+    time: number;
+    events: IndexedEvent[];
+    /** Present only while the block can still be forked away. */
+    link?: BlockLink;
+}
+export interface BlockLink {
+    id: string;
+    previous: string;
+}
+/** Both ends are included. */
+export interface BlockRange {
+    first: number;
+    last: number;
+}
+/** An event's place in the chain. */
+export interface Position {
+    block: number;
+    seq: number;
+}
+/** Some rewards of one type, in the assets' smallest units. */
+export interface RewardPart {
+    type: RewardType;
+    count: number;
+    amount: bigint;
+    vesting: bigint;
+}
+/** Rewards that all lie in the day, week or month which holds `seconds`. */
+export interface DatedRewards {
+    seconds: number;
+    parts: RewardPart[];
+}

@@ -1,0 +1,57 @@
+export const DAY_SECONDS = 86_400;
+export const HOUR_SECONDS = 3600;
+export const BLOCK_SECONDS = 3;
+const NODE_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
+const TYPED_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
+/** Unix seconds as "2020-07-04T00:00:03Z". */
+export function formatTime(seconds) {
+    return new Date(seconds * 1000).toISOString().replace(".000Z", "Z");
+}
+/** Rounded, as a person would say it: "45 s", "12 min", "3.5 h", "20 days". */
+export function formatDuration(seconds) {
+    if (seconds < 100)
+        return `${Math.round(seconds)} s`;
+    if (seconds < 6000)
+        return `${Math.round(seconds / 60)} min`;
+    if (seconds < 2 * DAY_SECONDS)
+        return `${(seconds / HOUR_SECONDS).toFixed(1)} h`;
+    return `${Math.round(seconds / DAY_SECONDS)} days`;
+}
+/** A node's time, which is UTC without a zone, in Unix seconds; undefined if it is none. */
+export function parseNodeTime(value) {
+    if (typeof value !== "string" || !NODE_TIME.test(value))
+        return undefined;
+    const seconds = secondsOf(value);
+    return Number.isNaN(seconds) ? undefined : seconds;
+}
+// Every block has a time, and Date takes longer to parse one than the decoder takes for an event.
+let latestDay = { date: 19700101, seconds: 0 };
+/** A well-formed UTC time, with or without its Z, in Unix seconds. NaN if there is no such day. */
+export function secondsOf(time) {
+    const date = twoDigits(time, 0) * 1e6 + twoDigits(time, 2) * 1e4 + twoDigits(time, 5) * 100 + twoDigits(time, 8);
+    if (date !== latestDay.date) {
+        const midnight = new Date(time.slice(0, 10));
+        // Date rolls 30 February over into March.
+        if (midnight.getUTCDate() !== twoDigits(time, 8))
+            return Number.NaN;
+        latestDay = { date, seconds: midnight.getTime() / 1000 };
+    }
+    return latestDay.seconds + twoDigits(time, 11) * HOUR_SECONDS + twoDigits(time, 14) * 60 + twoDigits(time, 17);
+}
+function twoDigits(text, at) {
+    return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+}
+/** ISO-8601 as people write it, in Unix seconds with any fraction. No zone means UTC; a bare date, its midnight. */
+export function parseTypedTime(text) {
+    const parts = TYPED_TIME.exec(text.trim());
+    if (!parts)
+        return undefined;
+    const [, date, minute = "00:00", second = "00", digits = "0", sign, zoneHours = "0", zoneMinutes = "0"] = parts;
+    const local = parseNodeTime(`${date}T${minute}:${second}`);
+    if (local === undefined || Number(zoneHours) > 23 || Number(zoneMinutes) > 59)
+        return undefined;
+    const offset = (Number(zoneHours) * 3600 + Number(zoneMinutes) * 60) * (sign === "-" ? -1 : 1);
+    // A float would round a nanosecond fraction into the whole second on either side.
+    const fraction = /[1-9]/.test(digits) ? Math.min(Math.max(Number(`0.${digits}`), 1e-4), 0.9999) : 0;
+    return local - offset + fraction;
+}

@@ -1,0 +1,31 @@
+import { invalid } from "./errors.js";
+const CURSOR = /^1\.(\d{1,10})\.(\d{1,10})\./;
+const MAX_INT32 = 2 ** 31 - 1;
+/** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
+export function encodeCursor(account, { block, seq }) {
+    const text = `1.${block}.${seq}.`;
+    return btoa(text + checksum(text + account)).replace(/=+$/, "");
+}
+export function decodeCursor(account, cursor) {
+    const [, block, seq] = CURSOR.exec(fromBase64(cursor)) ?? [];
+    const position = { block: Number(block), seq: Number(seq) };
+    const inRange = position.block <= MAX_INT32 && position.seq <= MAX_INT32;
+    if (inRange && encodeCursor(account, position) === cursor)
+        return position;
+    throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
+}
+function fromBase64(text) {
+    try {
+        return atob(text);
+    }
+    catch {
+        return "";
+    }
+}
+// FNV-1a, in decimal: digits and dots come out of base64 as letters and digits, which are safe in a URL.
+function checksum(text) {
+    let hash = 0x811c9dc5;
+    for (let index = 0; index < text.length; index++)
+        hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+    return hash >>> 0;
+}

@@ -1,0 +1,58 @@
+import { normalizeAccount } from "../events/names.js";
+import { DEFAULT_OP_TYPES, isOpType } from "../events/operations.js";
+import { DAY_SECONDS, parseTypedTime } from "../events/time.js";
+import { invalid } from "./errors.js";
+const MAX_OP_TYPES = 32;
+export function parseAccount(typed, field = "account") {
+    if (typed == null)
+        throw invalid(field, "it is required");
+    const account = normalizeAccount(typed);
+    if (account)
+        return account;
+    throw invalid(field, "expected a Blurt account name of 3 to 16 letters, digits, hyphens and dots");
+}
+export function parseCounterparty(typed) {
+    return typed == null ? undefined : parseAccount(typed, "counterparty");
+}
+/** A list as a URL or a command line has it: separated by commas, or given several times. */
+export function splitList(typed) {
+    return typed.flatMap((text) => text.split(",")).filter((entry) => entry.trim() !== "");
+}
+/** In a URL, the "+" of a time zone that was not escaped arrives as a space. */
+export function restorePlus(time) {
+    return time?.replace(/(:\d\d(?:[.,]\d+)?) (?=\d\d(:?\d\d)?$)/, "$1+");
+}
+export function parsePeriod(request, maxRangeDays) {
+    const from = parseTime("from", request.from) ?? Number.NEGATIVE_INFINITY;
+    const to = parseTime("to", request.to) ?? Number.POSITIVE_INFINITY;
+    if (from > to)
+        throw invalid("from", "it is after to");
+    if (Number.isFinite(to - from) && to - from > maxRangeDays * DAY_SECONDS) {
+        throw invalid("date range", `from and to are more than ${maxRangeDays} days apart`);
+    }
+    // Events fall on whole seconds, so rounding either end up selects the same ones.
+    return { from: Math.ceil(from), to: Math.ceil(to) };
+}
+function parseTime(field, typed) {
+    if (typed == null)
+        return undefined;
+    const seconds = parseTypedTime(typed);
+    if (seconds !== undefined)
+        return seconds;
+    throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+}
+export function parseLimit(limit, { defaultLimit, maxLimit }) {
+    if (limit != null && !(Number.isInteger(limit) && limit >= 1))
+        throw invalid("limit", "expected a whole number from 1");
+    return Math.min(limit ?? defaultLimit, maxLimit);
+}
+export function parseOpTypes(typed, defaults = DEFAULT_OP_TYPES) {
+    if (!typed?.length)
+        return defaults;
+    if (typed.length > MAX_OP_TYPES)
+        throw invalid("op_types", `it has more than ${MAX_OP_TYPES} entries`);
+    const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
+    if (names.every(isOpType))
+        return names;
+    throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
+}

@@ -1,0 +1,36 @@
+type Child = Node | string | null | undefined | false;
+
+/** The only way that this page makes content: a string becomes a text node, never markup. */
+export function element(
+  tag: string,
+  attributes: Record<string, string | number> = {},
+  ...children: Child[]
+): HTMLElement {
+  const isSvg = ["svg", "rect", "g", "title"].includes(tag);
+  const made = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children.filter((child): child is Node | string => Boolean(child)));
+  return made as HTMLElement;
+}
+
+export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found {
+  return document.getElementById(id) as Found;
+}
+
+export function note(text: string): HTMLElement {
+  return element("p", { class: "note" }, text);
+}
+
+export function button(label: string, onClick: () => void): HTMLElement {
+  const made = element("button", { type: "button" }, label);
+  made.addEventListener("click", onClick);
+  return made;
+}
+
+/** A mistake in the search is the user's to mend; anything else may pass. */
+export function problem(error: unknown, retry: () => void): HTMLElement[] {
+  const { code, message } = error as { code?: number; message: string };
+  const say = (text: string): HTMLElement => element("p", { class: "error", role: "alert" }, text);
+  if (code === -32602) return [say(`${message.charAt(0).toUpperCase()}${message.slice(1)}.`)];
+  return [say(`The indexer could not answer: ${message}.`), button("Try again", retry)];
+}

@@ -1,0 +1,64 @@
+import { WalletHistoryClient } from "../client/index.ts";
+import { formatDuration } from "../events/time.ts";
+import { byId, element } from "./dom.ts";
+import { showHistory } from "./history-view.ts";
+import { showRewards } from "./rewards-view.ts";
+import { exportUrl, FILTERS, readSearch, toParams, toUrl } from "./search.ts";
+import { readableTime } from "./wording.ts";
+
+const STALE_SECONDS = 300;
+const REFRESH_MS = 30_000;
+
+const client = new WalletHistoryClient({ indexerUrl: new URL(".", location.href).href });
+const form = byId<HTMLFormElement>("search");
+const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;
+let shown = new AbortController();
+
+/** Returns where the history starts, if that is not the start of the chain. */
+async function showFreshness(): Promise<string | undefined> {
+  const line = byId("freshness");
+  const warning = (text: string): HTMLElement => element("span", { class: "warning" }, text);
+  const status = await client.getStatus().catch(() => undefined);
+  if (!status?.indexed_block) {
+    line.replaceChildren(warning(status ? "Nothing is indexed yet." : "The indexer does not answer."));
+    return undefined;
+  }
+  const { indexed_block, lag_seconds, complete, first_time = "" } = status;
+  const age = `Up to block ${indexed_block.toLocaleString("en")}, ${formatDuration(lag_seconds)} ago. `;
+  line.replaceChildren(
+    lag_seconds > STALE_SECONDS ? warning(`${age}Newer events are missing. `) : age,
+    complete
+      ? "Complete from the start of the chain."
+      : warning(`History, totals and exports reach back only to ${readableTime(first_time)}.`),
+  );
+  return complete ? undefined : first_time;
+}
+
+async function show(): Promise<void> {
+  shown.abort();
+  shown = new AbortController();
+  const { signal } = shown;
+  const search = readSearch(new URLSearchParams(location.search));
+  for (const [name, value] of Object.entries(search)) field(name).value = value;
+  document.title = `${search.account && `${search.account} · `}Blurt wallet history`;
+  byId("welcome").hidden = Boolean(search.account);
+  byId("results").hidden = !search.account;
+  const earliest = await showFreshness();
+  if (signal.aborted || !search.account) return;
+  const params = toParams(search, earliest);
+  byId<HTMLAnchorElement>("export").href = exportUrl(params);
+  await Promise.all([showRewards(client, params, search.interval, signal), showHistory(client, params, signal)]);
+}
+
+field("type").append(...Object.entries(FILTERS).map(([value, { label }]) => element("option", { value }, label)));
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const url = toUrl(readSearch(new FormData(form)));
+  if (url !== location.search) history.pushState(null, "", url);
+  void show();
+});
+for (const name of ["type", "interval"])
+  field(name).addEventListener("change", () => field("account").value && form.requestSubmit());
+addEventListener("popstate", show);
+setInterval(showFreshness, REFRESH_MS);
+void show();

@@ -1,0 +1,157 @@
+import { expect, test } from "bun:test";
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { connect } from "node:net";
+import { parse } from "csv-parse/sync";
+import { WalletHistoryClient } from "../../src/client/index.ts";
+import { SimulatedChain } from "../../src/simulator/chain.ts";
+import { blocksOf, chainWith, curation, databaseWith, openWriter, recordedChain, transfer } from "../support/chains.ts";
+import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
+import { runCommand } from "../support/commands.ts";
+import { ALL_TYPES, RECORDED_ACCOUNTS } from "../support/oracle.ts";
+import { startApi } from "../support/services.ts";
+import { rejection, until } from "../support/tools.ts";
+
+const rowsIn = (text) => parse(text, { columns: true, bom: true });
+const download = async (api, query) => rowsIn(await (await fetch(`${api.url}/export.csv?${query}`)).text());
+const units = (rows) => rows.reduce((sum, row) => sum + BigInt(row.blurt_change.replace(".", "")), 0n);
+const long = (head) =>
+  new SimulatedChain({
+    head,
+    content: () => ({
+      virtual: Array(100).fill(["curation_reward", { ...curation("ann")[1], comment_permlink: "x".repeat(250) }]),
+    }),
+  });
+
+test("the rows are the account's events, with the effects that the client gives, and the last is marked", async () => {
+  const api = await startApi(await databaseWith(await recordedChain()));
+  const client = new WalletHistoryClient({ indexerUrl: api.url });
+  for (const account of RECORDED_ACCOUNTS) {
+    const [rows, events] = [
+      await download(api, `account=${account}`),
+      await api.history({ account, op_types: ALL_TYPES }),
+    ];
+    expect(rows).toHaveLength(events.length);
+    for (const [index, { memo: _, ...event }] of events.entries()) {
+      const cells = Object.fromEntries(Object.entries(event).map(([field, value]) => [field, `${value ?? ""}`]));
+      expect(rows[index]).toMatchObject({
+        ...cells,
+        effect: await client.effectOf(event),
+        last_row: index === events.length - 1 ? "true" : "",
+      });
+    }
+  }
+});
+
+test("savings, escrow and claims count once", async () => {
+  const api = await startApi(await databaseWith(await recordedChain()));
+  const net = async (account, pattern) =>
+    units((await download(api, `account=${account}`)).filter((row) => pattern.test(row.op_type)));
+  // Of three requests, one went to herself, one was cancelled, and 50 BLURT went to dave.
+  expect([await net("alice", /from_savings/), await net("dave", /from_savings/)]).toEqual([-50_000n, 50_000n]);
+  // Of four escrows, 40 and 60 BLURT were released to bob; the rest came back, mostly without an operation.
+  expect([await net("alice", /escrow/), await net("bob", /escrow/)]).toEqual([-100_000n, 100_000n]);
+  expect(await net("alice", /claim/)).toBe(0n);
+});
+
+test("a savings request to another counts only once paid, also when its id is used again", async () => {
+  const body = (amount) => ({ from: "ann", to: "bob", request_id: 1, amount: `${amount} BLURT`, memo: "" });
+  const request = (amount) => ({ transactions: [[["transfer_from_savings", body(amount)]]] });
+  const chain = chainWith(9, {
+    2: request("1.000"),
+    3: { transactions: [[["cancel_transfer_from_savings", { from: "ann", request_id: 1 }]]] },
+    4: request("2.000"),
+    5: { virtual: [["fill_transfer_from_savings", body("2.000")]] },
+    6: request("4.000"),
+  });
+  const api = await startApi(await databaseWith(chain));
+  const effects = ["announced", "moved_out", "announced", "announced"];
+  expect((await download(api, "account=ann")).map((row) => row.effect)).toEqual(effects);
+  const client = new WalletHistoryClient({ indexerUrl: api.url });
+  expect(await Promise.all((await api.history({ account: "ann" })).map((event) => client.effectOf(event)))).toEqual(
+    effects,
+  );
+});
+
+test("a memo never starts a cell as a formula, and is otherwise kept", async () => {
+  const memos = {
+    "=1+1": "'=1+1",
+    " @SUM(A1)": "' @SUM(A1)",
+    "-2": "'-2",
+    "\t=1": "\t'=1",
+    "a;+1": "a;'+1",
+    'é, "b"\r\nc=d': 'é, "b"\r\nc=d',
+    "a\0b": "a␀b",
+  };
+  const transactions = Object.keys(memos).map((memo) => [transfer("ann", "bob", "123456789012345678901.001", memo)]);
+  const api = await startApi(await databaseWith(chainWith(1, { 1: { transactions } })));
+  const bytes = await (await fetch(`${api.url}/export.csv?account=ann`)).bytes();
+  const rows = rowsIn(Buffer.from(bytes)).reverse();
+  expect([...bytes.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
+  expect(rows.map((row) => row.memo)).toEqual(Object.values(memos));
+  expect(rows[0].blurt_change).toBe("-123456789012345678901.001");
+});
+
+test("filters apply, and a bad or unanswerable request gets an error and no file", async () => {
+  const api = await startApi(await databaseWith(await recordedChain(), [[60, 321]]));
+  const filter = { account: "alice", from: "2020-07-05T02:00:00+02:00", op_types: ["author_reward", "transfer"] };
+  expect(await download(api, `account=Alice&from=${filter.from}&to=&op_types=author_reward,transfer`)).toHaveLength(
+    (await api.history(filter)).length,
+  );
+  for (const [query, status] of [
+    ["account=alice", 503],
+    ["", 400],
+    ["account=alice&form=1", 400],
+    ["account=alice&from=2020-02-30", 400],
+  ]) {
+    const response = await fetch(`${api.url}/export.csv?${query}`);
+    expect([response.status, response.headers.has("content-disposition")]).toEqual([status, false]);
+  }
+});
+
+test("a slow reader holds no connection, gets one fixed window, and takes a place until it leaves", async () => {
+  const database = await databaseWith(long(1000));
+  const api = await startApi(database, { WALLET_API_MAX_STREAMS_PER_CLIENT: "1" });
+  const socket = connect(Number(new URL(api.url).port), "127.0.0.1").pause();
+  afterTest(() => socket.destroy());
+  socket.write("GET /export.csv?account=ann HTTP/1.1\r\nhost: test\r\n\r\n");
+  await once(socket, "readable");
+  await until(
+    async () =>
+      (
+        await database.sql`select bool_and(state = 'idle' and state_change < now() - interval '1 s') as idle from pg_stat_activity where datname = ${database.name} and application_name = 'wallet-api'`
+      )[0].idle,
+  );
+  // Still open, so the server has stopped reading and has not buffered the rest.
+  expect((await fetch(`${api.url}/export.csv?account=bob`)).status).toBe(429);
+  socket.destroy();
+  const response = await until(async () =>
+    fetch(`${api.url}/export.csv?account=ann`).then((reply) => reply.ok && reply),
+  );
+  await (await openWriter(database, long(1))).write(blocksOf(long(1010), 1001));
+  const lines = (await response.text()).split("\r\n");
+  expect([lines.length, response.headers.get("x-indexed-block")]).toEqual([100_002, "1000"]);
+});
+
+test("a failure in mid-export breaks the download, and leaves the command no file", async () => {
+  const database = await databaseWith(long(30));
+  await database.sql.unsafe(`
+    alter table wallet_operation_events enable row level security;
+    create policy fails on wallet_operation_events using (1 / (block_num - 5) is not null)`);
+  const response = await fetch(`${(await startApi(database)).url}/export.csv?account=ann`).catch((error) => error);
+  expect(response instanceof Error ? response : await rejection(response.text())).toBeInstanceOf(Error);
+  const cwd = temporaryDirectory();
+  expect(await runCommand(["export", "ann", "-o", "ann.csv"], database.env, cwd)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("not complete"),
+  });
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
+test("the command writes the same CSV, to a pipe or a file", async () => {
+  const [database, cwd] = [await databaseWith(long(25)), temporaryDirectory()];
+  const served = await download(await startApi(database), "account=ann");
+  expect(rowsIn((await runCommand(["export", "--account", "@Ann"], database.env)).stdout)).toEqual(served);
+  await runCommand(["export", "ann", "--output", "ann.csv"], database.env, cwd);
+  expect(rowsIn(await Bun.file(`${cwd}/ann.csv`).text())).toEqual(served);
+});

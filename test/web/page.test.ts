@@ -1,0 +1,93 @@
+import { expect, test } from "bun:test";
+import { CHROMIUM, openPage } from "../support/browser.ts";
+import { chainWith, curation, databaseWith, recordedChain, transfer } from "../support/chains.ts";
+import { startApi } from "../support/services.ts";
+
+const MARKUP = '<img src=x onerror="document.title=1"><b>hi</b>';
+const browserTest = test.skipIf(!CHROMIUM);
+const rows = async (page) => {
+  await page
+    .locator("#history-state")
+    .getByText(/That is all|No events|Show older/)
+    .waitFor();
+  return page.locator("#events li > p:first-child").allTextContents();
+};
+
+// Block n is at noon on day n of March.
+const chain = chainWith(
+  9,
+  {
+    2: { transactions: [[transfer("bob", "ann", "10.000", MARKUP)], [transfer("ann", "ann", "1234.500")]] },
+    4: { virtual: [curation("ann", "2.500000")] },
+    6: { virtual: Array(60).fill(curation("ann")) },
+  },
+  { timeOf: (number) => Date.UTC(2024, 2, number, 12) / 1000 },
+);
+
+test("GET gives a browser the page under a strict policy, and a JSON-RPC client -32600", async () => {
+  const api = await startApi(await databaseWith(chain));
+  const policy = (await fetch(api.url, { headers: { accept: "text/html,*/*" } })).headers.get(
+    "content-security-policy",
+  );
+  expect(policy).toStartWith("default-src 'none'");
+  expect(policy).not.toContain("unsafe");
+  expect((await (await fetch(api.url)).json()).error.code).toBe(-32600);
+});
+
+browserTest("search, paging, filters, the URL and export work by keyboard, and a memo stays text", async () => {
+  const api = await startApi(await databaseWith(chain));
+  const { page, problems } = await openPage();
+  await page.goto(api.url);
+  await page.getByText("Complete from the start").waitFor();
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("@Ann\n");
+  expect(await rows(page)).toHaveLength(50);
+  await page.getByRole("button", { name: "Show older" }).press("Enter");
+  expect((await rows(page)).slice(-2)).toEqual(["Sent 1,234.500 BLURT to self", "Received 10.000 BLURT from bob"]);
+  expect(await rows(page)).toHaveLength(63);
+  expect(await page.locator(".memo").textContent()).toBe(MARKUP);
+  await page.getByText("2.500060 VESTS", { exact: true }).waitFor();
+  expect(await page.locator("svg rect").count()).toBeGreaterThan(0);
+
+  await page.getByLabel("From", { exact: true }).fill("2024-03-04");
+  await page.getByLabel("To, inclusive").fill("2024-03-04");
+  await page.getByLabel("Show").selectOption("curation");
+  await page.reload();
+  expect(await rows(page)).toEqual(["Earned 2.500000 VESTS for curating @bob/a-post"]);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").press("Enter")]);
+  expect((await Bun.file(await download.path()).text()).trim().split("\r\n")).toHaveLength(2);
+  await page.goBack();
+  await page.getByRole("button", { name: "Show older" }).waitFor();
+  expect(problems).toEqual([]);
+});
+
+browserTest("empty, partial and failed answers each say so, and a failure can be retried", async () => {
+  const api = await startApi(await databaseWith(chain, [[3, 9]]));
+  const { page } = await openPage();
+  await page.goto(`${api.url}/?account=nobody`);
+  for (const text of ["No events match", "No rewards in this period", "reach back only to 2024-03-03"])
+    await page.getByText(text).waitFor();
+  await page.goto(`${api.url}/?account=a!`);
+  expect(await page.getByRole("alert").first().textContent()).toStartWith("Invalid account");
+  let down = true;
+  await page.route(`${api.url}/`, (route) =>
+    down && route.request().postData().includes("get_wallet_history") ? route.abort() : route.continue(),
+  );
+  await page.goto(`${api.url}/?account=ann`);
+  await page.getByText("could not answer").waitFor();
+  down = false;
+  await page.getByRole("button", { name: "Try again" }).click();
+  expect(await rows(page)).toHaveLength(50);
+});
+
+browserTest("the recording reads well on a dark phone, escrow included", async () => {
+  const api = await startApi(await databaseWith(await recordedChain()));
+  const { page, problems } = await openPage({ viewport: { width: 340, height: 700 }, colorScheme: "dark" });
+  await page.goto(`${api.url}/?account=alice`);
+  const sentences = await rows(page);
+  expect(sentences).toContain("Paid 60.000 BLURT from escrow to bob");
+  expect(sentences.join()).not.toMatch(/null |undefined|^,|,,/);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340);
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(22, 23, 26)");
+  expect(problems).toEqual([]);
+});
