@@ -14,7 +14,6 @@ x-service: &service
   <<: *hardened
   image: blurt-wallet-indexer:${WALLET_IMAGE_TAG:-0.1.0}
   pull_policy: never
-  build: .
   user: "1000:1000"
   init: true
   stop_grace_period: 40s
@@ -77,6 +76,8 @@ services:
 
   wallet-indexer:
     <<: *service
+    # The other services run this image too.
+    build: .
     command: [indexer]
     environment:
       <<: *writer-settings

@@ -10,7 +10,9 @@ function isForIndexer(body) {
 
 function route(request) {
   const wantsPage = request.method === "GET" && /text\/html/.test(request.headersIn.Accept);
-  request.internalRedirect(wantsPage || isForIndexer(request.requestText) ? "@wallet_api" : "@blurtd");
+  // blurtd does not answer CORS preflights.
+  const isPreflight = request.method === "OPTIONS";
+  request.internalRedirect(wantsPage || isPreflight || isForIndexer(request.requestText) ? "@wallet_api" : "@blurtd");
 }
 
 export default { route };

@@ -2,10 +2,12 @@ import { DecodeError, decodeOperations } from "../events/decode.ts";
 import type { Block, BlockRange } from "../events/event.ts";
 import { blockNumbers } from "../events/ranges.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { type Fault, NodeError } from "./fault.ts";
+import { type Fault, type FaultKind, NodeError } from "./fault.ts";
 import { checkSigned, type Transactions, transactionsOf, undouble } from "./judge.ts";
 import { type CheckedReply, checkReply } from "./reply.ts";
 import { RpcClient } from "./rpc.ts";
+
+const ABOUT_A_BLOCK: readonly FaultKind[] = ["unavailable", "undecodable", "bad-reply", "too-large", "unsupported"];
 
 /** What to ask of a node. Orders and reports are plain data, so the asking can happen in a Worker. */
 export interface BatchOrder {
@@ -122,9 +124,10 @@ export class BatchRead {
 }
 
 function lastLacking(fault: Fault, numbers: number[], results: unknown[], start: number): number | undefined {
-  if (fault.kind === "undecodable") return numbers[start];
-  if (fault.kind !== "unavailable") return undefined;
-  const isEmpty = (result: unknown): boolean => Array.isArray(result) && result.length === 0;
+  const answered = results.length > 0 || numbers.length === 1;
+  if (!answered || !ABOUT_A_BLOCK.includes(fault.kind)) return undefined;
+  const isEmpty = (result: unknown): boolean =>
+    result instanceof NodeError || (Array.isArray(result) && result.length === 0);
   let index = start;
   while (isEmpty(results[index + 1])) index++;
   return numbers[index];

@@ -52,6 +52,8 @@ export class BlockSource {
     }
     const order = this.patience.extend(node.order(range));
     const { blocks, report } = await readBatch(verify ? { ...order, verify: "all" } : order, this.signal);
+    if (verify && report.unverifiable > 0)
+      throw new NodeError("unsupported", "has no get_block to check its word against");
     node.learn(report);
     this.patience.learn(order, report);
     return blocks;

@@ -1,14 +1,17 @@
 import { FatalError } from "../errors.ts";
+import { pause } from "../waiting.ts";
 import { NodeError } from "./fault.ts";
 import type { ChainNode } from "./node.ts";
 import { readChainId } from "./status.ts";
 
 // How long a new database waits for silent nodes, so that one of another chain does not win by answering first.
 const WAIT_FOR_VOTES_MS = 3000;
+const POLL_MS = 200;
 
 /** Asks the nodes which chain they are on. */
 export class ChainPoll {
   private readonly votes = new Map<ChainNode, string>();
+  private readonly asking = new Map<ChainNode, Promise<void>>();
   private firstVoteAt = Number.POSITIVE_INFINITY;
 
   constructor(
@@ -23,11 +26,12 @@ export class ChainPoll {
   async identify(stored: string | undefined): Promise<string | undefined> {
     const { nodes, votes } = this;
     const count = (chainId: string): number => [...votes.values()].filter((vote) => vote === chainId).length;
-    for (const node of nodes) {
-      const vote = votes.get(node) ?? (await this.ask(node));
-      if (vote && (stored ? vote === stored : count(vote) > nodes.length / 2)) return vote;
-    }
+    // All at once, and a silent one is not waited for.
+    for (const node of nodes)
+      if (!votes.has(node) && !this.asking.has(node) && node.waitMs === 0) this.asking.set(node, this.ask(node));
+    await Promise.race([...this.asking.values(), pause(POLL_MS, this.signal)]);
     const [leader] = nodes.flatMap((node) => votes.get(node) ?? []).sort((a, b) => count(b) - count(a));
+    if (stored ? count(stored) > 0 : leader && count(leader) > nodes.length / 2) return stored ?? leader;
     if (votes.size < nodes.length)
       return !stored && Date.now() - this.firstVoteAt > WAIT_FOR_VOTES_MS ? leader : undefined;
     if (!stored) return leader;
@@ -37,14 +41,14 @@ export class ChainPoll {
     );
   }
 
-  private async ask(node: ChainNode): Promise<string | undefined> {
+  private async ask(node: ChainNode): Promise<void> {
     try {
-      if (node.waitMs < 1000) this.votes.set(node, await node.ask(readChainId, this.signal));
-      if (this.votes.size > 0) this.firstVoteAt = Math.min(this.firstVoteAt, Date.now());
+      this.votes.set(node, await node.ask(readChainId, this.signal));
+      this.firstVoteAt = Math.min(this.firstVoteAt, Date.now());
     } catch (error) {
-      if (!(error instanceof NodeError)) throw error;
-      node.fail(error.fault);
+      if (error instanceof NodeError) node.fail(error.fault);
+      else if (!this.signal.aborted) throw error;
     }
-    return this.votes.get(node);
+    this.asking.delete(node);
   }
 }

@@ -10,6 +10,7 @@ import { RpcClient } from "./rpc.ts";
 import { type ChainHead, readChainId, readHead } from "./status.ts";
 
 // Every block of a new node is compared with get_block until this many transfers, or blocks, have agreed.
+// A node that was once caught filtering stays on probation.
 const PROBATION = { transfers: 5, blocks: 2000 };
 const BATCHES_PER_SPOT_CHECK = 10;
 const NEEDS_A_PERSON: readonly FaultKind[] = ["undecodable", "filtering", "other-chain"];
@@ -36,7 +37,7 @@ export class ChainNode {
   private faultsInRow = 0;
   private batches = 0;
   private warnedUnverifiable = false;
-  private verified = { transfers: 0, blocks: 0 };
+  private readonly verified = { transfers: 0, blocks: 0 };
   private filteredBlock: number | undefined;
 
   constructor(
@@ -86,7 +87,9 @@ export class ChainNode {
   /** Plans one request for as much of the range as the node takes. */
   order({ first, last }: BlockRange): BatchOrder {
     this.charge(1);
-    const onProbation = this.verified.transfers < PROBATION.transfers && this.verified.blocks < PROBATION.blocks;
+    const onProbation =
+      this.totals.faults.has("filtering") ||
+      (this.verified.transfers < PROBATION.transfers && this.verified.blocks < PROBATION.blocks);
     return {
       endpoint: this.endpoint,
       range: { first, last: Math.min(last, first + this.batchSize.current - 1) },
@@ -95,7 +98,8 @@ export class ChainNode {
     };
   }
 
-  learn(report: BatchReport): void {
+  /** With `persist`, a fault does not cool the node down. */
+  learn(report: BatchReport, persist = false): void {
     this.charge(report.requests - 1);
     this.batchSize.learn(report);
     this.totals.blocks += report.delivered;
@@ -114,8 +118,8 @@ export class ChainNode {
       this.options.log.warn({ blocks: report.undoubled }, message);
     }
     if (report.delivered > 0) this.faultsInRow = 0;
-    if (report.fault) this.fail(report.fault, report.delivered > 0);
-    else this.recover();
+    if (report.fault) this.fail(report.fault, persist || report.delivered > 0);
+    else if (this.filteredBlock === undefined) this.recover();
   }
 
   fail(fault: Fault, madeProgress = false): void {
@@ -130,11 +134,10 @@ export class ChainNode {
     if (kind === "filtering") {
       if (this.filteredBlock === undefined && this.totals.blocks > 0) {
         this.options.log.error(
-          `blocks read from ${this.endpoint.name} before may lack events: run \`audit --repair\` on another node`,
+          `blocks read from ${this.endpoint.name} before may lack events: run \`audit --repair\` on another node, unless a backfill says that it loads them again`,
         );
       }
       this.filteredBlock = fault.block;
-      this.verified = { transfers: 0, blocks: 0 };
     }
     if (kind === "batch-refused" || (madeProgress && retryAfterMs === undefined)) return;
     // Requests that were in flight together count as one fault.

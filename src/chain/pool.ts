@@ -71,9 +71,9 @@ export class NodePool {
     return Math.max(...this.members.map((member) => member.irreversible));
   }
 
-  /** Whether some node's first answer is still awaited. */
+  /** Whether some node has yet to pass inspection. */
   get surveying(): boolean {
-    return this.members.some((member) => member.inspectedAt === 0);
+    return this.members.some((member) => member.irreversible === 0);
   }
 
   /** Asks the nodes that are due for their chain and head; sooner, those that are not known to have `wanted`. */
@@ -142,7 +142,11 @@ export class NodePool {
   }
 
   private learn(member: Member, report: BatchReport): void {
-    member.node.learn(report);
+    // While every node lacks blocks, a pause helps nobody: the load has to find where their history starts.
+    const allLack = this.members.every(
+      (other) => other === member || other.irreversible === 0 || other.node.fault?.kind === "unavailable",
+    );
+    member.node.learn(report, report.fault?.kind === "unavailable" && allLack);
     const kind = report.fault?.kind;
     // What comes back after an outage may be another node.
     if (kind === "down" || kind === "filtering") member.irreversible = 0;

@@ -1,5 +1,6 @@
 import { requireNodeUrls } from "../config/settings.ts";
 import { FatalError } from "../errors.ts";
+import { formatRanges } from "../events/ranges.ts";
 import { Backfill } from "../ingest/backfill/backfill.ts";
 import { serveMetrics } from "../monitoring/server.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
@@ -37,6 +38,8 @@ export async function runBackfill(
     giveUpMs: settings.BACKFILL_GIVE_UP_MS,
     databaseTimeoutMs: settings.INDEXER_DATABASE_TIMEOUT_MS,
     workerOptions,
+    onReload: (ranges) =>
+      log.warn(`loading blocks ${formatRanges(ranges)} again: a node that supplied some of them filters`),
     onProgress: (progress) => display.show(progress),
   });
   await using _metrics = serveMetrics(settings.BACKFILL_METRICS_ADDR, "BACKFILL_METRICS_ADDR", async () => {

@@ -21,6 +21,12 @@ export function gapsIn(range: BlockRange, taken: readonly BlockRange[]): BlockRa
   return gaps;
 }
 
+/** The same blocks in the fewest ranges. */
+export function mergeRanges(ranges: readonly BlockRange[]): BlockRange[] {
+  const everything = { first: 0, last: Number.MAX_SAFE_INTEGER };
+  return gapsIn(everything, gapsIn(everything, ranges));
+}
+
 export function blockNumbers({ first, last }: BlockRange): number[] {
   return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }

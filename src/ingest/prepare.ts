@@ -5,7 +5,6 @@ import { bindChain, readCoverage } from "../store/coverage.ts";
 import { migrate } from "../store/migrate.ts";
 import type { DatabaseRetry } from "../store/retry.ts";
 import type { Session } from "../store/session.ts";
-import { pause } from "../waiting.ts";
 
 const LONGEST_MIGRATION_MS = 86_400_000;
 
@@ -33,7 +32,6 @@ export async function prepareStore(
     const chainId = await poll.identify(stored ?? undefined);
     if (chainId && chainId === (await retry.run(() => session.run((sql) => bindChain(sql, chainId))))) return chainId;
     onNoNode?.(Date.now() - startedAt);
-    await pause(Math.max(50, Math.min(...nodes.map((node) => node.waitMs))), signal);
     signal.throwIfAborted();
   }
 }

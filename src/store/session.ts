@@ -68,6 +68,8 @@ export class Session {
       application_name: APPLICATION_NAME,
       // Before the deadline, or a stalled writer would never be found out.
       lock_timeout: Math.ceil(Math.min(3000, this.timeoutMs / 2 || 3000)),
+      // Account ids are cached once committed, so a crash must not take a commit back.
+      synchronous_commit: "on",
       idle_in_transaction_session_timeout: 15_000,
       // Writers read coverage after waiting for a lock, and must see what was committed meanwhile.
       default_transaction_isolation: "read committed",

@@ -77,6 +77,14 @@ export class BlockWriter {
     });
   }
 
+  /** Takes blocks out of the store, so that they are loaded again. */
+  async erase(range: BlockRange): Promise<void> {
+    await this.claim(range, [], async ({ sql }) => {
+      await erase(sql, range);
+      await sql`commit`;
+    });
+  }
+
   /** Deletes the reversible blocks from `orphan` on, unless another tail already has. */
   async rewind(orphan: ReversibleBlock, tip: number): Promise<void> {
     const range = { first: orphan.number, last: tip };

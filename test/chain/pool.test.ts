@@ -163,3 +163,40 @@ test("orders for a public node are paced, and those for a local one are not", ()
   expect(waitAfterTen("https://rpc.example.invalid")).toBeGreaterThan(500);
   expect(["http://blurtd:8091", "http://10.1.2.3"].map(waitAfterTen)).toEqual([0, 0]);
 });
+
+test("what a node supplied before it was caught filtering is loaded again", async () => {
+  const chain = busyChain(4000);
+  const sly = rewriteOperations((all, block) => all.filter((applied) => block < 500 || applied.virtual_op > 0));
+  const loader = await load(chain, [startNode(chain, sly), startNode(chain, () => Bun.sleep(50))]);
+  expect(loader.logged(/loading blocks .* again/)).toHaveLength(1);
+});
+
+test("a lagging node that answers first does not set the end", async () => {
+  const chain = busyChain(900);
+  let refusals = 0;
+  const late = (exchange) =>
+    exchange.calls[0].method === "get_dynamic_global_properties" && refusals++ < 2
+      ? faults.httpStatus(502)(exchange)
+      : undefined;
+  await load(chain, [startNode(busyChain(200)), startNode(chain, late)]);
+});
+
+test("silent nodes do not hold up a first load", async () => {
+  const chain = busyChain(100);
+  const nodes = [startNode(chain, faults.stuckBody), startNode(chain, faults.stuckBody), startNode(chain)];
+  await load(chain, nodes, { BACKFILL_RPC_TIMEOUT_MS: "600000" });
+});
+
+test("blocks that always get an error, or are pruned, do not keep the rest from loading", async () => {
+  const spoil = (reply, block) =>
+    block <= 5000 ? { ...reply, result: [] } : block % 500 === 7 ? { id: reply.id, error: { code: -32003 } } : reply;
+  const node = startNode(
+    chainWith(7000, {}),
+    onBlocks((exchange) =>
+      exchange.respond(exchange.replies().map((reply, index) => spoil(reply, exchange.calls[index].params[0]))),
+    ),
+  );
+  const env = { BACKFILL_SHARD_SIZE: "500", BACKFILL_WORKERS: "2", BACKFILL_GIVE_UP_MS: "4000" };
+  const error = await startBackfill(await createDatabase(), node, env).ended;
+  expect(error.message).toStartWith("no node can supply blocks 1-5000, 5007, 5507, 6007, 6507,");
+});

@@ -106,3 +106,20 @@ test("status tells a person what is served and what is missing", async () => {
   expect(code).toBe(0);
   expect(stdout).toMatch(/Serving +blocks 1-100,[\s\S]*Missing +50 blocks: 101-150[\s\S]*is at block 250/);
 });
+
+test("a node that cannot be checked against get_block repairs nothing", async () => {
+  const database = await databaseWith(chain);
+  const clean = await contentsOf(database);
+  const filter = rewriteOperations((all) => all.filter((applied) => applied.virtual_op > 0));
+  const node = startNode(chain, (exchange) =>
+    exchange.calls[0].method === "get_block"
+      ? exchange.respond(exchange.replies().map((reply) => ({ ...reply, result: null })))
+      : filter(exchange),
+  );
+  const env = { ...database.env, BLURT_RPC_URL: node.url, BACKFILL_GIVE_UP_MS: "500" };
+  expect(await runCommand(["audit", "--repair"], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no get_block"),
+  });
+  expect(await contentsOf(database)).toEqual(clean);
+});

@@ -42,3 +42,16 @@ test.skipIf(!HAS_NGINX)(
     expect((await ask("127.0.0.3")).error).toBeUndefined();
   },
 );
+
+test.skipIf(!HAS_NGINX)("preflights, the page and exports reach the API", async () => {
+  const url = await gateway({ WALLET_API_ALLOWED_ORIGINS: "https://wallet.example" });
+  const preflight = await fetch(url, {
+    method: "OPTIONS",
+    headers: { origin: "https://wallet.example", "access-control-request-method": "POST" },
+  });
+  expect(preflight.headers.get("access-control-allow-origin")).toBe("https://wallet.example");
+  expect(await (await fetch(url, { headers: { accept: "text/html" } })).text()).toContain(
+    "<title>Blurt wallet history",
+  );
+  expect(await (await fetch(`${url}/export.csv?account=user-1`)).text()).toContain("last_row");
+});

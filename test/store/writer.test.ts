@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { FatalError } from "../../src/errors.ts";
 import { readBlockEvents } from "../../src/store/block-events.ts";
 import { migrate, SCHEMA_VERSION } from "../../src/store/migrate.ts";
+import { Session } from "../../src/store/session.ts";
 import * as chains from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase } from "../support/database.ts";
 import { proxyDatabase } from "../support/database-proxy.ts";
@@ -108,4 +109,11 @@ test("a schema newer than the program is refused by the tail, the API and a writ
     expect(error).toBeInstanceOf(FatalError);
     expect(error.message).toContain("newer than this program");
   }
+});
+
+test("a writer commits durably, whatever the database's default", async () => {
+  const database = await createDatabase();
+  await database.sql.unsafe(`alter database ${database.name} set synchronous_commit = off`);
+  await using session = new Session(database.writer, 5000);
+  expect(await session.run((sql) => sql`show synchronous_commit`.values())).toEqual([["on"]]);
 });

@@ -1,16 +1,20 @@
 import { NodePool } from "../../chain/pool.ts";
 import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
-import { formatRanges } from "../../events/ranges.ts";
+import { formatRanges, mergeRanges } from "../../events/ranges.ts";
+import { readCoverage } from "../../store/coverage.ts";
+import { BlockWriter } from "../../store/writer.ts";
 import { pause } from "../../waiting.ts";
 import { type Ingestion, prepareStore } from "../prepare.ts";
 import { GiveUp } from "./give-up.ts";
 import { type LoadContext, ShardLoad } from "./shard-load.ts";
 import { Shards } from "./shards.ts";
+import { Suspects } from "./suspects.ts";
 import { type Lane, Threads } from "./threads.ts";
 
 const HEARTBEAT_MS = 1000;
 const SLOW_NODE_GRACE_MS = 2000;
+const HEAD_SLACK_BLOCKS = 20;
 
 export interface BackfillOptions {
   startBlock: number;
@@ -21,6 +25,8 @@ export interface BackfillOptions {
   giveUpMs: number;
   databaseTimeoutMs: number;
   workerOptions?: WorkerOptions;
+  /** Called with the blocks that are loaded again because a node that supplied them was caught filtering. */
+  onReload?(ranges: BlockRange[]): void;
   /** Called about once a second, from when the range is known. */
   onProgress?(progress: BackfillProgress): void;
 }
@@ -40,6 +46,7 @@ export class Backfill {
   private readonly ended = new AbortController();
   private readonly signal: AbortSignal;
   private readonly giveUp: GiveUp;
+  private readonly suspects = new Suspects();
   private storing = 0;
 
   constructor(
@@ -63,18 +70,42 @@ export class Backfill {
         timeoutMs: options.databaseTimeoutMs,
         chainId,
       });
-      const parts = [this.supervise(shards, pool), ...lanes.map((lane) => this.work(lane, shards, pool))];
-      const outcomes = await Promise.allSettled(parts.map((part) => part.finally(() => this.ended.abort())));
-      const failure = outcomes.find(
-        (outcome) => outcome.status === "rejected" && outcome.reason !== ingestion.signal.reason,
-      );
-      if (failure) throw (failure as PromiseRejectedResult).reason;
-      await shards.refresh();
-      this.report(shards);
+      const writer = new BlockWriter(ingestion.session, chainId);
+      do {
+        await this.runRound(lanes, shards, pool);
+      } while ((await this.eraseSuspects(writer, shards)) || this.extendRange(shards, pool));
       if (shards.missing.length > 0) throw this.unfinished(shards.missing, pool.irreversible);
     } finally {
       this.ended.abort();
     }
+  }
+
+  private async runRound(lanes: Lane[], shards: Shards, pool: NodePool): Promise<void> {
+    const over = new AbortController();
+    const signal = AbortSignal.any([this.signal, over.signal]);
+    await shards.refresh();
+    const parts = [this.supervise(shards, pool, signal), ...lanes.map((lane) => this.work(lane, shards, pool, signal))];
+    for (const outcome of await Promise.allSettled(parts.map((part) => part.finally(() => over.abort())))) {
+      if (outcome.status === "rejected" && outcome.reason !== this.ingestion.signal.reason) throw outcome.reason;
+    }
+    await shards.refresh();
+    this.report(shards);
+  }
+
+  /** Erased, so that they count as missing even if this process is killed. */
+  private async eraseSuspects(writer: BlockWriter, shards: Shards): Promise<boolean> {
+    const ranges = this.suspects.take(shards.range);
+    if (ranges.length > 0) this.options.onReload?.(mergeRanges(ranges));
+    for (const range of ranges) await this.ingestion.retry.run(() => writer.erase(range));
+    return ranges.length > 0;
+  }
+
+  /** The end was set by the nodes that answered at the start, which may have been lagging. */
+  private extendRange(shards: Shards, { irreversible }: NodePool): boolean {
+    if (this.options.endBlock > 0 || shards.missing.length > 0 || irreversible <= shards.range.last + HEAD_SLACK_BLOCKS)
+      return false;
+    shards.range = { first: shards.range.first, last: irreversible };
+    return true;
   }
 
   private async rangeToLoad(pool: NodePool): Promise<BlockRange> {
@@ -88,17 +119,19 @@ export class Backfill {
       await pause(5);
       this.signal.throwIfAborted();
     }
-    if (first <= pool.irreversible) return { first, last: pool.irreversible };
+    const { runs, reversible } = await this.ingestion.retry.run(() => this.ingestion.session.run(readCoverage));
+    const last = Math.max(pool.irreversible, Math.min(runs.at(-1)?.last ?? 0, (reversible[0]?.number ?? 2 ** 31) - 1));
+    if (first <= last) return { first, last };
     throw new FatalError(`BACKFILL_START_BLOCK is ${first}, past the last irreversible block, ${pool.irreversible}`);
   }
 
-  private async supervise(shards: Shards, pool: NodePool): Promise<void> {
+  private async supervise(shards: Shards, pool: NodePool, signal: AbortSignal): Promise<void> {
     let lookedAt = Date.now();
-    while (!this.signal.aborted) {
+    while (!signal.aborted) {
       await shards.refresh();
       this.report(shards);
       const [gap] = shards.missing;
-      if (!gap) return;
+      if (!gap || this.suspects.any) return;
       pool.survey(shards.range.last);
       const waitsForOthers = !shards.busy && gap.first <= pool.irreversible;
       // The database was away, or this process was paused.
@@ -106,21 +139,24 @@ export class Backfill {
       lookedAt = Date.now();
       if (waitsForOthers || heldUp || this.storing > 0) this.giveUp.reset();
       if (this.giveUp.due) return;
-      await pause(HEARTBEAT_MS, this.signal);
+      await pause(HEARTBEAT_MS, signal);
     }
   }
 
-  private async work(lane: Lane, shards: Shards, pool: NodePool): Promise<void> {
+  private async work(lane: Lane, shards: Shards, pool: NodePool, signal: AbortSignal): Promise<void> {
     const context: LoadContext = {
       pool,
-      onReport: (report, order) => this.giveUp.learn(report, order),
+      onReport: (node, order, report) => {
+        this.giveUp.learn(report, order);
+        this.suspects.learn(node, order, report);
+      },
       store: (range) => this.store(lane, range),
     };
-    while (!this.signal.aborted && shards.missing.length > 0) {
+    while (!signal.aborted && shards.missing.length > 0) {
       pool.survey(0);
       const shard = pool.irreversible > 0 ? await shards.take(pool.irreversible, this.stored) : undefined;
       if (!shard) {
-        if (shards.missing.length > 0) await pause(pool.surveying ? 10 : HEARTBEAT_MS / 4, this.signal);
+        if (shards.missing.length > 0) await pause(pool.irreversible === 0 ? 10 : HEARTBEAT_MS / 4, signal);
         continue;
       }
       // A shard for each thread is served ahead of the others. Six at once would all fetch, and then all store.
@@ -131,7 +167,7 @@ export class Backfill {
           { ...shard, rank },
           lane,
           context,
-          AbortSignal.any([this.signal, shard.lost.signal]),
+          AbortSignal.any([signal, shard.lost.signal]),
         ).run();
       } finally {
         await shards.release(shard, unsupplied);
@@ -162,7 +198,7 @@ export class Backfill {
   private unfinished(missing: readonly BlockRange[], irreversible: number): FatalError {
     const blocks = `blocks ${formatRanges(missing)}`;
     if (this.ingestion.signal.aborted) return new FatalError(`stopped with ${blocks} missing; run it again to go on`);
-    const tooNew = irreversible > 0 && irreversible < this.options.endBlock;
+    const tooNew = irreversible > 0 && irreversible < (missing.at(-1)?.last ?? 0);
     const cause = tooNew ? `; the last irreversible block is ${irreversible}` : "";
     return new FatalError(`no node can supply ${blocks}, which are still missing${cause}${this.nodeFaults()}`);
   }

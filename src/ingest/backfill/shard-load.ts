@@ -3,22 +3,25 @@ import type { ChainNode } from "../../chain/node.ts";
 import { extendDeadline } from "../../chain/patience.ts";
 import type { Demand, Grant, NodePool } from "../../chain/pool.ts";
 import type { BlockRange } from "../../events/event.ts";
-import { gapsIn } from "../../events/ranges.ts";
+import { gapsIn, mergeRanges } from "../../events/ranges.ts";
 import { Wakeup } from "../../waiting.ts";
 import { HeldRuns } from "./held-runs.ts";
 import type { Shard } from "./plan.ts";
 import type { Lane } from "./threads.ts";
 
 const TICK_MS = 500;
+const STRIKES = 3;
 
 export interface LoadContext {
   pool: NodePool;
-  onReport(report: BatchReport, order: BatchOrder): void;
+  onReport(node: ChainNode, order: BatchOrder, report: BatchReport): void;
   store(range: BlockRange): Promise<void>;
 }
 
 interface Piece extends Demand {
   timeouts: number;
+  /** Errors in a row for these very blocks. */
+  strikes: number;
 }
 
 /** Loads one shard: many requests in flight, and a write of earlier replies beside them. */
@@ -38,7 +41,7 @@ export class ShardLoad {
     private readonly context: LoadContext,
     signal: AbortSignal,
   ) {
-    this.wanted = [{ range: { first, last }, backwards, rank, refusedBy: new Set(), timeouts: 0 }];
+    this.wanted = [{ range: { first, last }, backwards, rank, refusedBy: new Set(), timeouts: 0, strikes: 0 }];
     this.signal = AbortSignal.any([signal, this.failed.signal]);
   }
 
@@ -49,7 +52,7 @@ export class ShardLoad {
     await Promise.all([this.guard(this.fetchAll()), this.guard(this.storeAll())]);
     this.signal.removeEventListener("abort", cancel);
     this.failed.signal.throwIfAborted();
-    return this.unsupplied;
+    return mergeRanges(this.unsupplied);
   }
 
   private get fetched(): boolean {
@@ -80,7 +83,7 @@ export class ShardLoad {
     grant.settle(fetched?.report);
     if (!fetched) return;
     const { report, heldBytes } = fetched;
-    this.context.onReport(report, order);
+    this.context.onReport(grant.node, order, report);
     const { first, last } = order.range;
     if (report.delivered > 0) this.held.add({ first, last: first + report.delivered - 1 }, heldBytes);
     const rest = { first: first + report.delivered, last };
@@ -107,9 +110,11 @@ export class ShardLoad {
 /** Blocks that this node cannot give go to the others. After any other fault, any node may be asked again. */
 function toRetry(piece: Piece, { fault, lacksThrough }: BatchReport, node: ChainNode): Piece[] {
   if (lacksThrough === undefined) return [{ ...piece, timeouts: piece.timeouts + (fault?.kind === "timeout" ? 1 : 0) }];
+  const strikes = piece.strikes + 1;
+  const refused = fault?.kind === "unavailable" || strikes >= STRIKES;
   const lacking = { first: piece.range.first, last: lacksThrough };
   return [
-    { ...piece, range: lacking, refusedBy: new Set([...piece.refusedBy, node]) },
+    { ...piece, range: lacking, strikes, refusedBy: refused ? new Set([...piece.refusedBy, node]) : piece.refusedBy },
     ...gapsIn(piece.range, [lacking]).map((range) => ({ ...piece, range })),
   ];
 }

@@ -25,7 +25,7 @@ export class Shards {
 
   constructor(
     private readonly ingestion: Ingestion,
-    readonly range: BlockRange,
+    public range: BlockRange,
     private readonly size: number,
   ) {
     this.missing = [range];
@@ -49,13 +49,10 @@ export class Shards {
         const waiting = this.setAside.filter((aside) => aside.until > Date.now());
         const range = { first: this.range.first, last: Math.min(this.range.last, irreversible) };
         const count = shardsPerLease(stored, (Date.now() - this.startedAt + 1) / 1000, this.size);
-        const shard = nextShard(
-          range,
-          [...runs, ...leases, ...waiting, ...this.held],
-          window?.first ?? 0,
-          this.size,
-          count,
-        );
+        // A node that lacks a long stretch is probably pruned, and has the newest blocks.
+        const pruned = this.setAside.some((aside) => aside.last - aside.first + 1 >= this.size);
+        const windowStart = pruned ? range.last + 1 : (window?.first ?? 0);
+        const shard = nextShard(range, [...runs, ...leases, ...waiting, ...this.held], windowStart, this.size, count);
         if (!shard) return undefined;
         const leased = { ...shard, owner: crypto.randomUUID(), lost: new AbortController() };
         if (!(await takeLease(sql, leased.owner, shard))) continue;
