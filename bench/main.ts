@@ -6,11 +6,12 @@ import { micro } from "./sections/micro.ts";
 import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
 import { scale } from "./sections/scale.ts";
+import { streams } from "./sections/streams.ts";
 import { wallet } from "./sections/wallet.ts";
 import { startCluster } from "./support/cluster.ts";
 import { missed } from "./support/report.ts";
 
-const USUAL = { load, pool, latency, overload, wallet, micro };
+const USUAL = { load, pool, latency, overload, wallet, streams, micro };
 const SECTIONS = { ...USUAL, scale };
 
 const { args } = new Command("bun run bench")

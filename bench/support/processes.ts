@@ -76,7 +76,7 @@ export async function serve(argv: string[], env: Env, announcement: RegExp) {
 export function startApi(env: Env) {
   return serve(
     command("api"),
-    { API_BIND_PORT: 0, WALLET_API_RATE_RPS: 0, ...env },
+    { API_BIND_PORT: 0, GRPC_BIND_PORT: 0, WALLET_API_RATE_RPS: 0, ...env },
     /"url":"([^"]+)"[^\n]*API listening/,
   );
 }

@@ -4,6 +4,7 @@ import type { Refusal } from "../history/errors.ts";
 export const HTTP_STATUS: Record<Refusal, number> = {
   invalid: 400,
   "not-found": 404,
+  "wrong-method": 405,
   "too-large": 413,
   "rate-limited": 429,
   cancelled: 499,

@@ -7,12 +7,16 @@ import type { Caller } from "./limits/limits.ts";
 import { type ListenAddress, type Listener, listen } from "./listen.ts";
 import { pageFile, pageScript, wantsPage } from "./page.ts";
 import type { ApiParts } from "./parts.ts";
+import { documentation } from "./v2/documentation.ts";
+import { restHandler } from "./v2/rest.ts";
 
 export const API_ADDRESS_SETTINGS = "API_BIND_PORT or API_BIND_HOST";
 
 export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins: readonly string[]): Listener {
   const callers = new WeakMap<Request, Caller>();
   const callerOf = (request: Request): Caller => callers.get(request) as Caller;
+  const rest = restHandler(parts.endpoints, parts);
+  const v2 = ({ request }: { request: Request }) => documentation(request) ?? rest(request, callerOf(request));
   const app = new Elysia()
     // Elysia's own answer would show the error's message.
     .onError(({ code }) =>
@@ -21,6 +25,8 @@ export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins
         : Response.json(failure(null, CODES.internal, "internal error")),
     )
     .get("/health", () => ({ ok: true }))
+    .all("/v2", v2, { parse: "none" })
+    .all("/v2/*", v2, { parse: "none" })
     .get("/export.csv", ({ request }) => handleExport(request, callerOf(request), parts))
     .get("/web/app.js", pageScript)
     .get("/web/style.css", () => pageFile("style.css"))

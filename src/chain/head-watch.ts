@@ -1,7 +1,7 @@
 import { pause } from "../waiting.ts";
 import { type Endpoint, toEndpoint } from "./endpoint.ts";
 import { RpcClient } from "./rpc.ts";
-import { type ChainHead, readChainId, readHead } from "./status.ts";
+import { type ChainHead, readChainId, readHead, readVersion } from "./status.ts";
 
 const FRESH_MS = 1000;
 const POLL_MS = 3000;
@@ -9,6 +9,7 @@ const LONGEST_WAIT_MS = 250;
 
 export interface SeenHead extends ChainHead {
   chainId: string;
+  version: string;
   endpoint: Endpoint;
 }
 
@@ -55,9 +56,13 @@ export class HeadWatch {
       const endpoint = this.endpoints[this.turn] as Endpoint;
       try {
         const rpc = new RpcClient(endpoint, this.timeoutMs, this.stopped.signal);
-        const known = this.latest?.endpoint === endpoint ? this.latest.chainId : undefined;
-        const [head, chainId] = await Promise.all([readHead(rpc), known ?? readChainId(rpc)]);
-        this.latest = { ...head, chainId, endpoint };
+        const known = this.latest?.endpoint === endpoint ? this.latest : undefined;
+        const [head, chainId, version] = await Promise.all([
+          readHead(rpc),
+          known?.chainId ?? readChainId(rpc),
+          known?.version ?? readVersion(rpc),
+        ]);
+        this.latest = { ...head, chainId, version, endpoint };
         return;
       } catch {
         this.tryNextNode();

@@ -5,6 +5,8 @@ export interface ChainHead {
   head: number;
   /** 0 when the node reports none. */
   irreversible: number;
+  /** All that the node said, unchecked. */
+  properties: Record<string, unknown>;
 }
 
 export async function readHead(rpc: RpcClient): Promise<ChainHead> {
@@ -12,13 +14,23 @@ export async function readHead(rpc: RpcClient): Promise<ChainHead> {
   const head = properties?.head_block_number;
   const irreversible = properties?.last_irreversible_block_num;
   if (!isBlockNumber(head)) throw new NodeError("bad-reply", "reports no head block");
-  return { head, irreversible: isBlockNumber(irreversible) ? Math.min(irreversible, head) : 0 };
+  return {
+    head,
+    irreversible: isBlockNumber(irreversible) ? Math.min(irreversible, head) : 0,
+    properties: properties ?? {},
+  };
 }
 
 export async function readChainId(rpc: RpcClient): Promise<string> {
   const chainId = ((await rpc.call("get_config")) as Record<string, unknown> | null)?.BLURT_CHAIN_ID;
   if (typeof chainId === "string" && /^[0-9a-f]{64}$/i.test(chainId)) return chainId.toLowerCase();
   throw new NodeError("bad-reply", "reports no BLURT_CHAIN_ID: is it a Blurt node?");
+}
+
+/** Empty if the node will not say. */
+export async function readVersion(rpc: RpcClient): Promise<string> {
+  const reply = (await rpc.call("get_version").catch(() => null)) as Record<string, unknown> | null;
+  return String(reply?.blockchain_version ?? "").slice(0, 40);
 }
 
 function isBlockNumber(value: unknown): value is number {

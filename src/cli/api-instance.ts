@@ -5,11 +5,15 @@ import type { ListenAddress } from "../api/listen.ts";
 import { Outcomes } from "../api/outcomes.ts";
 import type { ApiParts } from "../api/parts.ts";
 import { serveApi } from "../api/server.ts";
+import { endpointsOf } from "../api/v2/endpoint.ts";
+import { apiServices } from "../api/v2/services/index.ts";
 import { HeadWatch } from "../chain/head-watch.ts";
 import { historyOptions, limitOptions } from "../config/limits.ts";
 import type { Settings } from "../config/schema.ts";
 import { FatalError } from "../errors.ts";
+import { Feed } from "../history/feed.ts";
 import { History } from "../history/history.ts";
+import { Streams } from "../history/streams.ts";
 import type { Logger } from "../log.ts";
 import { OutageLog } from "../outage.ts";
 import { type DatabaseAddress, describeDatabaseError, kindOfDatabaseError } from "../store/connection.ts";
@@ -28,6 +32,8 @@ export interface ApiInstance extends AsyncDisposable {
   parts: ApiParts;
   reader: Reader;
   registry: Registry;
+  /** Comes before a listener drains, which an open stream would hold up. */
+  endStreams(): void;
 }
 
 /** One thread's API: its pool, its rules and its listener. */
@@ -48,11 +54,17 @@ export async function openInstance(
   );
   const heads = opened.use(new HeadWatch(settings.BLURT_RPC_URL ?? [], settings.BLURT_RPC_TIMEOUT_MS));
   const registry = new Registry();
-  const parts: ApiParts = {
-    history: new History(reader, historyOptions(settings), async (chainId) => (await heads.head(chainId))?.head),
-    limits: new Limits(limitOptions(settings), counters),
-    outcomes: new Outcomes(registry, onFault),
-  };
+  const history = new History(reader, historyOptions(settings), async (chainId) => (await heads.head(chainId))?.head);
+  const guards = { limits: new Limits(limitOptions(settings), counters), outcomes: new Outcomes(registry, onFault) };
+  const closing = new AbortController();
+  const streams = new Streams(
+    reader,
+    new Feed(reader, onFault),
+    (signal, work) => guards.limits.step(signal, work),
+    closing.signal,
+  );
+  const endpoints = endpointsOf(apiServices({ settings, reader, history, streams, heads }), guards);
+  const parts: ApiParts = { history, endpoints, ...guards };
 
   // A schema that is too new is final. Anything else may mend, and each request finds out for itself.
   await reader.checkSchema().catch((error) => {
@@ -60,6 +72,8 @@ export async function openInstance(
     onFault(error);
   });
   const { url } = opened.use(serveApi(address, parts, settings.WALLET_API_ALLOWED_ORIGINS ?? []));
+  const endStreams = (): void => closing.abort();
+  opened.defer(endStreams);
   const owned = opened.move();
-  return { url, parts, reader, registry, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return { url, parts, reader, registry, endStreams, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }

@@ -2,7 +2,9 @@ import { AggregatorRegistry } from "prom-client";
 import { allocateCounters } from "../api/limits/counters.ts";
 import { shareableAddress } from "../api/listen.ts";
 import { API_ADDRESS_SETTINGS } from "../api/server.ts";
+import { serveGrpc } from "../api/v2/grpc.ts";
 import { callerOf } from "../channel.ts";
+import { messageOf } from "../errors.ts";
 import { serveMetrics } from "../monitoring/server.ts";
 import { storeMetrics } from "../monitoring/store-metrics.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
@@ -40,7 +42,19 @@ export async function runApi(
       ]),
     );
   });
-  log.info({ url: api.url, metrics: metrics?.url }, "API listening");
+  const grpcAddress = { host: settings.GRPC_BIND_HOST, port: settings.GRPC_BIND_PORT };
+  await using grpc = await serveGrpc(
+    grpcAddress,
+    "GRPC_BIND_PORT or GRPC_BIND_HOST",
+    api.parts.endpoints,
+    api.parts,
+  ).catch((error) => {
+    // A second API on one machine has no reason to fail over a port that nobody chose.
+    if (settings.given.has("GRPC_BIND_PORT") || settings.given.has("GRPC_BIND_HOST")) throw error;
+    return void log.error(`gRPC is off: ${messageOf(error)}`);
+  });
+  using _streams = { [Symbol.dispose]: api.endStreams };
+  log.info({ url: api.url, grpc: grpc?.url, metrics: metrics?.url }, "API listening");
   onListening?.(api.url);
   await Promise.race([untilAborted(signal), ...threads.map(({ crashed }) => crashed)]);
 }

@@ -127,6 +127,12 @@ export const GROUPS = {
   API: {
     API_BIND_HOST: setting(host, "127.0.0.1", "Address of the API. Keep it private, behind a proxy."),
     API_BIND_PORT: setting(port, 8090, "Port of the API."),
+    GRPC_BIND_HOST: setting(host, "127.0.0.1", "Address of the gRPC API. It has no TLS of its own."),
+    GRPC_BIND_PORT: setting(
+      port,
+      8092,
+      "Its port. If it is not set and the default is taken, the API runs without gRPC.",
+    ),
     WALLET_API_DEFAULT_LIMIT: setting(integer(1, 10_000), 50, "Page size when a request names none."),
     WALLET_API_MAX_LIMIT: setting(integer(1, 10_000), 200, "Largest page; a larger limit is cut to it."),
     WALLET_API_MAX_RANGE_DAYS: setting(
@@ -148,7 +154,7 @@ export const GROUPS = {
     WALLET_API_REQUEST_TIMEOUT_MS: setting(
       milliseconds,
       10_000,
-      "Deadline of one request. Its query is cancelled with it.",
+      "Deadline of one request. Its query is cancelled with it. A stream whose reader stalls this long is dropped.",
     ),
     WALLET_API_RATE_RPS: setting(rate, 10, "Requests per second that one client may keep up; 0 is no limit."),
     WALLET_API_RATE_BURST: setting(integer(1), 20, "Requests that a client may send at once."),
@@ -175,6 +181,8 @@ export const GROUPS = {
       1,
       "Threads that share the port and the limits, on Linux. One for each core to use.",
     ),
+    WALLET_API_ENABLE_CONFIG: setting(flag, false, "Serve /v2/config."),
+    WALLET_API_ENABLE_DATABASE: setting(flag, false, "Serve /v2/database."),
     WALLET_API_METRICS_ADDR: optional(optionalAddress, METRICS),
   },
   Logs: {

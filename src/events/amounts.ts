@@ -18,7 +18,7 @@ export function toUnits(decimal: string | null): bigint {
   return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
 }
 
-export function fromUnits(units: bigint, asset: Asset): string {
+export function fromUnits(units: bigint, asset: Pick<Asset, "decimals">): string {
   if (units < 0n) return `-${fromUnits(-units, asset)}`;
   const digits = units.toString().padStart(asset.decimals + 1, "0");
   return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;

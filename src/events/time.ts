@@ -63,3 +63,5 @@ export interface Period {
   from: number;
   to: number;
 }
+
+export const ALL_TIME: Period = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };

@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { configurationPage, envExample } from "../config/documents.ts";
 import { compileClient } from "./client.ts";
 import { filesIn, ROOT } from "./files.ts";
+import { generateProto } from "./proto.ts";
 
 const GENERATED = "src/generated";
 
 const files = new Map([
   [".env.example", envExample()],
   ["docs/configuration.md", configurationPage(readFileSync(join(ROOT, "docs/configuration.md"), "utf8"))],
+  ...[...(await generateProto())].map(([path, text]) => [`${GENERATED}/v2/${path}`, text] as const),
   ...[...(await compileClient())].map(([path, text]) => [`${GENERATED}/client/${path}`, text] as const),
 ]);
 

@@ -77,3 +77,14 @@ export function parseOpTypes(
   if (names.every(isOpType)) return names;
   throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
 }
+
+export function required<Value>(field: string, value: Value | undefined): Value {
+  if (value === undefined) throw invalid(field, "it is required");
+  return value;
+}
+
+/** For a request that has several ways to name one thing. */
+export function selectOne(selectors: Record<string, unknown>): void {
+  if (Object.values(selectors).filter((value) => value !== undefined).length === 1) return;
+  throw invalid("params", `give exactly one of ${Object.keys(selectors).join(" and ")}`);
+}

@@ -1,5 +1,5 @@
 import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
-import { blockNumbers } from "../events/ranges.ts";
+import { blockNumbers, contains } from "../events/ranges.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
 import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
@@ -31,4 +31,15 @@ export async function readBlockTimes(sql: Queryable, { first, last }: BlockRange
     time = marks.get(block) ?? time + BLOCK_SECONDS;
     return time;
   });
+}
+
+/** A transaction's events within the window, in order. */
+export async function readTransaction(sql: Queryable, window: BlockRange, id: string): Promise<IndexedEvent[]> {
+  // Spelled as `events_by_transaction` is.
+  const [found] = await sql<{ block: number }[]>`
+    select block_num as block from wallet_operation_events
+    where substring(trx_id for 6) = substring(decode(${id}, 'hex') for 6) and trx_id is not null and role not in (2, 4)
+      and trx_id = decode(${id}, 'hex')`;
+  if (!found || !contains(window, found.block)) return [];
+  return (await readBlockEvents(sql, { first: found.block, last: found.block })).filter((event) => event.trx_id === id);
 }

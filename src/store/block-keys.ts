@@ -28,7 +28,7 @@ export class BlockKeys {
 }
 
 /** For a `from` clause: the events of a range, as `e`, each found through the primary key. */
-export function eventsOf(sql: Queryable, { first, last }: BlockRange) {
+export function eventsOf(sql: Queryable, { first, last }: BlockRange, onlyType?: number) {
   return sql`
     (
       select distinct unnest(keys) as key from block_keys
@@ -36,6 +36,7 @@ export function eventsOf(sql: Queryable, { first, last }: BlockRange) {
     ) wanted, lateral (
       select ctid as place, * from wallet_operation_events
       where account_id = key / 32 and op_type = (key % 32)::smallint and block_num between ${first} and ${last}
+        ${onlyType === undefined ? sql`` : sql`and key % 32 = ${onlyType}`}
       -- Keeps the planner from turning the look-ups into a scan of the table.
       offset 0
     ) e`;

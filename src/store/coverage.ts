@@ -3,6 +3,8 @@ import { BLOCK_SECONDS } from "../events/time.ts";
 import type { Queryable } from "./connection.ts";
 import type { PackedBlocks } from "./packed-blocks.ts";
 
+export const COVERAGE_CHANNEL = "wallet_coverage";
+
 export interface ReversibleBlock extends BlockLink {
   number: number;
 }
@@ -38,9 +40,9 @@ export async function bindChain(sql: Queryable, chainId: string): Promise<string
   return state.chain_id;
 }
 
-/** Comes before `recordRun` and `eraseRun`, and after everything slow: it holds up all other writers. */
+/** Comes before `recordRun` and `eraseRun`, and after everything slow: it holds up all other writers. Streams are told at the commit. */
 export function lockCoverage(sql: Queryable) {
-  return sql`select from indexer_state for update`;
+  return sql`select pg_notify(${COVERAGE_CHANNEL}, '') from indexer_state for update`;
 }
 
 /** The statements that mark consecutive blocks as stored. */

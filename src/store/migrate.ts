@@ -48,6 +48,12 @@ export async function readSchemaVersion(sql: Queryable): Promise<number> {
   }
 }
 
+export async function readMigrations(sql: Queryable): Promise<{ version: number; name: string }[]> {
+  return sql<
+    { version: number; name: string }[]
+  >`select version::integer, name from schema_version where version > 0 order by 1`;
+}
+
 export function refuseNewer(version: number): number {
   if (version <= SCHEMA_VERSION) return version;
   throw new FatalError(

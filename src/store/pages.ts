@@ -56,3 +56,27 @@ function pageStatement(typeCount: number, byCounterparty: boolean): string {
     select ${EVENT_ROW} from (${scans.join(" union all ")}) e
     order by e.block_num desc, e.block_seq desc limit $7::integer`;
 }
+
+export interface ForwardQuery extends Pick<PageQuery, "account" | "types" | "limit"> {
+  from: Position;
+  lastBlock: number;
+}
+
+/** An account's events from a position on. */
+export async function readOldestFirst(
+  sql: Queryable,
+  { account, types, from, lastBlock, limit }: ForwardQuery,
+): Promise<WalletEvent[]> {
+  const scans = types.map(
+    (_, index) => `(
+      select * from wallet_operation_events
+      where account_id = (select id from account) and op_type = $${index + 6}::smallint
+        and (block_num, block_seq) >= ($2::integer, $3::integer) and block_num <= $4::integer
+      order by block_num, block_seq)`,
+  );
+  const statement = `
+    with account as materialized (select id from accounts where name = $1::text)
+    select ${EVENT_ROW} from (${scans.join(" union all ")}) e order by e.block_num, e.block_seq limit $5::integer`;
+  const params = [account, from.block, from.seq, lastBlock, limit, ...types.map((type) => OPERATIONS[type].id)];
+  return (await sql.unsafe<EventRow[]>(statement, params, { prepare: true })).map(toWalletEvent);
+}

@@ -1,4 +1,5 @@
 import { type DatabaseAddress, DescribedError, openPool, type Pool, type Queryable } from "./connection.ts";
+import { COVERAGE_CHANNEL } from "./coverage.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "./migrate.ts";
 import { readWindow, type Window } from "./window.ts";
 
@@ -54,6 +55,22 @@ export class Reader {
     const { result } = await (signal ? transaction.signal(signal) : transaction);
     this.options.onAnswer?.();
     return result;
+  }
+
+  /** Calls back after each commit that changes which blocks are stored, for as long as `listening` is true. */
+  onCoverageChange(changed: () => void): { listening: boolean } & Disposable {
+    const state = {
+      listening: false,
+      [Symbol.dispose]: () => void request.then((listener) => listener.unlisten()).catch(() => {}),
+    };
+    const setListening = (listening: boolean) => (): void => {
+      state.listening = listening;
+      changed();
+    };
+    const request = this.pool.listen(COVERAGE_CHANNEL, changed, setListening(true), setListening(false));
+    // A standby refuses.
+    request.catch(() => {});
+    return state;
   }
 
   /** Fails unless the schema is the one that this program's queries were written for. */

@@ -12,6 +12,7 @@ export const TEST_ENV = {
   INDEXER_POLL_INTERVAL_MS: "20",
   INDEXER_HEALTH_ADDR: "",
   API_BIND_PORT: "0",
+  GRPC_BIND_PORT: "0",
   WALLET_API_RATE_RPS: "0",
 };
 
@@ -53,7 +54,7 @@ export async function startApi(database, env = {}) {
   const listening = Promise.withResolvers();
   const api = startService(env, (context) => runApi(context, database.reader, listening.resolve));
   const url = await Promise.race([listening.promise, api.ended.then((error) => Promise.reject(error))]);
-  return { ...api, ...jsonRpc(url) };
+  return { ...api, ...jsonRpc(url), grpcUrl: api.logged(/API listening/)[0]?.grpc };
 }
 
 export function jsonRpc(url) {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { CHROMIUM, openPage } from "../support/browser.ts";
-import { chainWith, curation, databaseWith, recordedChain, transfer } from "../support/chains.ts";
+import { chainWith, curation, databaseWith, recordedChain, startNode, transfer } from "../support/chains.ts";
 import { startApi } from "../support/services.ts";
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>hi</b>';
@@ -35,7 +35,7 @@ test("GET gives a browser the page under a strict policy, and a JSON-RPC client 
 });
 
 browserTest("search, paging, filters, the URL and export work by keyboard, and a memo stays text", async () => {
-  const api = await startApi(await databaseWith(chain));
+  const api = await startApi(await databaseWith(chain), { BLURT_RPC_URL: startNode(chain).url });
   const { page, problems } = await openPage();
   await page.goto(api.url);
   await page.getByText("Complete from the start").waitFor();
@@ -47,6 +47,7 @@ browserTest("search, paging, filters, the URL and export work by keyboard, and a
   expect(await rows(page)).toHaveLength(63);
   expect(await page.locator(".memo").textContent()).toBe(MARKUP);
   await page.getByText("2.500060 VESTS", { exact: true }).waitFor();
+  await page.getByText("2.500 Blurt Power at 1.000001046810 BLURT each, the rate of 2024-03-09 12:00").waitFor();
   expect(await page.locator("svg rect").count()).toBeGreaterThan(0);
 
   await page.getByLabel("From", { exact: true }).fill("2024-03-04");
@@ -81,7 +82,7 @@ browserTest("empty, partial and failed answers each say so, and a failure can be
 });
 
 browserTest("the recording reads well on a dark phone, escrow included", async () => {
-  const api = await startApi(await databaseWith(await recordedChain()));
+  const api = await startApi(await databaseWith(await recordedChain()), { BLURT_RPC_URL: startNode(chain).url });
   const { page, problems } = await openPage({ viewport: { width: 340, height: 700 }, colorScheme: "dark" });
   await page.goto(`${api.url}/?account=alice`);
   const sentences = await rows(page);

@@ -35,6 +35,10 @@ export class Limits {
     this.counters = new Counters(memory);
   }
 
+  get deadlineMs(): number {
+    return this.options.deadlineMs;
+  }
+
   callerOf(peer: string, headers: Headers, signal: AbortSignal): Caller {
     return { client: clientOf(peer, headers.get("x-forwarded-for"), this.options.proxyHops), signal };
   }

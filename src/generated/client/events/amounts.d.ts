@@ -10,4 +10,4 @@ export declare const VESTS: Asset;
 export declare function parseAmount(value: unknown, asset: Asset): string | undefined;
 /** A decimal that has all of its asset's places, as a count of the smallest unit. */
 export declare function toUnits(decimal: string | null): bigint;
-export declare function fromUnits(units: bigint, asset: Asset): string;
+export declare function fromUnits(units: bigint, asset: Pick<Asset, "decimals">): string;

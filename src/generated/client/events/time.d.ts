@@ -16,3 +16,4 @@ export interface Period {
     from: number;
     to: number;
 }
+export declare const ALL_TIME: Period;

@@ -55,3 +55,4 @@ export function parseTypedTime(text) {
     const fraction = /[1-9]/.test(digits) ? Math.min(Math.max(Number(`0.${digits}`), 1e-4), 0.9999) : 0;
     return local - offset + fraction;
 }
+export const ALL_TIME = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };

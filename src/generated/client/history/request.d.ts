@@ -24,3 +24,6 @@ export declare function restorePlus(time: string | null | undefined): string | u
 export declare function parsePeriod(request: Pick<HistoryRequest, "from" | "to">, maxRangeDays: number): Period;
 export declare function parseLimit(limit: number | null | undefined, { defaultLimit, maxLimit }: PageLimits): number;
 export declare function parseOpTypes(typed: HistoryRequest["op_types"], defaults?: readonly OpType[]): readonly OpType[];
+export declare function required<Value>(field: string, value: Value | undefined): Value;
+/** For a request that has several ways to name one thing. */
+export declare function selectOne(selectors: Record<string, unknown>): void;

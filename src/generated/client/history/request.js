@@ -56,3 +56,14 @@ export function parseOpTypes(typed, defaults = DEFAULT_OP_TYPES) {
         return names;
     throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
 }
+export function required(field, value) {
+    if (value === undefined)
+        throw invalid(field, "it is required");
+    return value;
+}
+/** For a request that has several ways to name one thing. */
+export function selectOne(selectors) {
+    if (Object.values(selectors).filter((value) => value !== undefined).length === 1)
+        return;
+    throw invalid("params", `give exactly one of ${Object.keys(selectors).join(" and ")}`);
+}

@@ -1,0 +1,52 @@
+import { dirname, join } from "node:path";
+import { pageHeaders } from "../page.ts";
+
+// Both pages style themselves inline. Neither may reach another host.
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; " +
+  "connect-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+const DOCUMENT = "/v2/docs/openapi.json";
+
+const SWAGGER = { url: DOCUMENT, dom_id: "#app", validatorUrl: null, tryItOutEnabled: true };
+const SCALAR = {
+  url: DOCUMENT,
+  withDefaultFonts: false,
+  telemetry: false,
+  proxyUrl: "",
+  showDeveloperTools: "never",
+  agent: { disabled: true },
+  mcp: { disabled: true },
+};
+
+const html = (head: string, ...scripts: string[]): Blob => {
+  const tags = scripts.map((name) => `<script src="/v2/docs/${name}"></script>`).join("");
+  const meta =
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><link rel="icon" href="/web/icon.svg">';
+  return new Blob(
+    [`<!doctype html><html lang="en">${meta}<title>Wallet indexer v2 API</title>${head}<div id="app"></div>${tags}`],
+    { type: "text/html" },
+  );
+};
+const script = (code: string): Blob => new Blob([code], { type: "text/javascript" });
+const installed = (entry: string, path: string): Blob =>
+  Bun.file(join(dirname(Bun.resolveSync(entry, import.meta.dir)), path));
+const swaggerPage = (): Blob =>
+  html('<link rel="stylesheet" href="/v2/docs/swagger.css">', "swagger.js", "start-swagger.js");
+
+const FILES = new Map<string, () => Blob>([
+  [DOCUMENT, () => Bun.file(new URL("../../generated/v2/openapi.json", import.meta.url))],
+  ["/v2", swaggerPage],
+  ["/v2/", swaggerPage],
+  ["/v2/docs/swagger.css", () => installed("swagger-ui-dist", "swagger-ui.css")],
+  ["/v2/docs/swagger.js", () => installed("swagger-ui-dist", "swagger-ui-bundle.js")],
+  ["/v2/docs/start-swagger.js", () => script(`SwaggerUIBundle(${JSON.stringify(SWAGGER)})`)],
+  ["/v2/scalar", () => html("", "scalar.js", "start-scalar.js")],
+  ["/v2/docs/scalar.js", () => installed("@scalar/api-reference", "browser/standalone.js")],
+  ["/v2/docs/start-scalar.js", () => script(`Scalar.createApiReference("#app", ${JSON.stringify(SCALAR)})`)],
+]);
+
+/** The OpenAPI document and its two viewers, from the installed packages. Undefined for any other request. */
+export function documentation(request: Request): Response | undefined {
+  const file = request.method === "GET" ? FILES.get(new URL(request.url).pathname) : undefined;
+  return file && new Response(file(), { headers: pageHeaders(POLICY) });
+}

@@ -1,0 +1,111 @@
+import {
+  create,
+  type DescMethod,
+  type DescService,
+  type Message,
+  type MessageInitShape,
+  type MessageShape,
+} from "@bufbuild/protobuf";
+import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
+import { RequestError } from "../../history/errors.ts";
+import type { Caller, Limits } from "../limits/limits.ts";
+import type { Outcomes } from "../outcomes.ts";
+
+/** An open stream. `start` is the id that comes just before its first message. */
+export interface Stream<Item> {
+  start: string;
+  /** Ends only by an error, or when the signal aborts. */
+  batches(signal: AbortSignal): AsyncIterable<readonly Item[]>;
+}
+
+/** A function for each of a service's rpcs: leaving one out fails the type check. */
+export type Implementation<Service extends DescService> = {
+  [Name in keyof Service["method"]]: (
+    request: MessageShape<Service["method"][Name]["input"]>,
+    signal: AbortSignal,
+  ) => Promise<
+    Service["method"][Name] extends { methodKind: "server_streaming" }
+      ? Stream<MessageShape<Service["method"][Name]["output"]>>
+      : MessageInitShape<Service["method"][Name]["output"]>
+  >;
+};
+
+/** Every service must be named. One that is undefined is switched off. */
+export type Implementations = { [Name in keyof typeof SERVICES]: Implementation<(typeof SERVICES)[Name]> | undefined };
+
+export interface Guards {
+  limits: Limits;
+  outcomes: Outcomes;
+}
+
+type Handler = (request: Message, signal: AbortSignal) => Promise<unknown>;
+
+/** One rpc under the shared limits, for either transport. */
+export class Endpoint {
+  constructor(
+    readonly route: { verb: string; path: string; method: DescMethod },
+    private readonly handler: Handler | undefined,
+    private readonly guards: Guards,
+  ) {}
+
+  get enabled(): boolean {
+    return this.handler !== undefined;
+  }
+
+  /** `parse` runs within the limits, so that a malformed request counts too. */
+  async call(transport: string, caller: Caller, parse: () => Message): Promise<Message> {
+    const { limits, outcomes } = this.guards;
+    const answer = await outcomes.measure(transport, this.route.path, () =>
+      limits.serve(caller, (signal) => this.run(parse(), signal)),
+    );
+    return create(this.route.method.output, answer as Message);
+  }
+
+  /** Nothing is read ahead for a stream. A reader that takes no more for a whole deadline is given to `drop`. */
+  async open(
+    transport: string,
+    caller: Caller,
+    parse: () => Message,
+    drop: () => void,
+  ): Promise<{ start: string; batches: AsyncGenerator<readonly Message[]> }> {
+    const { limits, outcomes } = this.guards;
+    const place = limits.openStream(caller);
+    const dropped = new AbortController();
+    const signal = AbortSignal.any([caller.signal, dropped.signal]);
+    const leave = (): void => place[Symbol.dispose]();
+    signal.addEventListener("abort", leave);
+    const opening = outcomes.measure(transport, this.route.path, () =>
+      limits.step(signal, (within) => this.run(parse(), within)),
+    );
+    opening.catch(leave);
+    const stream = (await opening) as Stream<Message>;
+    const dropReader = (): void => {
+      dropped.abort();
+      outcomes.refusal(transport, new RequestError("cancelled", "too slow"));
+      drop();
+    };
+    async function* batches(): AsyncGenerator<readonly Message[]> {
+      try {
+        for await (const batch of stream.batches(signal)) {
+          const stalled = setTimeout(dropReader, limits.deadlineMs);
+          using _taken = { [Symbol.dispose]: () => clearTimeout(stalled) };
+          yield batch;
+        }
+      } finally {
+        leave();
+      }
+    }
+    return { start: stream.start, batches: batches() };
+  }
+
+  private async run(request: Message, signal: AbortSignal): Promise<unknown> {
+    return (this.handler as Handler)(request, signal);
+  }
+}
+
+export function endpointsOf(implementations: Partial<Implementations>, guards: Guards): Endpoint[] {
+  const services = implementations as Record<string, Record<string, Handler> | undefined>;
+  return ROUTES.map(
+    (route) => new Endpoint(route, services[route.method.parent.name]?.[route.method.localName], guards),
+  );
+}

@@ -1,0 +1,42 @@
+import type { HeadWatch, SeenHead } from "../../../chain/head-watch.ts";
+import type { Settings } from "../../../config/schema.ts";
+import { RequestError } from "../../../history/errors.ts";
+import type { History } from "../../../history/history.ts";
+import type { Streams } from "../../../history/streams.ts";
+import type { Reader } from "../../../store/reader.ts";
+import type { Implementations } from "../endpoint.ts";
+import { availabilityService } from "./availability.ts";
+import { configService } from "./config.ts";
+import { databaseService } from "./database.ts";
+import { explorerService } from "./explorer.ts";
+import { nodeService } from "./node.ts";
+import { statusService } from "./status.ts";
+import { tokenService } from "./token.ts";
+import { walletService } from "./wallet.ts";
+
+export interface Sources {
+  settings: Settings;
+  reader: Reader;
+  history: History;
+  streams: Streams;
+  heads: HeadWatch;
+}
+
+export function apiServices({ settings, reader, history, streams, heads }: Sources): Implementations {
+  async function upstream(signal: AbortSignal): Promise<SeenHead> {
+    const seen = await heads.head(await reader.snapshot(async (_, window) => window.chainId, signal));
+    if (seen) return seen;
+    throw new RequestError("unavailable", "no node answers");
+  }
+
+  return {
+    WalletService: walletService(history),
+    StatusService: statusService(history, reader),
+    TokenService: tokenService(upstream),
+    NodeService: nodeService(reader, upstream),
+    AvailabilityService: availabilityService(reader, streams),
+    ExplorerService: explorerService(reader),
+    ConfigService: settings.WALLET_API_ENABLE_CONFIG ? configService(settings) : undefined,
+    DatabaseService: settings.WALLET_API_ENABLE_DATABASE ? databaseService(reader) : undefined,
+  };
+}

@@ -1,0 +1,33 @@
+import type { OpType } from "../../../events/operations.ts";
+import type { WalletService } from "../../../generated/v2/wallet/v2/wallet_pb.ts";
+import type { History } from "../../../history/history.ts";
+import { type HistoryRequest, splitList } from "../../../history/request.ts";
+import type { Implementation } from "../endpoint.ts";
+import { renderCovered, renderEvent, renderTotals } from "./render.ts";
+
+export function walletService(history: History): Implementation<typeof WalletService> {
+  async function page(request: HistoryRequest, signal: AbortSignal, onlyType?: OpType) {
+    const { account, items, next_cursor, indexer } = await history.page(request, signal, onlyType);
+    return {
+      account,
+      items: items.map(renderEvent),
+      nextCursor: next_cursor ?? undefined,
+      indexer: renderCovered(indexer),
+    };
+  }
+
+  return {
+    getHistory: (request, signal) => page({ ...request, op_types: splitList([request.opTypes ?? ""]) }, signal),
+    getAuthorRewards: (request, signal) => page(request, signal, "author_reward"),
+    getCurationRewards: (request, signal) => page(request, signal, "curation_reward"),
+    async getRewardTotals(request, signal) {
+      const answer = await history.totals(request, signal);
+      return { ...answer, totals: renderTotals(answer.totals), indexer: renderCovered(answer.indexer) };
+    },
+    async getRewardSeries(request, signal) {
+      const answer = await history.series(request, signal);
+      const series = answer.series.map(({ start, totals }) => ({ start, totals: renderTotals(totals) }));
+      return { ...answer, series, indexer: renderCovered(answer.indexer) };
+    },
+  };
+}

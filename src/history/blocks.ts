@@ -1,0 +1,36 @@
+import type { Block, BlockRange } from "../events/event.ts";
+import { countBlocks, formatRange } from "../events/ranges.ts";
+import { readStoredBlocks } from "../store/block-events.ts";
+import type { Queryable } from "../store/connection.ts";
+import { invalid, RequestError } from "./errors.ts";
+import { required } from "./request.ts";
+
+const MAX_BLOCKS = 100;
+
+export const TRANSACTION_ID = /^[0-9a-f]{40}$/;
+
+/** All of it must be in the window: a part must not pass for the whole. */
+export function servedRange(window: BlockRange, first: number, last: number): BlockRange {
+  if (first > last) throw invalid("from", "it is after to");
+  if (first >= Math.max(1, window.first) && last <= window.last) return { first, last };
+  const served = window.last > 0 ? `blocks ${formatRange(window)} are` : "nothing is";
+  throw new RequestError("not-found", `block ${first < window.first ? first : last} is not served; ${served}`);
+}
+
+export async function readRanges(
+  sql: Queryable,
+  window: BlockRange,
+  asked: readonly { from?: number; to?: number }[],
+): Promise<Block[]> {
+  if (asked.length === 0) throw invalid("ranges", "it is required");
+  const ranges = asked.map(({ from, to }) => ({ first: required("from", from), last: required("to", to) }));
+  if (countBlocks(ranges) > MAX_BLOCKS) throw invalid("range", `at most ${MAX_BLOCKS} blocks are given at once`);
+  const served = ranges.map(({ first, last }) => servedRange(window, first, last));
+  return (await Promise.all(served.map((range) => readStoredBlocks(sql, range)))).flat();
+}
+
+export function parseTransactionId(typed: string): string {
+  const id = typed.trim().toLowerCase();
+  if (TRANSACTION_ID.test(id)) return id;
+  throw invalid("id", "expected 40 hex digits");
+}
