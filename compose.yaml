@@ -45,6 +45,17 @@ x-writer-settings: &writer-settings
   INDEXER_DATABASE_TIMEOUT_MS:
   BLURT_RPC_PUBLIC_RPS:
 
+x-limit-settings: &limit-settings
+  WALLET_API_REQUEST_TIMEOUT_MS:
+  WALLET_API_RATE_RPS:
+  WALLET_API_RATE_BURST:
+  WALLET_API_MAX_INFLIGHT:
+  WALLET_API_MAX_STREAMS:
+  WALLET_API_MAX_STREAMS_PER_CLIENT:
+  WALLET_API_TRUST_PROXY:
+  WALLET_API_TRUSTED_PROXY_HOPS:
+  WALLET_API_ALLOWED_ORIGINS:
+
 services:
   postgres:
     <<: *hardened
@@ -89,6 +100,16 @@ services:
       INDEXER_MAX_FORK_DEPTH:
       INDEXER_POLL_INTERVAL_MS:
       INDEXER_HEALTH_MAX_STALL_MS:
+      PROOF_KEY_FILE: /keys/proof-key
+      PROOF_SEALING:
+      PROOF_SEGMENT_BLOCKS:
+      PROOF_KEPT_CHECKPOINTS:
+      # For `docker compose run wallet-indexer catchup`.
+      PROOF_TRUSTED_KEYS:
+      PROOF_THRESHOLD:
+      PROOF_CHAIN_ID:
+      CATCHUP_PEER_URLS:
+    volumes: ["keys:/keys"]
     ports: ["127.0.0.1:9464:9464"]
     mem_limit: ${INDEXER_MEMORY:-1g}
     cpus: ${INDEXER_CPUS:-1}
@@ -106,7 +127,7 @@ services:
     <<: *service
     command: [api]
     environment:
-      <<: [*common-settings, *database-settings]
+      <<: [*common-settings, *database-settings, *limit-settings]
       WALLET_API_READER_PASSWORD: ${WALLET_API_READER_PASSWORD:?set it in .env}
       API_DATABASE_URL:
       API_BIND_HOST: 0.0.0.0
@@ -120,15 +141,6 @@ services:
       WALLET_API_ALLOW_PARTIAL:
       WALLET_API_STATEMENT_TIMEOUT_MS:
       WALLET_API_DB_MAX_CONNS:
-      WALLET_API_REQUEST_TIMEOUT_MS:
-      WALLET_API_RATE_RPS:
-      WALLET_API_RATE_BURST:
-      WALLET_API_MAX_INFLIGHT:
-      WALLET_API_MAX_STREAMS:
-      WALLET_API_MAX_STREAMS_PER_CLIENT:
-      WALLET_API_TRUST_PROXY:
-      WALLET_API_TRUSTED_PROXY_HOPS:
-      WALLET_API_ALLOWED_ORIGINS:
       WALLET_API_THREADS:
       WALLET_API_ENABLE_CONFIG:
       WALLET_API_ENABLE_DATABASE:
@@ -177,5 +189,34 @@ services:
           "if (!(await fetch('http://' + process.env.BACKFILL_METRICS_ADDR.replace('0.0.0.0', '127.0.0.1') + '/metrics')).ok) process.exit(1)",
         ]
 
+  wallet-relay:
+    <<: *service
+    profiles: [relay]
+    command: [relay]
+    depends_on: {}
+    # Not the network that the database is on.
+    networks: [relay]
+    environment:
+      <<: [*common-settings, *limit-settings]
+      RELAY_BIND_HOST: 0.0.0.0
+      RELAY_BIND_PORT: "8095"
+      RELAY_GRPC_PORT:
+    ports: ["${RELAY_BIND_HOST:-127.0.0.1}:${RELAY_BIND_PORT:-8095}:8095"]
+    mem_limit: 256m
+    cpus: 0.5
+    healthcheck:
+      <<: *check
+      test:
+        [
+          CMD,
+          bun,
+          -e,
+          "if (!(await fetch('http://127.0.0.1:' + process.env.RELAY_BIND_PORT + '/health')).ok) process.exit(1)",
+        ]
+
+networks:
+  relay:
+
 volumes:
   database:
+  keys:

@@ -5,13 +5,14 @@ import { load } from "./sections/load.ts";
 import { micro } from "./sections/micro.ts";
 import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
+import { proofs } from "./sections/proofs.ts";
 import { scale } from "./sections/scale.ts";
 import { streams } from "./sections/streams.ts";
 import { wallet } from "./sections/wallet.ts";
 import { startCluster } from "./support/cluster.ts";
 import { missed } from "./support/report.ts";
 
-const USUAL = { load, pool, latency, overload, wallet, streams, micro };
+const USUAL = { load, pool, latency, overload, wallet, streams, proofs, micro };
 const SECTIONS = { ...USUAL, scale };
 
 const { args } = new Command("bun run bench")

@@ -61,6 +61,7 @@ async function measureExport(api: { url: string; pid: number }): Promise<void> {
     return rows;
   };
   await download("&op_types=author_reward");
+  figure("peak memory after an export of 100,000 rows", peakMemoryOf(api.pid), "MB");
   const [memoryEarly, startedAt] = [peakMemoryOf(api.pid), performance.now()];
   if ((await download("")) !== EVENTS.whale) throw new Error("the export has the wrong number of rows");
   figure("export of the large account", (EVENTS.whale * 1000) / (performance.now() - startedAt), "rows/s");

@@ -41,7 +41,7 @@ export async function startCluster(): Promise<BenchCluster> {
     if (migrated) await migrate(writer);
     // No contender pays for the dirty pages of the one before.
     await admin`checkpoint`;
-    const sql = openPool({ ...superuser, database: name }, { max: 2, session: { work_mem: "256MB" } });
+    const sql = openPool({ ...superuser, database: name }, { max: 1, session: { work_mem: "256MB" } });
     const url = (user: string): string => `postgres://${user}@localhost:5432/${name}?host=${socketDirectory}`;
     return {
       name,

@@ -15,7 +15,9 @@ export type Method =
   | "get_config"
   | "get_version"
   | "get_block_header"
-  | "get_block";
+  | "get_block"
+  // The relay alone sends this.
+  | "broadcast_transaction_synchronous";
 
 interface Reply {
   id?: unknown;

@@ -21,7 +21,10 @@ export class ProgressDisplay {
   private bar: SingleBar | undefined;
   private loggedAt = performance.now();
 
-  constructor(private readonly log: Logger) {}
+  constructor(
+    private readonly log: Logger,
+    private readonly work: string,
+  ) {}
 
   show({ range, missing, blocks, events }: BackfillProgress): void {
     const now: Sample = { at: performance.now(), blocks, events, left: countBlocks(missing) };
@@ -41,7 +44,7 @@ export class ProgressDisplay {
       this.bar.update(total - now.left, figures);
     } else if (now.at - this.loggedAt >= LOG_EVERY_MS) {
       this.loggedAt = now.at;
-      this.log.info({ stored_blocks: total - now.left, missing_blocks: now.left, ...figures }, "backfilling");
+      this.log.info({ stored_blocks: total - now.left, missing_blocks: now.left, ...figures }, `${this.work} running`);
     }
   }
 
@@ -50,7 +53,7 @@ export class ProgressDisplay {
   }
 
   private start(range: string, total: number, left: number): void {
-    this.log.info({ range, missing_blocks: left }, "backfill started");
+    this.log.info({ range, missing_blocks: left }, `${this.work} started`);
     if (!process.stdout.isTTY || left === 0) return;
     const format =
       "{bar} {percentage}% | {blocks_per_second} blocks/s | {events_per_second} events/s | {time_left} left";

@@ -29,7 +29,7 @@ export async function runBackfill(
     timeoutMs: settings.BACKFILL_RPC_TIMEOUT_MS,
     maxBatch: settings.BACKFILL_BATCH_SIZE,
   });
-  const display = new ProgressDisplay(log);
+  const display = new ProgressDisplay(log, "backfill");
   const backfill = new Backfill(ingestion, {
     startBlock: Math.max(1, settings.BACKFILL_START_BLOCK),
     endBlock: settings.BACKFILL_END_BLOCK,

@@ -15,6 +15,11 @@ export async function demoCommand(context: Context): Promise<void> {
     ...context.settings,
     BLURT_RPC_URL: [node.url],
     INDEXER_START_BLOCK: 0,
+    // Its own key, which must never vouch for a real chain; and a checkpoint every minute, not every hour.
+    PROOF_KEY_FILE: join(directory, "proof-key"),
+    PROOF_SEGMENT_BLOCKS: context.settings.given.has("PROOF_SEGMENT_BLOCKS")
+      ? context.settings.PROOF_SEGMENT_BLOCKS
+      : 20,
     INDEXER_HEALTH_ADDR: context.settings.given.has("INDEXER_HEALTH_ADDR")
       ? context.settings.INDEXER_HEALTH_ADDR
       : null,

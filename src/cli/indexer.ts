@@ -1,15 +1,19 @@
 import { Registry } from "prom-client";
 import { serveLiveness } from "../api/liveness.ts";
 import { requireNodeUrls } from "../config/settings.ts";
+import { messageOf } from "../errors.ts";
+import { runSealing } from "../ingest/seal/sealing.ts";
 import { Tail } from "../ingest/tail.ts";
 import { serveMetrics } from "../monitoring/server.ts";
 import { storeMetrics } from "../monitoring/store-metrics.ts";
 import { tailMetrics, writerMetrics } from "../monitoring/writer-metrics.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { Reader } from "../store/reader.ts";
+import { unlessAborted } from "../waiting.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
 import { openIngestion } from "./ingestion.ts";
+import { optionalSealing } from "./seal.ts";
 
 const TAIL_BATCH_BLOCKS = 100;
 
@@ -21,11 +25,17 @@ export async function indexerCommand(context: Context): Promise<void> {
 
 export async function runIndexer(context: Context, address: DatabaseAddress, onCaughtUp?: () => void): Promise<void> {
   const { settings, log } = context;
-  await using ingestion = openIngestion(context, address, {
-    urls: requireNodeUrls(settings),
-    timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
-    maxBatch: TAIL_BATCH_BLOCKS,
-  });
+  const ended = new AbortController();
+  await using ingestion = openIngestion(
+    { ...context, signal: AbortSignal.any([context.signal, ended.signal]) },
+    address,
+    {
+      urls: requireNodeUrls(settings),
+      timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
+      maxBatch: TAIL_BATCH_BLOCKS,
+    },
+  );
+  const prepared = Promise.withResolvers<void>();
   const options = {
     startBlock: settings.INDEXER_START_BLOCK,
     trailBlocks: settings.INDEXER_TRAIL_BLOCKS,
@@ -34,7 +44,9 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     pollIntervalMs: settings.INDEXER_POLL_INTERVAL_MS,
     maxStallMs: settings.INDEXER_HEALTH_MAX_STALL_MS,
     onCaughtUp,
+    onPrepared: prepared.resolve,
   };
+  const sealing = optionalSealing(settings, log);
   const tail = new Tail(ingestion, options, log);
   await using liveness =
     settings.INDEXER_HEALTH_ADDR && serveLiveness(settings.INDEXER_HEALTH_ADDR, tail, options.maxStallMs);
@@ -53,6 +65,17 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     { nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url, metrics: metrics?.url },
     "indexer started",
   );
-  await tail.run();
+  const sealed =
+    sealing &&
+    unlessAborted(prepared.promise, ingestion.signal)
+      .then(() => runSealing(address, sealing, log, ingestion.signal))
+      .catch((error) => {
+        // Wallets need the tail more than they need proofs.
+        if (!ingestion.signal.aborted) log.error(`sealing has stopped: ${messageOf(error)}`);
+      });
+  await tail.run().finally(() => {
+    ended.abort();
+    return sealed;
+  });
   log.info({ block: tail.progress.indexedBlock }, "indexer stopped");
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S bun --no-env-file
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { settingsHelp } from "../config/documents.ts";
-import { integer } from "../config/kinds.ts";
+import { httpUrl, integer } from "../config/kinds.ts";
 import type { Group } from "../config/schema.ts";
 import { PROGRAM, VERSION } from "../version.ts";
 import { runCommand } from "./context.ts";
@@ -21,15 +21,21 @@ function count(typed: string): number {
   return value;
 }
 
+function url(typed: string): string {
+  const parsed = httpUrl(typed.trim());
+  if (!parsed) throw new InvalidArgumentError("It must be an http:// or https:// URL.");
+  return parsed.href;
+}
+
 // Each command is imported when it runs, so that a process loads only its own role.
 command("demo", "Run everything offline, on a recorded and then simulated chain.", ["API"]).action(async () =>
   runCommand((await import("./demo.ts")).demoCommand),
 );
-command("start", "Run the indexer and the API.", ["Node", "Database", "Indexer", "API"]).action(async () =>
+command("start", "Run the indexer and the API.", ["Node", "Database", "Indexer", "Sealing", "API"]).action(async () =>
   runCommand((await import("./start.ts")).startCommand),
 );
-command("indexer", "Follow the chain and store its wallet events.", ["Node", "Database", "Indexer"]).action(async () =>
-  runCommand((await import("./indexer.ts")).indexerCommand),
+command("indexer", "Follow the chain and store its wallet events.", ["Node", "Database", "Indexer", "Sealing"]).action(
+  async () => runCommand((await import("./indexer.ts")).indexerCommand),
 );
 command("backfill", "Load a range of history in parallel, and exit.", ["Node", "Database", "Backfill"]).action(
   async () => runCommand((await import("./backfill.ts")).backfillCommand),
@@ -53,7 +59,16 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
   .option("--sample <blocks>", "check about so many, chosen at random (default without a range: 10000)", count)
   .option("--no-sums", "skip the checks that read the whole database")
   .option("--repair", "index what differs again, from the node; this always checks the sums")
+  .addOption(
+    new Option("--peer <url>", "compare the sealed roots with another operator's instead")
+      .argParser(url)
+      .conflicts(["from", "to", "all", "sample", "repair"]),
+  )
   .action(async (flags) => {
+    if (flags.peer) {
+      const { auditPeerCommand } = await import("./audit-peer.ts");
+      await runCommand((context) => auditPeerCommand(context, flags.peer));
+    }
     const { auditCommand } = await import("./audit.ts");
     await runCommand((context) => auditCommand(context, { ...flags, sums: flags.sums || flags.repair }));
   });
@@ -69,5 +84,26 @@ command("export", "Write an account's history as CSV.", ["Database"])
     const { exportCommand } = await import("./export.ts");
     await runCommand((context) => exportCommand(context, { account, ...flags }), process.stderr);
   });
+command("seal", "Seal what is stored, and exit. The indexer does this as it goes.", ["Database", "Sealing"]).action(
+  async () => runCommand((await import("./seal.ts")).sealCommand),
+);
+command("verify", "Check an account's history against signed checkpoints. Exits 1 if that fails.", ["Trust"])
+  .argument("<account>", "whose history")
+  .requiredOption("--url <url>", "an operator's API; once for each", (typed, urls: string[] = []) => [
+    ...urls,
+    url(typed),
+  ])
+  .option("--accept-change", "do not compare with the checkpoint seen last time")
+  .action(async (account, flags) => {
+    const { verifyCommand } = await import("./verify.ts");
+    await runCommand((context) => verifyCommand(context, { account, ...flags }), process.stderr);
+  });
+command("catchup", "Fill the database with verified history from other operators, and exit.", [
+  "Database",
+  "Trust",
+]).action(async () => runCommand((await import("./catchup.ts")).catchupCommand));
+command("relay", "Hand signed transactions to the node. It has no database and no key.", ["Node", "Relay"]).action(
+  async () => runCommand((await import("./relay.ts")).relayCommand),
+);
 
 await program.parseAsync();

@@ -12,7 +12,7 @@ import {
 import { parseInterval } from "../history/series.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { NodeSource } from "./node-source.ts";
-import { INVALID_PARAMS, jsonRpc, type Transport, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { INVALID_PARAMS, jsonRpc, type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import { formatPlace, parsePlace, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
 
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
@@ -47,15 +47,9 @@ export class WalletHistoryClient {
   private readonly indexer: Source | undefined;
   private readonly node: Source | undefined;
 
-  constructor({
-    indexerUrl,
-    nodeUrl,
-    maxLagSeconds = 180,
-    timeoutMs = 15_000,
-    fetch = (url, init) => globalThis.fetch(url, init),
-  }: ClientOptions) {
+  constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }: ClientOptions) {
     if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
-    const transport = { timeoutMs, fetch };
+    const transport = transportOf(network);
     if (indexerUrl)
       this.indexer = new IndexerSource(
         jsonRpc(transport, indexerUrl),

@@ -17,6 +17,13 @@ export interface Transport {
   fetch: (url: string, init: RequestInit) => Promise<Response>;
 }
 
+export function transportOf({
+  timeoutMs = 15_000,
+  fetch = (url, init) => globalThis.fetch(url, init),
+}: Partial<Transport>): Transport {
+  return { timeoutMs, fetch };
+}
+
 export type Call = <Result>(method: string, params: unknown) => Promise<Result>;
 
 /** The deadline covers the body. The URL never goes into an error, since it may hold a key. */

@@ -105,3 +105,8 @@ export const origins: Kind<string[]> = listOf(
     return url && url.href === `${url.origin}/` && !entry.includes("*") ? url.origin : undefined;
   },
 );
+
+export const hash: Kind<string> = {
+  accepts: "64 hex digits",
+  parse: (value) => (/^[0-9a-f]{64}$/i.test(value) ? value.toLowerCase() : undefined),
+};

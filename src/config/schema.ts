@@ -1,10 +1,12 @@
 import {
   databaseUrl,
   flag,
+  hash,
   host,
   httpUrls,
   integer,
   type Kind,
+  listOf,
   milliseconds,
   oneOf,
   optionalAddress,
@@ -97,6 +99,25 @@ export const GROUPS = {
     INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
     INDEXER_METRICS_ADDR: optional(optionalAddress, METRICS),
   },
+  Sealing: {
+    PROOF_SEALING: setting(flag, true, "Whether the indexer seals history and signs checkpoints."),
+    PROOF_KEY_FILE: optional(text, "The signing key, made at the first run. Without it, proof-key in WALLET_DATA_DIR."),
+    PROOF_SEGMENT_BLOCKS: setting(
+      integer(1, 28_800),
+      1200,
+      "Blocks in a segment. Operators can agree only if theirs is the same; a change seals everything again.",
+    ),
+    PROOF_KEPT_CHECKPOINTS: setting(integer(1, 1000), 24, "How many recent checkpoints keep their account tree."),
+  },
+  Trust: {
+    PROOF_TRUSTED_KEYS: optional(
+      listOf("keys of 64 hex digits, separated by commas", hash.parse),
+      "The publicKey of each operator that verify and catchup trust.",
+    ),
+    PROOF_THRESHOLD: setting(integer(1), 1, "How many of them must have signed a checkpoint."),
+    PROOF_CHAIN_ID: optional(hash, "Refuse a checkpoint of any other chain, even under a trusted key."),
+    CATCHUP_PEER_URLS: optional(httpUrls, "The APIs that catchup downloads from."),
+  },
   Backfill: {
     BACKFILL_RPC_URLS: optional(httpUrls, "The nodes that share the load. Without it, those of BLURT_RPC_URL."),
     BACKFILL_RPC_TIMEOUT_MS: setting(milliseconds, 30_000, "Deadline of one request, body included."),
@@ -184,6 +205,15 @@ export const GROUPS = {
     WALLET_API_ENABLE_CONFIG: setting(flag, false, "Serve /v2/config."),
     WALLET_API_ENABLE_DATABASE: setting(flag, false, "Serve /v2/database."),
     WALLET_API_METRICS_ADDR: optional(optionalAddress, METRICS),
+  },
+  Relay: {
+    RELAY_BIND_HOST: setting(
+      host,
+      "127.0.0.1",
+      "Address of the relay. It also takes the API's settings for rate, proxy, deadline and CORS.",
+    ),
+    RELAY_BIND_PORT: setting(port, 8095, "Port of the relay."),
+    RELAY_GRPC_PORT: optional(port, "Its gRPC port, if it is to have one."),
   },
   Logs: {
     LOG_LEVEL: setting(oneOf("debug", "info", "warn", "error", "silent"), "info", "The least that is logged."),

@@ -29,6 +29,8 @@ export interface TailOptions {
   maxForkDepth: number;
   pollIntervalMs: number;
   maxStallMs: number;
+  /** Called once the database is migrated and bound to its chain. */
+  onPrepared?: () => void;
   /** Called the first time that there is nothing left to index. */
   onCaughtUp?: () => void;
 }
@@ -64,6 +66,7 @@ export class Tail {
     const { session, signal } = this.ingestion;
     try {
       const chainId = await prepareStore(this.ingestion);
+      this.options.onPrepared?.();
       const writer = new BlockWriter(session, chainId);
       while (!signal.aborted) {
         const node = await this.failover.next(signal);

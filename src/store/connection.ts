@@ -80,3 +80,22 @@ export function kindOfDatabaseError(error: unknown): string {
 export function hasSqlState(error: unknown, code: string): boolean {
   return error instanceof postgres.PostgresError && error.code === code;
 }
+
+/** An error on its way out of a Worker, where it would lose its class and code. */
+export type Failure = { failure: { message: string; code: string; fatal: boolean } };
+
+export function asFailure(error: unknown): Failure {
+  return {
+    failure: {
+      message: describeDatabaseError(error),
+      code: kindOfDatabaseError(error),
+      fatal: error instanceof FatalError,
+    },
+  };
+}
+
+export function unlessFailure<Result extends object>(result: Result | Failure): Result {
+  if (!("failure" in result)) return result;
+  const { message, code, fatal } = result.failure;
+  throw fatal ? new FatalError(message) : new DescribedError(message, code);
+}

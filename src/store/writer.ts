@@ -13,6 +13,7 @@ import { subtractHourlyCounts } from "./hourly-counts.ts";
 import { lockBlocks } from "./locks.ts";
 import { refuseNewer } from "./migrate.ts";
 import { COPY_EVENTS, type PackedBlocks, packBlocks, slicePacked } from "./packed-blocks.ts";
+import { breakSeals } from "./seals/progress.ts";
 import type { Session } from "./session.ts";
 
 export interface Written {
@@ -71,6 +72,7 @@ export class BlockWriter {
   async replace(blocks: readonly Block[]): Promise<void> {
     const batch = this.pack(blocks);
     await this.claim(batch, [batch], async (claim) => {
+      await breakSeals(claim.sql, batch.first);
       await erase(claim.sql, batch);
       await claim.sql`update indexer_state set repaired_blocks = repaired_blocks + ${blocks.length}`;
       await store(claim, [batch], [batch]);
@@ -80,6 +82,7 @@ export class BlockWriter {
   /** Takes blocks out of the store, so that they are loaded again. */
   async erase(range: BlockRange): Promise<void> {
     await this.claim(range, [], async ({ sql }) => {
+      await breakSeals(sql, range.first);
       await erase(sql, range);
       await sql`commit`;
     });

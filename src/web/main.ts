@@ -4,12 +4,14 @@ import { byId, element } from "./dom.ts";
 import { showHistory } from "./history-view.ts";
 import { showRewards } from "./rewards-view.ts";
 import { exportUrl, FILTERS, readSearch, toParams, toUrl } from "./search.ts";
+import { Verification } from "./verification.ts";
 import { readableTime } from "./wording.ts";
 
 const STALE_SECONDS = 300;
 const REFRESH_MS = 30_000;
 
-const client = new WalletHistoryClient({ indexerUrl: new URL(".", location.href).href });
+const indexerUrl = new URL(".", location.href).href;
+const client = new WalletHistoryClient({ indexerUrl });
 const form = byId<HTMLFormElement>("search");
 const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;
 let shown = new AbortController();
@@ -47,7 +49,11 @@ async function show(): Promise<void> {
   if (signal.aborted || !search.account) return;
   const params = toParams(search, earliest);
   byId<HTMLAnchorElement>("export").href = exportUrl(params);
-  await Promise.all([showRewards(client, params, search.interval, signal), showHistory(client, params, signal)]);
+  const verification = new Verification(indexerUrl, search.key, params, signal);
+  await Promise.all([
+    showRewards(client, params, search.interval, signal),
+    showHistory(client, params, verification, signal),
+  ]);
 }
 
 field("type").append(...Object.entries(FILTERS).map(([value, { label }]) => element("option", { value }, label)));

@@ -16,7 +16,7 @@ export const FILTERS: Record<string, { label: string; types: readonly OpType[] }
   proposals: { label: "Proposal pay", types: ["proposal_pay"] },
 };
 
-const DEFAULTS = { account: "", type: "all", from: "", to: "", interval: "week" };
+const DEFAULTS = { account: "", type: "all", from: "", to: "", interval: "week", key: "" };
 
 /** All of the page's state. It lives in the URL. */
 export type Search = typeof DEFAULTS;

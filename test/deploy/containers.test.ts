@@ -66,12 +66,14 @@ test.skipIf(!COMPOSE)("every service is hardened, on loopback, and gets only its
     ["postgres", "wallet-api"],
   ]);
   expect(services["wallet-backfill"].profiles).toEqual(["backfill"]);
+  expect(services["wallet-relay"].profiles).toEqual(["relay"]);
+  expect(holders("/keys")).toEqual(["wallet-indexer"]);
   for (const name of Object.keys(SECRETS)) expect(await resolveCompose({ ...SECRETS, [name]: "" })).toContain(name);
 });
 
 test("compose.yaml passes on every setting of each role", () => {
   const { services } = Bun.YAML.parse(readFileSync(join(ROOT, "compose.yaml"), "utf8"));
-  for (const group of ["Indexer", "API", "Backfill"]) {
+  for (const group of ["Indexer", "API", "Backfill", "Relay"]) {
     const { environment } = services[`wallet-${group.toLowerCase()}`];
     expect(
       settingsOf(group)
@@ -85,7 +87,12 @@ test.skipIf(!COMPOSE)(
   "each service's own command, environment and health check work, unprivileged and read-only",
   async () => {
     const [node, server, image] = [startNode(busyChain(400)), await startPostgres(), await buildImage()];
-    const services = await resolveCompose({ ...SECRETS, BLURT_RPC_URL: node.url, INDEXER_START_BLOCK: "300" });
+    const services = await resolveCompose({
+      ...SECRETS,
+      BLURT_RPC_URL: node.url,
+      INDEXER_START_BLOCK: "300",
+      PROOF_SEGMENT_BLOCKS: "100",
+    });
     const scripts = services.postgres.volumes.filter((volume) =>
       volume.target.startsWith("/docker-entrypoint-initdb.d/"),
     );
@@ -127,16 +134,19 @@ test.skipIf(!COMPOSE)(
       return { ...exec([...JSON.parse(/^ENTRYPOINT (.*)/m.exec(DOCKERFILE)[1]), ...command]), healthy };
     };
 
-    const [indexer, api] = [start("wallet-indexer"), start("wallet-api")];
+    const [indexer, api, relay] = ["indexer", "api", "relay"].map((role) => start(`wallet-${role}`));
     await indexer.waitFor(/caught up/);
     const slowed = Promise.withResolvers();
     node.misbehaviour = ({ calls }) => (calls[0].method === "get_ops_in_block" ? slowed.promise : undefined);
     const backfill = start("wallet-backfill");
-    for (const service of [indexer, api, backfill]) await until(service.healthy);
+    for (const service of [indexer, api, relay, backfill]) await until(service.healthy);
     slowed.resolve();
     expect((await backfill.finished()).code).toBe(0);
     expect(await jsonRpc(await api.apiUrl()).call("get_status")).toMatchObject({ complete: true, indexed_block: 400 });
-    for (const service of [indexer, api]) {
+    await indexer.waitFor(/"height":400,"msg":"sealed"/);
+    for (const path of ["web/app.js", "v2/docs/scalar.js"])
+      expect((await fetch(`${await api.apiUrl()}/${path}`)).status).toBe(200);
+    for (const service of [indexer, api, relay]) {
       expect((await service.kill("SIGTERM")).code).toBe(0);
       expect(await service.healthy()).toBe(false);
     }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { pick, seededRandom } from "../../src/simulator/random.ts";
-import { busyChain, cleanContents, startNode } from "../support/chains.ts";
+import { busyChain, databaseWith, startNode } from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase } from "../support/database.ts";
 import { proxyDatabase } from "../support/database-proxy.ts";
+import { checkpointsOf, seal, sealEnv, unsigned } from "../support/operators.ts";
 import { totalsOf, withoutPlace } from "../support/oracle.ts";
 import { startApi } from "../support/services.ts";
 import { until } from "../support/tools.ts";
@@ -10,6 +11,7 @@ import { havocOn, Supervised } from "./havoc.ts";
 import { FORK_LIMIT, World } from "./world.ts";
 
 const [BACKFILLED, TAIL_START, STEPS] = [800, 780, 14];
+const SEALING = { PROOF_SEGMENT_BLOCKS: "2", PROOF_KEPT_CHECKPOINTS: "4" };
 const RECOVERY_MS = 120_000;
 
 /** Asks until told to stop. An error is allowed while the database is away; a wrong answer never is. */
@@ -46,6 +48,7 @@ export async function simulate(seed) {
   const database = await proxyDatabase(direct);
   const env = {
     ...database.env,
+    ...sealEnv(SEALING),
     BLURT_RPC_URL: nodes.map((node) => node.url).join(),
     BLURT_RPC_TIMEOUT_MS: "500",
     BACKFILL_RPC_TIMEOUT_MS: "500",
@@ -86,7 +89,18 @@ export async function simulate(seed) {
       async () => commands.filter((command) => command.done).length === 2 && (await checkpointOf(direct)) === last,
       RECOVERY_MS,
     );
-    assert.deepEqual(await contentsOf(direct), await cleanContents(world.chain, last));
+    const clean = await databaseWith(world.chain, [[1, last]]);
+    assert.deepEqual(await contentsOf(direct), await contentsOf(clean));
+    const sealedHeight = world.chain.irreversible - (world.chain.irreversible % 2);
+    const sealed = await until(
+      async () => (await checkpointsOf(direct)).find(({ height }) => height === sealedHeight),
+      RECOVERY_MS,
+    );
+    await seal(clean, sealEnv({ ...SEALING, PROOF_KEPT_CHECKPOINTS: "8" }));
+    assert.deepEqual(
+      unsigned(sealed),
+      (await checkpointsOf(clean)).map(unsigned).find(({ height }) => height === sealedHeight),
+    );
     await until(async () => (await api.reply("get_status")).result?.complete);
   } catch (error) {
     error.message += commands.map((command) => `\n---\n${command.process.output().slice(-2500)}`).join("");

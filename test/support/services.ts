@@ -13,6 +13,9 @@ export const TEST_ENV = {
   INDEXER_HEALTH_ADDR: "",
   API_BIND_PORT: "0",
   GRPC_BIND_PORT: "0",
+  RELAY_BIND_PORT: "0",
+  // The tests of proofs turn it on, each with a key of its own.
+  PROOF_SEALING: "false",
   WALLET_API_RATE_RPS: "0",
 };
 

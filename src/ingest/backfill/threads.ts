@@ -1,9 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { BatchOrder } from "../../chain/batch.ts";
 import { type Caller, callerOf } from "../../channel.ts";
-import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
-import { DescribedError } from "../../store/connection.ts";
+import { unlessFailure } from "../../store/connection.ts";
 import type { Written } from "../../store/writer.ts";
 import type { Fetched, LaneSetup, Thread } from "./worker.ts";
 
@@ -52,11 +51,7 @@ export class Threads {
       fetch: (order) => call("fetch", id, order),
       turn: () => ++thread.turns,
       cancel: () => call("cancel", id),
-      store: async (range) => {
-        const stored = await call("store", id, range);
-        if ("written" in stored) return stored.written;
-        throw "fatal" in stored ? new FatalError(stored.fatal) : new DescribedError(stored.problem, stored.code);
-      },
+      store: async (range) => unlessFailure(await call("store", id, range)),
     };
   }
 }

@@ -2,12 +2,11 @@
 
 import type { BatchOrder, BatchReport } from "../../chain/batch.ts";
 import { answerCalls } from "../../channel.ts";
-import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { contains } from "../../events/ranges.ts";
 import { free } from "../../memory.ts";
 import { AccountNames } from "../../store/accounts.ts";
-import { type DatabaseAddress, describeDatabaseError } from "../../store/connection.ts";
+import { asFailure, type DatabaseAddress, type Failure } from "../../store/connection.ts";
 import type { PackedBlocks } from "../../store/packed-blocks.ts";
 import { Session } from "../../store/session.ts";
 import { BlockWriter, type Written } from "../../store/writer.ts";
@@ -27,9 +26,6 @@ export interface Fetched {
   /** About how much memory the decoded blocks take. */
   heldBytes: number;
 }
-
-/** An error loses its class and code on the way to another thread. */
-export type Stored = { written: Written } | { fatal: string } | { problem: string; code: unknown };
 
 interface Lane {
   writer: BlockWriter;
@@ -64,7 +60,7 @@ const thread = {
     }
   },
 
-  async store(id: number, range: BlockRange): Promise<Stored> {
+  async store(id: number, range: BlockRange): Promise<Written | Failure> {
     const lane = lanes.get(id) as Lane;
     const inRange = (batch: PackedBlocks): boolean => contains(range, batch.first);
     const batches = lane.held.filter(inRange).sort((a, b) => a.first - b.first);
@@ -72,10 +68,9 @@ const thread = {
       const written = await lane.writer.writePacked(batches);
       lane.held = lane.held.filter((batch) => !inRange(batch));
       for (const { rows } of batches) free(rows);
-      return { written };
+      return written;
     } catch (error) {
-      if (error instanceof FatalError) return { fatal: error.message };
-      return { problem: describeDatabaseError(error), code: (error as { code?: unknown }).code };
+      return asFailure(error);
     }
   },
 

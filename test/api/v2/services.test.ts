@@ -36,7 +36,7 @@ test.each(["an empty", "a filled"])("every documented route is mounted, and answ
   for (const [path, verbs] of Object.entries(document.paths)) {
     const response = await fetch(api.url + path, verbs.post ? { method: "POST", body: "{}" } : {});
     const { error } = path.includes("/stream/") ? { ...(await response.body.cancel()) } : await response.json();
-    expect([path, response.status]).toEqual([path, expect.toBeOneOf([200, 400, 404])]);
+    expect(`${path} ${response.status}`).toMatch(/ (200|400|404)$/);
     expect(error?.message).not.toBe("unknown path");
   }
 });

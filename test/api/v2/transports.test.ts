@@ -154,7 +154,7 @@ test.skipIf(!CHROMIUM)(
     });
     await page.goto(`${api.url}/v2/scalar#tag/statusservice/GET/v2/status/block-height`);
     await page.getByRole("button", { name: /Test Request.*\/v2\/status\/block-height/ }).click();
-    expect((await Promise.all([answered(), page.getByRole("button", { name: /^Send/ }).click()]))[0]).toEqual({
+    expect((await Promise.all([answered(), page.getByRole("button", { name: /^Send/ }).first().click()]))[0]).toEqual({
       height: "30",
     });
     expect(problems.filter((problem) => /https?:\/\/(?!127\.0\.0\.1)/.test(problem))).toEqual([]);

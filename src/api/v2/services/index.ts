@@ -1,15 +1,19 @@
 import type { HeadWatch, SeenHead } from "../../../chain/head-watch.ts";
+import { historyOptions } from "../../../config/limits.ts";
 import type { Settings } from "../../../config/schema.ts";
 import { RequestError } from "../../../history/errors.ts";
 import type { History } from "../../../history/history.ts";
+import { Proofs } from "../../../history/proofs.ts";
 import type { Streams } from "../../../history/streams.ts";
 import type { Reader } from "../../../store/reader.ts";
 import type { Implementations } from "../endpoint.ts";
 import { availabilityService } from "./availability.ts";
+import { catchupService } from "./catchup.ts";
 import { configService } from "./config.ts";
 import { databaseService } from "./database.ts";
 import { explorerService } from "./explorer.ts";
 import { nodeService } from "./node.ts";
+import { lightClientService, merklizedStateService, rewardStateService, stateSignatureService } from "./proofs.ts";
 import { statusService } from "./status.ts";
 import { tokenService } from "./token.ts";
 import { walletService } from "./wallet.ts";
@@ -29,6 +33,7 @@ export function apiServices({ settings, reader, history, streams, heads }: Sourc
     throw new RequestError("unavailable", "no node answers");
   }
 
+  const proofs = new Proofs(reader);
   return {
     WalletService: walletService(history),
     StatusService: statusService(history, reader),
@@ -36,6 +41,13 @@ export function apiServices({ settings, reader, history, streams, heads }: Sourc
     NodeService: nodeService(reader, upstream),
     AvailabilityService: availabilityService(reader, streams),
     ExplorerService: explorerService(reader),
+    MerklizedStateService: merklizedStateService(proofs),
+    RewardStateService: rewardStateService(proofs),
+    StateSignatureService: stateSignatureService(proofs),
+    LightClientService: lightClientService(proofs, historyOptions(settings)),
+    CatchupService: catchupService(proofs),
+    // The API never broadcasts.
+    SubmitService: undefined,
     ConfigService: settings.WALLET_API_ENABLE_CONFIG ? configService(settings) : undefined,
     DatabaseService: settings.WALLET_API_ENABLE_DATABASE ? databaseService(reader) : undefined,
   };

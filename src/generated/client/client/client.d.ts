@@ -29,7 +29,7 @@ export interface HistoryPage extends Reach, Answered {
 export declare class WalletHistoryClient {
     private readonly indexer;
     private readonly node;
-    constructor({ indexerUrl, nodeUrl, maxLagSeconds, timeoutMs, fetch, }: ClientOptions);
+    constructor({ indexerUrl, nodeUrl, maxLagSeconds, ...network }: ClientOptions);
     getWalletHistory(params: Params): Promise<HistoryPage>;
     getAuthorRewards(params: Params): Promise<HistoryPage>;
     getCurationRewards(params: Params): Promise<HistoryPage>;

@@ -4,7 +4,7 @@ import { parseAccount, parseCounterparty, parseLimit, parseOpTypes, parsePeriod,
 import { parseInterval } from "../history/series.js";
 import { IndexerSource } from "./indexer-source.js";
 import { NodeSource } from "./node-source.js";
-import { INVALID_PARAMS, jsonRpc, UNAVAILABLE, WalletHistoryError } from "./rpc.js";
+import { INVALID_PARAMS, jsonRpc, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.js";
 import { formatPlace, parsePlace } from "./source.js";
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
 const PARAMETERS = ["account", "from", "to", "limit", "cursor", "op_types", "counterparty", "interval"];
@@ -12,10 +12,10 @@ const PARAMETERS = ["account", "from", "to", "limit", "cursor", "op_types", "cou
 export class WalletHistoryClient {
     indexer;
     node;
-    constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, timeoutMs = 15_000, fetch = (url, init) => globalThis.fetch(url, init), }) {
+    constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }) {
         if (!indexerUrl && !nodeUrl)
             throw new TypeError("give an indexerUrl, a nodeUrl, or both");
-        const transport = { timeoutMs, fetch };
+        const transport = transportOf(network);
         if (indexerUrl)
             this.indexer = new IndexerSource(jsonRpc(transport, indexerUrl), nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
         if (nodeUrl)

@@ -4,3 +4,7 @@ export { OP_TYPES, type OpType, type Role } from "../events/operations.js";
 export type { SeriesPoint, Totals } from "../history/answers.js";
 export { type Answered, type ClientOptions, type HistoryPage, type Params, WalletHistoryClient } from "./client.js";
 export { WalletHistoryError } from "./rpc.js";
+export type { Checkpoint } from "../proofs/checkpoint.js";
+export { ProofError } from "../proofs/hash.js";
+export type { Agreement } from "./agreement.js";
+export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.js";

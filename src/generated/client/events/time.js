@@ -3,9 +3,16 @@ export const HOUR_SECONDS = 3600;
 export const BLOCK_SECONDS = 3;
 const NODE_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 const TYPED_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
+// Every event that is read has a time, and Date is slow to print one.
+let formattedDay = { day: 0, text: "1970-01-01T" };
+const PADDED = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
 /** Unix seconds as "2020-07-04T00:00:03Z". */
 export function formatTime(seconds) {
-    return new Date(seconds * 1000).toISOString().replace(".000Z", "Z");
+    const day = Math.floor(seconds / DAY_SECONDS);
+    if (day !== formattedDay.day)
+        formattedDay = { day, text: new Date(day * DAY_SECONDS * 1000).toISOString().slice(0, -13) };
+    const time = seconds - day * DAY_SECONDS;
+    return `${formattedDay.text}${PADDED[Math.floor(time / HOUR_SECONDS)]}:${PADDED[Math.floor(time / 60) % 60]}:${PADDED[Math.floor(time) % 60]}Z`;
 }
 /** Rounded, as a person would say it: "45 s", "12 min", "3.5 h", "20 days". */
 export function formatDuration(seconds) {

@@ -1,0 +1,61 @@
+import document from "../../src/generated/v2/openapi.json";
+import type { BenchDatabase } from "./cluster.ts";
+import { startApi } from "./processes.ts";
+import { figure } from "./report.ts";
+
+const STATEMENT_TIMEOUT_MS = 5000;
+
+async function scansOfEvents({ sql }: BenchDatabase): Promise<number> {
+  // A backend reports its counts as it exits, or once it has been idle for a while.
+  await sql`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid() and backend_type = 'client backend'`;
+  await sql`select pg_stat_force_next_flush()`;
+  return Number(
+    (await sql`select seq_scan from pg_stat_user_tables where relname = 'wallet_operation_events'`)[0].seq_scan,
+  );
+}
+
+/** Calls every route of the API once, cold, on the largest account and the widest range. */
+export async function probeRoutes(database: BenchDatabase, nodeUrl: string, name: string): Promise<void> {
+  const [{ id, height }] = await database.sql`
+    select encode(trx_id, 'hex') as id, (select height from seal_state) from wallet_operation_events where trx_id is not null limit 1`;
+  const queries = {
+    "availability/block": "height=9999",
+    "availability/block-range": "from=9900&to=9999",
+    "availability/block-ranges": {
+      ranges: [
+        { from: 1, to: 50 },
+        { from: 9950, to: 9999 },
+      ],
+    },
+    "availability/transaction": `id=${id}`,
+    "catchup/account-states": { accounts: Array.from({ length: 100 }, (_, rank) => `user-${rank + 1}`) },
+    "catchup/segments": "from=5",
+    "explorer/search": `query=${id}`,
+    "light-client/consistency": "from=3600",
+    "merklized-state/account-path": `account=user-1&height=${height}`,
+    "merklized-state/segment-path": `segment=5&height=${height}`,
+  };
+  const scansBefore = await scansOfEvents(database);
+  let slowest = { path: "", ms: 0 };
+  {
+    await using api = await startApi({
+      ...database.env,
+      BLURT_RPC_URL: nodeUrl,
+      WALLET_API_ENABLE_CONFIG: 1,
+      WALLET_API_ENABLE_DATABASE: 1,
+    });
+    for (const [path, { get }] of Object.entries(document.paths).filter(([path]) => !/stream|submit/.test(path))) {
+      const query = queries[path.slice(4)] ?? (get.parameters[0]?.name === "account" ? "account=user-1" : "");
+      const startedAt = performance.now();
+      const response = await (get
+        ? fetch(`${api.url}${path}?${query}`)
+        : fetch(api.url + path, { method: "POST", body: JSON.stringify(query) }));
+      const text = await response.text();
+      if (!response.ok) throw new Error(`${path}: ${text}`);
+      if (performance.now() - startedAt > slowest.ms) slowest = { path, ms: performance.now() - startedAt };
+    }
+  }
+  figure(`slowest route (${slowest.path}), ${name}`, slowest.ms, "ms", { atMost: STATEMENT_TIMEOUT_MS });
+  const scans = (await scansOfEvents(database)) - scansBefore;
+  if (scans > 0) throw new Error(`the routes scanned the events table ${scans} times`);
+}

@@ -1,0 +1,20 @@
+import { compareWithPeer } from "../audit/peer.ts";
+import type { Operator } from "../client/operator.ts";
+import { FatalError, messageOf } from "../errors.ts";
+import { RequestError } from "../history/errors.ts";
+import { Proofs } from "../history/proofs.ts";
+import type { Context } from "./context.ts";
+import { asFatal, openReader } from "./database.ts";
+import { operatorsAt } from "./trust.ts";
+
+export async function auditPeerCommand(context: Context, url: string): Promise<void> {
+  const [peer] = operatorsAt([url], context.settings.BACKFILL_RPC_TIMEOUT_MS) as [Operator];
+  await using database = await openReader(context);
+  const { kept, tree } = await new Proofs(database.reader)
+    .read(context.signal, async (seal) => ({ kept: seal.kept, tree: await seal.segmentTree() }))
+    .catch((error) => asFatal(error instanceof RequestError ? new FatalError(`${error.message} here`) : error));
+  const height = await compareWithPeer(kept, tree, peer).catch((error) => {
+    throw error instanceof FatalError ? error : new FatalError(`peer ${peer.name}: ${messageOf(error)}`);
+  });
+  context.log.info({ height }, `the roots agree with ${peer.name}`);
+}

@@ -1,0 +1,98 @@
+import type { WalletEvent } from "../events/event.ts";
+import type { AccountProof } from "../proofs/account-tree.ts";
+import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
+import { ProofError, requireHash, unpackPath } from "../proofs/hash.ts";
+import { fetchJson, type Transport, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+
+const PATIENCE = { tries: 60, waitMs: 200 };
+const REWARD_FIGURES = 12;
+
+/** protoJSON, of which nothing is believed until it has been hashed. */
+export type Json = Record<string, unknown>;
+
+/** One operator's v2 API. An error's `code` is the HTTP status where there was one. */
+export class Operator {
+  /** Without whatever key the URL may hold. */
+  readonly name: string;
+  private readonly base: string;
+  private readonly transport: Transport;
+
+  constructor(url: string, transport: Transport) {
+    this.name = new URL(url).origin;
+    this.base = `${url.replace(/\/+$/, "").replace(/\/v2$/, "")}/v2/`;
+    this.transport = transport;
+  }
+
+  /** Waits out the operator's limits. */
+  async get<Reply = Json>(path: string, query: Record<string, string | number | undefined> = {}): Promise<Reply> {
+    const given = Object.entries(query).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, String(value)]],
+    );
+    for (let tries = 1; ; tries++) {
+      const reply = await fetchJson<{ error?: { code?: number; message?: string } } | null>(
+        this.transport,
+        `${this.base}${path}?${new URLSearchParams(given)}`,
+      );
+      if (reply && !reply.error) return reply as Reply;
+      const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
+      if ((code !== 429 && message !== "server busy") || tries === PATIENCE.tries) {
+        throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
+      }
+      await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
+    }
+  }
+
+  /** The newest, unless a height is given. Its signature has not been checked. */
+  async checkpoint(height?: number): Promise<SignedCheckpoint> {
+    const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } =
+      await this.get("state-signature/block", { height });
+    return {
+      formatVersion,
+      chainId,
+      segmentBlocks,
+      height: Number(rest.height),
+      time,
+      segmentsRoot,
+      accountsRoot,
+      publicKey,
+      signature,
+    } as SignedCheckpoint;
+  }
+}
+
+/** The symbols are not hashed, so they are derived, not taken. */
+export function toEvent(json: Json): WalletEvent {
+  return {
+    account: json.account,
+    role: json.role,
+    op_type: json.opType,
+    block_num: json.blockNum,
+    block_seq: json.blockSeq ?? 0,
+    trx_id: json.trxId ?? null,
+    op_in_trx: json.opInTrx ?? 0,
+    virtual_op: Number(json.virtualOp ?? 0),
+    timestamp: json.timestamp,
+    amount: json.amount ?? null,
+    symbol: json.amount == null ? null : "BLURT",
+    vesting_amount: json.vestingAmount ?? null,
+    vesting_symbol: json.vestingAmount == null ? null : "VESTS",
+    counterparty: json.counterparty ?? null,
+    memo: json.memo ?? null,
+    author: json.author ?? null,
+    permlink: json.permlink ?? null,
+    request_id: json.requestId ?? null,
+  } as WalletEvent;
+}
+
+export function toAccountProof(json: unknown): AccountProof {
+  const { state, path, other } = (json ?? {}) as { state?: Json; path?: string; other?: Json };
+  const { eventCount, head, rewards } = state ?? {};
+  const figures = Array.isArray(rewards) ? rewards.filter((figure) => /^\d{1,60}$/.test(figure)) : [];
+  if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES))
+    throw new ProofError("an account's state is malformed");
+  return {
+    state: state && { count: eventCount as number, head: requireHash(head), rewards: figures.map(BigInt) },
+    path: unpackPath(path),
+    other: other && { key: requireHash(other.key), stateHash: requireHash(other.stateHash) },
+  };
+}

@@ -1,0 +1,163 @@
+import type { WalletEvent } from "../events/event.ts";
+import { OP_TYPES } from "../events/operations.ts";
+import type { Totals } from "../history/answers.ts";
+import { encodeCursor } from "../history/cursor.ts";
+import { parseAccount } from "../history/request.ts";
+import { type AccountState, emptyState, totalsOf } from "../proofs/account-state.ts";
+import { verifyAccount } from "../proofs/account-tree.ts";
+import { type Checkpoint, messageOfCheckpoint } from "../proofs/checkpoint.ts";
+import { encodeEvent, extendChain } from "../proofs/encoding.ts";
+import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "../proofs/hash.ts";
+import { isConsistent } from "../proofs/segment-tree.ts";
+import { type Agreement, checkTrust, findAgreement, type Trust } from "./agreement.ts";
+import { type Json, Operator, toAccountProof, toEvent } from "./operator.ts";
+import { type Transport, transportOf } from "./rpc.ts";
+
+const PAGE_SIZE = 200;
+
+export interface VerifierOptions extends Trust, Partial<Transport> {
+  /** One for each operator. */
+  urls: readonly string[];
+  /** A checkpoint from an earlier run. One that does not extend it is refused. */
+  lastSeen?: Checkpoint;
+}
+
+/** Sealed history is no longer what it was at a checkpoint seen before: repaired, or rewritten. */
+export class HistoryChangedError extends ProofError {}
+
+export interface VerifiedAccount extends Agreement {
+  account: string;
+  /** Up to the checkpoint, as `totals` is. */
+  event_count: number;
+  totals: Totals;
+  /** The events up to the checkpoint, newest first. A page is checked before it is given. */
+  provedPages(): AsyncGenerator<WalletEvent[]>;
+  /** All events, newest first. Those after the checkpoint are only an operator's word. */
+  events(): AsyncGenerator<WalletEvent & { verified: boolean }>;
+}
+
+/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError. */
+export class HistoryVerifier {
+  /** Keep it, and pass it in the next time. */
+  lastSeen: Checkpoint | undefined;
+  private readonly operators: Operator[];
+  private readonly trust: Trust;
+
+  constructor(options: VerifierOptions) {
+    this.trust = checkTrust(options);
+    this.operators = options.urls.map((url) => new Operator(url, transportOf(options)));
+    this.lastSeen = options.lastSeen;
+  }
+
+  async checkpoint(): Promise<Agreement> {
+    const agreement = await findAgreement(this.operators, this.trust);
+    const [seen, now] = [this.lastSeen, agreement.checkpoint];
+    if (seen) await (seen.height <= now.height ? this.requireExtension(seen, now) : this.requireExtension(now, seen));
+    if (!seen || now.height > seen.height) this.lastSeen = now;
+    return agreement;
+  }
+
+  async account(name: string): Promise<VerifiedAccount> {
+    const account = parseAccount(name);
+    const agreement = await this.checkpoint();
+    const { checkpoint } = agreement;
+    const state = await this.fromAny(async (operator) => {
+      const proof = toAccountProof(
+        (await operator.get("merklized-state/account-path", { account, height: checkpoint.height })).proof,
+      );
+      verifyAccount(account, proof, checkpoint.accountsRoot, portableHash);
+      return proof.state ?? emptyState();
+    }, agreement.notes);
+    const provedPages = (): AsyncGenerator<WalletEvent[]> => this.provedPages(account, state, agreement);
+    const unverified = (): AsyncGenerator<WalletEvent> => this.eventsAfter(account, checkpoint);
+    async function* events(): ReturnType<VerifiedAccount["events"]> {
+      for await (const event of unverified()) yield { ...event, verified: false };
+      for await (const page of provedPages()) for (const event of page) yield { ...event, verified: true };
+    }
+    return { ...agreement, account, event_count: state.count, totals: totalsOf(state), provedPages, events };
+  }
+
+  /** Each page must hash up to what the one after it started from, and the chain must run back to its start. */
+  private async *provedPages(
+    account: string,
+    state: AccountState,
+    { checkpoint, notes }: Agreement,
+  ): AsyncGenerator<WalletEvent[]> {
+    for (let [expected, cursor] = [state.head, undefined as string | undefined]; expected !== ZERO_HASH; ) {
+      const page = await this.fromAny(async (operator) => {
+        const reply = await operator.get("light-client/history", {
+          account,
+          height: checkpoint.height,
+          limit: PAGE_SIZE,
+          cursor,
+        });
+        const [items, previous] = [listOf(reply.items).map(toEvent), requireHash(reply.previousHash)];
+        const head = items.reduceRight((hash, event) => extendChain(hash, encodeEvent(event), portableHash), previous);
+        if (items.length === 0 || head !== expected)
+          throw new ProofError(`the events given for ${account} are not those that were signed`);
+        return { items, previous };
+      }, notes);
+      const oldest = page.items[page.items.length - 1] as WalletEvent;
+      // Made from the checked page, so that one operator's cursor cannot mislead the next.
+      [expected, cursor] = [page.previous, encodeCursor(account, { block: oldest.block_num, seq: oldest.block_seq })];
+      yield page.items;
+    }
+  }
+
+  private async *eventsAfter(account: string, { height }: Checkpoint): AsyncGenerator<WalletEvent> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.fromAny((operator) =>
+        operator.get("wallet/history", { account, op_types: OP_TYPES.join(), limit: PAGE_SIZE, cursor }),
+      );
+      const events = listOf(page.items).map(toEvent);
+      const newer = events.filter((event) => event.block_num > height);
+      yield* newer;
+      cursor =
+        events.length > 0 && newer.length === events.length ? (page.nextCursor as string | undefined) : undefined;
+    } while (cursor);
+  }
+
+  private async requireExtension(older: Checkpoint, newer: Checkpoint): Promise<void> {
+    const changed = new HistoryChangedError(
+      `the sealed history up to block ${older.height} is not what was signed before`,
+    );
+    if (older.chainId !== newer.chainId || older.segmentBlocks !== newer.segmentBlocks) throw changed;
+    if (older.height === newer.height) {
+      if (messageOfCheckpoint(older) !== messageOfCheckpoint(newer)) throw changed;
+      return;
+    }
+    const treeOf = ({ height, segmentBlocks, segmentsRoot }: Checkpoint) => ({
+      size: height / segmentBlocks,
+      root: segmentsRoot,
+    });
+    await this.fromAny(async (operator) => {
+      const { path } = await operator
+        .get<{ path?: string }>("light-client/consistency", { from: older.height, to: newer.height })
+        .catch((error) => {
+          if (error.code !== 404) throw error;
+          throw new HistoryChangedError(`block ${newer.height} was sealed before, and is not now`);
+        });
+      if (!isConsistent(treeOf(older), treeOf(newer), unpackPath(path), portableHash)) throw changed;
+    });
+  }
+
+  /** The first answer that checks out; anyone may supply it. If none does, a false one is reported before an outage. */
+  private async fromAny<Answer>(ask: (operator: Operator) => Promise<Answer>, notes: string[] = []): Promise<Answer> {
+    let failure: unknown;
+    for (const operator of this.operators) {
+      try {
+        return await ask(operator);
+      } catch (error) {
+        const note = `${operator.name}: ${(error as Error).message}`;
+        if (error instanceof ProofError && !notes.includes(note)) notes.push(note);
+        if (!(failure instanceof ProofError)) failure = error;
+      }
+    }
+    throw failure;
+  }
+}
+
+function listOf(items: unknown): Json[] {
+  return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
+}

@@ -1,0 +1,70 @@
+import { ProofError, requireHash, unpackPath } from "../proofs/hash.js";
+import { fetchJson, UNAVAILABLE, WalletHistoryError } from "./rpc.js";
+const PATIENCE = { tries: 60, waitMs: 200 };
+const REWARD_FIGURES = 12;
+/** One operator's v2 API. An error's `code` is the HTTP status where there was one. */
+export class Operator {
+    /** Without whatever key the URL may hold. */
+    name;
+    base;
+    transport;
+    constructor(url, transport) {
+        this.name = new URL(url).origin;
+        this.base = `${url.replace(/\/+$/, "").replace(/\/v2$/, "")}/v2/`;
+        this.transport = transport;
+    }
+    /** Waits out the operator's limits. */
+    async get(path, query = {}) {
+        const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+        for (let tries = 1;; tries++) {
+            const reply = await fetchJson(this.transport, `${this.base}${path}?${new URLSearchParams(given)}`);
+            if (reply && !reply.error)
+                return reply;
+            const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
+            if ((code !== 429 && message !== "server busy") || tries === PATIENCE.tries) {
+                throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
+            }
+            await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
+        }
+    }
+    /** The newest, unless a height is given. Its signature has not been checked. */
+    async checkpoint(height) {
+        const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } = await this.get("state-signature/block", { height });
+        return { formatVersion, chainId, segmentBlocks, height: Number(rest.height), time, segmentsRoot, accountsRoot, publicKey, signature };
+    }
+}
+/** The symbols are not hashed, so they are derived, not taken. */
+export function toEvent(json) {
+    return {
+        account: json.account,
+        role: json.role,
+        op_type: json.opType,
+        block_num: json.blockNum,
+        block_seq: json.blockSeq ?? 0,
+        trx_id: json.trxId ?? null,
+        op_in_trx: json.opInTrx ?? 0,
+        virtual_op: Number(json.virtualOp ?? 0),
+        timestamp: json.timestamp,
+        amount: json.amount ?? null,
+        symbol: json.amount == null ? null : "BLURT",
+        vesting_amount: json.vestingAmount ?? null,
+        vesting_symbol: json.vestingAmount == null ? null : "VESTS",
+        counterparty: json.counterparty ?? null,
+        memo: json.memo ?? null,
+        author: json.author ?? null,
+        permlink: json.permlink ?? null,
+        request_id: json.requestId ?? null,
+    };
+}
+export function toAccountProof(json) {
+    const { state, path, other } = (json ?? {});
+    const { eventCount, head, rewards } = state ?? {};
+    const figures = Array.isArray(rewards) ? rewards.filter((figure) => /^\d{1,60}$/.test(figure)) : [];
+    if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES))
+        throw new ProofError("an account's state is malformed");
+    return {
+        state: state && { count: eventCount, head: requireHash(head), rewards: figures.map(BigInt) },
+        path: unpackPath(path),
+        other: other && { key: requireHash(other.key), stateHash: requireHash(other.stateHash) },
+    };
+}

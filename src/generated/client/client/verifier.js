@@ -1,0 +1,124 @@
+import { OP_TYPES } from "../events/operations.js";
+import { encodeCursor } from "../history/cursor.js";
+import { parseAccount } from "../history/request.js";
+import { emptyState, totalsOf } from "../proofs/account-state.js";
+import { verifyAccount } from "../proofs/account-tree.js";
+import { messageOfCheckpoint } from "../proofs/checkpoint.js";
+import { encodeEvent, extendChain } from "../proofs/encoding.js";
+import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "../proofs/hash.js";
+import { isConsistent } from "../proofs/segment-tree.js";
+import { checkTrust, findAgreement } from "./agreement.js";
+import { Operator, toAccountProof, toEvent } from "./operator.js";
+import { transportOf } from "./rpc.js";
+const PAGE_SIZE = 200;
+/** Sealed history is no longer what it was at a checkpoint seen before: repaired, or rewritten. */
+export class HistoryChangedError extends ProofError {
+}
+/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError. */
+export class HistoryVerifier {
+    /** Keep it, and pass it in the next time. */
+    lastSeen;
+    operators;
+    trust;
+    constructor(options) {
+        this.trust = checkTrust(options);
+        this.operators = options.urls.map((url) => new Operator(url, transportOf(options)));
+        this.lastSeen = options.lastSeen;
+    }
+    async checkpoint() {
+        const agreement = await findAgreement(this.operators, this.trust);
+        const [seen, now] = [this.lastSeen, agreement.checkpoint];
+        if (seen)
+            await (seen.height <= now.height ? this.requireExtension(seen, now) : this.requireExtension(now, seen));
+        if (!seen || now.height > seen.height)
+            this.lastSeen = now;
+        return agreement;
+    }
+    async account(name) {
+        const account = parseAccount(name);
+        const agreement = await this.checkpoint();
+        const { checkpoint } = agreement;
+        const state = await this.fromAny(async (operator) => {
+            const proof = toAccountProof((await operator.get("merklized-state/account-path", { account, height: checkpoint.height })).proof);
+            verifyAccount(account, proof, checkpoint.accountsRoot, portableHash);
+            return proof.state ?? emptyState();
+        }, agreement.notes);
+        const provedPages = () => this.provedPages(account, state, agreement);
+        const unverified = () => this.eventsAfter(account, checkpoint);
+        async function* events() {
+            for await (const event of unverified())
+                yield { ...event, verified: false };
+            for await (const page of provedPages())
+                for (const event of page)
+                    yield { ...event, verified: true };
+        }
+        return { ...agreement, account, event_count: state.count, totals: totalsOf(state), provedPages, events };
+    }
+    /** Each page must hash up to what the one after it started from, and the chain must run back to its start. */
+    async *provedPages(account, state, { checkpoint, notes }) {
+        for (let [expected, cursor] = [state.head, undefined]; expected !== ZERO_HASH;) {
+            const page = await this.fromAny(async (operator) => {
+                const reply = await operator.get("light-client/history", { account, height: checkpoint.height, limit: PAGE_SIZE, cursor });
+                const [items, previous] = [listOf(reply.items).map(toEvent), requireHash(reply.previousHash)];
+                const head = items.reduceRight((hash, event) => extendChain(hash, encodeEvent(event), portableHash), previous);
+                if (items.length === 0 || head !== expected)
+                    throw new ProofError(`the events given for ${account} are not those that were signed`);
+                return { items, previous };
+            }, notes);
+            const oldest = page.items[page.items.length - 1];
+            // Made from the checked page, so that one operator's cursor cannot mislead the next.
+            [expected, cursor] = [page.previous, encodeCursor(account, { block: oldest.block_num, seq: oldest.block_seq })];
+            yield page.items;
+        }
+    }
+    async *eventsAfter(account, { height }) {
+        let cursor;
+        do {
+            const page = await this.fromAny((operator) => operator.get("wallet/history", { account, op_types: OP_TYPES.join(), limit: PAGE_SIZE, cursor }));
+            const events = listOf(page.items).map(toEvent);
+            const newer = events.filter((event) => event.block_num > height);
+            yield* newer;
+            cursor = events.length > 0 && newer.length === events.length ? page.nextCursor : undefined;
+        } while (cursor);
+    }
+    async requireExtension(older, newer) {
+        const changed = new HistoryChangedError(`the sealed history up to block ${older.height} is not what was signed before`);
+        if (older.chainId !== newer.chainId || older.segmentBlocks !== newer.segmentBlocks)
+            throw changed;
+        if (older.height === newer.height) {
+            if (messageOfCheckpoint(older) !== messageOfCheckpoint(newer))
+                throw changed;
+            return;
+        }
+        const treeOf = ({ height, segmentBlocks, segmentsRoot }) => ({ size: height / segmentBlocks, root: segmentsRoot });
+        await this.fromAny(async (operator) => {
+            const { path } = await operator.get("light-client/consistency", { from: older.height, to: newer.height }).catch((error) => {
+                if (error.code !== 404)
+                    throw error;
+                throw new HistoryChangedError(`block ${newer.height} was sealed before, and is not now`);
+            });
+            if (!isConsistent(treeOf(older), treeOf(newer), unpackPath(path), portableHash))
+                throw changed;
+        });
+    }
+    /** The first answer that checks out; anyone may supply it. If none does, a false one is reported before an outage. */
+    async fromAny(ask, notes = []) {
+        let failure;
+        for (const operator of this.operators) {
+            try {
+                return await ask(operator);
+            }
+            catch (error) {
+                const note = `${operator.name}: ${error.message}`;
+                if (error instanceof ProofError && !notes.includes(note))
+                    notes.push(note);
+                if (!(failure instanceof ProofError))
+                    failure = error;
+            }
+        }
+        throw failure;
+    }
+}
+function listOf(items) {
+    return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
+}

@@ -1,0 +1,20 @@
+import { ed25519 } from "@noble/curves/ed25519.js";
+import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+export const FORMAT_VERSION = 1;
+/** The text that is signed. */
+export function messageOfCheckpoint(checkpoint) {
+    const { formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot } = checkpoint;
+    return `blurt-wallet-indexer checkpoint:${JSON.stringify([formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot])}`;
+}
+export function publicKeyOf(secretKey) {
+    return bytesToHex(ed25519.getPublicKey(hexToBytes(secretKey)));
+}
+export function signCheckpoint(checkpoint, secretKey) {
+    const signature = ed25519.sign(utf8ToBytes(messageOfCheckpoint(checkpoint)), hexToBytes(secretKey));
+    return { ...checkpoint, publicKey: publicKeyOf(secretKey), signature: bytesToHex(signature) };
+}
+export function isSigned(signed) {
+    if (!/^[0-9a-f]{128}$/.test(signed.signature) || !/^[0-9a-f]{64}$/.test(signed.publicKey))
+        return false;
+    return ed25519.verify(hexToBytes(signed.signature), utf8ToBytes(messageOfCheckpoint(signed)), hexToBytes(signed.publicKey), { zip215: false });
+}

@@ -1,0 +1,81 @@
+import { callerOf } from "../../channel.ts";
+import type { Logger } from "../../log.ts";
+import { publicKeyOf, signCheckpoint } from "../../proofs/checkpoint.ts";
+import { type DatabaseAddress, type Queryable, unlessFailure } from "../../store/connection.ts";
+import { DatabaseRetry } from "../../store/retry.ts";
+import { readCheckpoints, replaceSignature } from "../../store/seals/checkpoints.ts";
+import { hasWork, readSealProgress, setSegmentBlocks } from "../../store/seals/progress.ts";
+import { Session } from "../../store/session.ts";
+import { pause, unlessAborted } from "../../waiting.ts";
+import type { SealerOptions } from "./sealer.ts";
+import type { SealThread } from "./worker.ts";
+
+const LOG_EVERY_MS = 10_000;
+
+export interface SealingOptions extends SealerOptions {
+  segmentBlocks: number;
+  databaseTimeoutMs: number;
+  /** Without it, sealing ends once there is nothing left to do. */
+  pollIntervalMs?: number;
+}
+
+/** Keeps the seal up with the store, on a migrated database. A thread is started only while there is work. */
+export async function runSealing(
+  address: DatabaseAddress,
+  options: SealingOptions,
+  log: Logger,
+  signal: AbortSignal,
+): Promise<void> {
+  const retry = new DatabaseRetry(log, signal);
+  await using session = new Session(address, options.databaseTimeoutMs);
+  const query = <T>(work: (sql: Queryable) => Promise<T>): Promise<T> => retry.run(() => session.run(work));
+  if (await query((sql) => setSegmentBlocks(sql, options.segmentBlocks))) {
+    log.warn("PROOF_SEGMENT_BLOCKS has changed, so all history is sealed again");
+  }
+  await query((sql) => signWithOwnKey(sql, options.secretKey));
+  log.info({ publicKey: publicKeyOf(options.secretKey) }, "sealing");
+  if (options.pollIntervalMs === undefined) return sealAll(address, options, retry, log, signal);
+  while (!signal.aborted) {
+    // The tail reports a database that is down.
+    const progress = await unlessAborted(
+      session.run(readSealProgress).catch(() => undefined),
+      signal,
+    );
+    if (progress && hasWork(progress)) await sealAll(address, options, retry, log, signal);
+    await pause(options.pollIntervalMs, signal);
+  }
+}
+
+async function sealAll(
+  address: DatabaseAddress,
+  options: SealingOptions,
+  retry: DatabaseRetry,
+  log: Logger,
+  signal: AbortSignal,
+): Promise<void> {
+  const worker = new Worker(new URL("worker.ts", import.meta.url));
+  const call = callerOf<SealThread>(worker);
+  const step = async (): Promise<number | undefined> =>
+    unlessFailure(await unlessAborted(call("step", address, options), signal)).height;
+  try {
+    let [sealed, loggedAt] = [undefined as number | undefined, Date.now()];
+    for (let height = await retry.run(step); height !== undefined; height = await retry.run(step)) {
+      sealed = height;
+      if (Date.now() - loggedAt < LOG_EVERY_MS) continue;
+      loggedAt = Date.now();
+      log.info({ height }, "sealing history");
+    }
+    if (sealed !== undefined) log.info({ height: sealed }, "sealed");
+  } finally {
+    await call("close").catch(() => {});
+    worker.terminate();
+  }
+}
+
+/** After a restore on another host, or a change of key. */
+async function signWithOwnKey(sql: Queryable, secretKey: string): Promise<void> {
+  const publicKey = publicKeyOf(secretKey);
+  for (const old of await readCheckpoints(sql)) {
+    if (old.publicKey !== publicKey) await replaceSignature(sql, old, signCheckpoint(old, secretKey));
+  }
+}

@@ -1,0 +1,42 @@
+import type { WalletEvent } from "../events/event.ts";
+import type { Hash } from "./hash.ts";
+
+/** All that is proved of an event. Left out is what differs between honest nodes. */
+export function provedFields(event: WalletEvent): (string | number | null)[] {
+  return [
+    event.block_num,
+    event.block_seq,
+    event.timestamp,
+    event.op_type,
+    event.role,
+    event.account,
+    event.counterparty,
+    event.amount,
+    event.vesting_amount,
+    event.memo,
+    event.author,
+    event.permlink,
+    event.request_id,
+    event.trx_id,
+    event.op_in_trx,
+  ];
+}
+
+/** Canonical JSON (RFC 8785), which for a list of strings, integers and nulls is what JavaScript writes. */
+export function encodeEvent(event: WalletEvent): string {
+  return JSON.stringify(provedFields(event));
+}
+
+export function extendChain(head: string, encodedEvent: string, hash: Hash): string {
+  return hash(`chain:${head}:${encodedEvent}`);
+}
+
+/** `times` has each block's time in Unix seconds. */
+export function segmentDigest(
+  firstBlock: number,
+  times: readonly number[],
+  encodedEvents: readonly string[],
+  hash: Hash,
+): string {
+  return hash(`segment:[${firstBlock},${JSON.stringify(times)},[${encodedEvents.join()}]]`);
+}

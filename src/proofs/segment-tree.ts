@@ -1,0 +1,140 @@
+// The append-only Merkle tree of RFC 9162, over the segments' digests.
+import { hexToBytes } from "@noble/hashes/utils.js";
+import { type Hash, ProofError } from "./hash.ts";
+
+/** Gives the root and the proofs of the tree as it was at any size. */
+export class SegmentTree {
+  readonly digests: string[] = [];
+  /** Level n holds the roots of the complete subtrees of 2^n leaves. */
+  private readonly levels: string[][] = [];
+  private readonly hash: Hash;
+
+  constructor(hash: Hash) {
+    this.hash = hash;
+  }
+
+  get size(): number {
+    return this.digests.length;
+  }
+
+  append(digest: string): void {
+    this.digests.push(digest);
+    let node = leafHash(digest, this.hash);
+    for (let height = 0; ; height++) {
+      const level = this.levels[height] ?? [];
+      this.levels[height] = level;
+      if (level.push(node) % 2 === 1) return;
+      node = nodeHash(level[level.length - 2] as string, node, this.hash);
+    }
+  }
+
+  root(size: number): string {
+    return this.subtree(0, size);
+  }
+
+  inclusion(index: number, size: number): string[] {
+    const path: string[] = [];
+    for (const { sibling } of descend(index, size)) path.unshift(this.subtree(...sibling));
+    return path;
+  }
+
+  consistency(older: number, size: number): string[] {
+    const { steps, shared } = descendToEdge(older, size);
+    const path = steps.map(({ sibling }) => this.subtree(...sibling)).reverse();
+    return shared[0] === 0 ? path : [this.subtree(...shared), ...path];
+  }
+
+  private subtree(start: number, end: number): string {
+    const height = Math.log2(end - start);
+    if (Number.isInteger(height)) return this.levels[height]?.[start / (end - start)] as string;
+    const middle = start + leftSize(end - start);
+    return nodeHash(this.subtree(start, middle), this.subtree(middle, end), this.hash);
+  }
+}
+
+export function verifyInclusion(
+  digest: string,
+  index: number,
+  size: number,
+  path: readonly string[],
+  root: string,
+  hash: Hash,
+): void {
+  const steps = descend(index, size).reverse();
+  const climb = (node: string, { fromRight }: Step, at: number): string =>
+    join(node, path[at] as string, fromRight, hash);
+  if (index >= size || path.length !== steps.length || steps.reduce(climb, leafHash(digest, hash)) !== root) {
+    throw new ProofError(`segment ${index} is not the one that was signed`);
+  }
+}
+
+export function isConsistent(
+  older: { size: number; root: string },
+  newer: { size: number; root: string },
+  proof: readonly string[],
+  hash: Hash,
+): boolean {
+  if (older.size < 1 || older.size > newer.size) return false;
+  const { steps, shared } = descendToEdge(older.size, newer.size);
+  // Where the shared subtree is the whole older tree, the proof leaves it out.
+  const [start, ...path] = shared[0] === 0 ? [older.root, ...proof] : proof;
+  if (start === undefined || path.length !== steps.length) return false;
+  let [oldRoot, newRoot] = [start, start];
+  for (const [at, { fromRight }] of steps.reverse().entries()) {
+    newRoot = join(newRoot, path[at] as string, fromRight, hash);
+    if (fromRight) oldRoot = join(oldRoot, path[at] as string, true, hash);
+  }
+  return oldRoot === older.root && newRoot === newer.root;
+}
+
+type Span = [start: number, end: number];
+
+interface Step {
+  own: Span;
+  sibling: Span;
+  /** The way down went right, so the sibling is on the left. */
+  fromRight: boolean;
+}
+
+/** The way from the root to a leaf. */
+function descend(index: number, size: number): Step[] {
+  const steps: Step[] = [];
+  for (let [start, end] = [0, size]; end - start > 1; [start, end] = (steps[steps.length - 1] as Step).own) {
+    const middle = start + leftSize(end - start);
+    const [left, right]: [Span, Span] = [
+      [start, middle],
+      [middle, end],
+    ];
+    steps.push(
+      index >= middle
+        ? { own: right, sibling: left, fromRight: true }
+        : { own: left, sibling: right, fromRight: false },
+    );
+  }
+  return steps;
+}
+
+/** The way down to the largest subtree that ends where the older tree does. */
+function descendToEdge(older: number, size: number): { steps: Step[]; shared: Span } {
+  if (older === size) return { steps: [], shared: [0, size] };
+  const all = descend(older - 1, size);
+  const steps = all.slice(0, all.findIndex(({ own }) => own[1] === older) + 1);
+  return { steps, shared: (steps[steps.length - 1] as Step).own };
+}
+
+/** The largest power of two below the count. */
+function leftSize(count: number): number {
+  return 2 ** (31 - Math.clz32(count - 1));
+}
+
+function join(node: string, sibling: string, fromRight: boolean, hash: Hash): string {
+  return fromRight ? nodeHash(sibling, node, hash) : nodeHash(node, sibling, hash);
+}
+
+function leafHash(digest: string, hash: Hash): string {
+  return hash(hexToBytes(`00${digest}`));
+}
+
+function nodeHash(left: string, right: string, hash: Hash): string {
+  return hash(hexToBytes(`01${left}${right}`));
+}

@@ -1,0 +1,63 @@
+import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
+import type { SegmentTree } from "../../proofs/segment-tree.ts";
+import type { Queryable } from "../connection.ts";
+
+/** Newest first. */
+export async function readCheckpoints(sql: Queryable): Promise<SignedCheckpoint[]> {
+  return (await sql<{ signed: SignedCheckpoint }[]>`select signed from checkpoints order by height desc`).map(
+    (row) => row.signed,
+  );
+}
+
+export async function readBucketRoots(sql: Queryable, height: number): Promise<string[] | undefined> {
+  const [row] = await sql<
+    { roots: string }[]
+  >`select encode(bucket_roots, 'hex') as roots from checkpoints where height = ${height}`;
+  return row?.roots.match(/.{64}/g) ?? undefined;
+}
+
+/** Appends the stored digests that the tree lacks, up to this size. */
+export async function growTree(sql: Queryable, tree: SegmentTree, size: number): Promise<void> {
+  if (tree.size >= size) return;
+  const rows = await sql<{ segment: number; digest: string }[]>`
+    select segment, encode(digest, 'hex') as digest from segments where segment >= ${tree.size} and segment < ${size} order by 1`;
+  // Another request may have appended some meanwhile.
+  for (const { segment, digest } of rows) if (segment === tree.size) tree.append(digest);
+}
+
+export function addSegments(sql: Queryable, first: number, digests: readonly string[]) {
+  return sql`
+    insert into segments select ${first}::integer + place - 1, decode(digest, 'hex')
+    from unnest(${digests as string[]}::text[]) with ordinality added (digest, place)`;
+}
+
+export function addCheckpoint(sql: Queryable, signed: SignedCheckpoint, bucketRoots: readonly string[]) {
+  return sql`insert into checkpoints values (${signed.height}, ${JSON.stringify(signed)}::text::jsonb, decode(${bucketRoots.join("")}, 'hex'))`;
+}
+
+/** Does nothing if the checkpoint has been replaced meanwhile. */
+export async function replaceSignature(sql: Queryable, old: SignedCheckpoint, signed: SignedCheckpoint): Promise<void> {
+  await sql`update checkpoints set signed = ${JSON.stringify(signed)}::text::jsonb where signed = ${JSON.stringify(old)}::text::jsonb`;
+}
+
+/** The statements that move the seal to `height`, and drop what only checkpoints below `oldestKept` need. */
+export function advanceSeal(sql: Queryable, height: number, oldestKept: number) {
+  return [
+    sql`delete from checkpoints where height < ${oldestKept}`,
+    sql`
+      delete from account_states old using account_states newer
+      where newer.height > (select pruned_through from seal_state) and newer.height <= ${oldestKept}
+        and old.account_id = newer.account_id and old.height < newer.height`,
+    sql`update seal_state set height = ${height}, pruned_through = greatest(pruned_through, ${oldestKept})`,
+  ];
+}
+
+/** The last statements of going back to `height`, once no account has a later state. */
+export function retreatSeal(sql: Queryable, height: number, segments: number) {
+  return [
+    sql`delete from account_states where height > ${height}`,
+    sql`delete from chain_marks where block_num > ${height}`,
+    sql`delete from segments where segment >= ${segments}`,
+    sql`update seal_state set height = ${height}, reseal_from = null, pruned_through = least(pruned_through, ${height - 1})`,
+  ];
+}

@@ -1,0 +1,195 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { HistoryChangedError, HistoryVerifier, ProofError } from "../../src/client/index.ts";
+import { CHROMIUM, openPage } from "../support/browser.ts";
+import { blocksOf, busyChain, openWriter, recordedChain } from "../support/chains.ts";
+import { ROOT, runCommand, spawnProcess } from "../support/commands.ts";
+import { seal, startLiar, startOperator } from "../support/operators.ts";
+import { ALL_TYPES, RECORDED_ACCOUNTS, totalsOf } from "../support/oracle.ts";
+import { rejection } from "../support/tools.ts";
+import { rest } from "../support/v2.ts";
+
+const chain = busyChain(610);
+const verifierOf = (operators, options = {}) =>
+  new HistoryVerifier({
+    urls: operators.map(({ url }) => url),
+    trustedKeys: operators.flatMap(({ key }) => key ?? []),
+    ...options,
+  });
+const readAll = async (verifier, account = "user-1") => Array.fromAsync((await verifier.account(account)).events());
+
+test("every recorded account verifies, with true totals, and later events are marked", async () => {
+  const operator = await startOperator(await recordedChain(), {
+    env: { PROOF_SEGMENT_BLOCKS: "100", WALLET_API_MAX_LIMIT: "7" },
+  });
+  for (const account of [...RECORDED_ACCOUNTS, "nobody"]) {
+    const verified = await verifierOf([operator]).account(account);
+    const events = await operator.history({ account, op_types: ALL_TYPES });
+    expect(await Array.fromAsync(verified.events())).toEqual(
+      events.map((event) => ({ ...event, verified: event.block_num <= 300 })),
+    );
+    expect(verified).toMatchObject({
+      totals: totalsOf(events.filter((event) => event.block_num <= 300)),
+      signers: [operator.key],
+      stale: true,
+    });
+  }
+});
+
+const flip = (text) => `${text[0] === "a" ? "b" : "a"}${text.slice(1)}`;
+const PROVED_FIELDS =
+  "account role opType blockNum blockSeq trxId opInTrx timestamp amount vestingAmount counterparty memo author permlink requestId".split(
+    " ",
+  );
+const onPage = (change) => (reply, path, n) =>
+  path.endsWith("light-client/history") && change(reply, n % reply.items.length, n);
+const onProof = (change) => (reply, path, n) => path.endsWith("account-path") && change(reply.proof, n);
+const onPath = (change) =>
+  onProof((proof, n) => {
+    const hashes = Buffer.from(proof.path, "base64").toString("hex").match(/.{64}/g);
+    proof.path = Buffer.from(change(hashes, n % hashes.length).join(""), "hex").toString("base64");
+  });
+
+const LIES = {
+  "a changed event": onPage(({ items }, at, n) => {
+    const field = PROVED_FIELDS[n % PROVED_FIELDS.length];
+    items[at][field] = typeof items[at][field] === "string" ? flip(items[at][field]) : (items[at][field] ?? 0) + 1;
+  }),
+  "a dropped event": onPage(({ items }, at) => items.splice(at, 1)),
+  "an added event": onPage(({ items }, at) => items.splice(at, 0, items[at])),
+  "reordered events": onPage(({ items }, at) => items.splice(at === 0 ? 1 : 0, 0, ...items.splice(at, 1))),
+  "a cut-off history": onPage((reply) => Object.assign(reply, { previousHash: "0".repeat(64), nextCursor: undefined })),
+  "an empty page": onPage((reply) => reply.items.splice(0)),
+  "a changed link": onPage((reply) => Object.assign(reply, { previousHash: flip(reply.previousHash) })),
+  "a changed total": onProof(({ state }, n) => state.rewards.splice(n % 12, 1, `${state.rewards[n % 12]}1`)),
+  "a changed count": onProof(({ state }) => state.eventCount++),
+  "a denied account": onProof((proof) => delete proof.state),
+  "a changed sibling": onPath((hashes, at) => hashes.with(at, flip(hashes[at]))),
+  "a dropped sibling": onPath((hashes, at) => hashes.toSpliced(at, 1)),
+  "an added sibling": onPath((hashes, at) => hashes.toSpliced(at, 0, hashes[at])),
+  "reordered siblings": onPath((hashes) => hashes.reverse()),
+  "a changed checkpoint": (reply, path, n) => {
+    const field = Object.keys(reply)[n % 9];
+    if (path.endsWith("signature/block"))
+      reply[field] = /^\d{1,9}$/.test(reply[field]) ? Number(reply[field]) + 20 : flip(reply[field]);
+  },
+};
+
+test("any change to an event, a proof or a checkpoint is refused, on whichever page", async () => {
+  const operator = await startOperator(chain);
+  let lie = () => {};
+  const liar = startLiar(operator, (reply, path, query) => void lie(reply, path, query));
+  const verifier = () => verifierOf([liar], { trustedKeys: [operator.key] });
+  expect((await readAll(verifier())).length).toBeGreaterThan(400);
+  for (const [name, tell] of Object.entries(LIES)) {
+    await fc.assert(
+      fc.asyncProperty(fc.nat(), async (n) => {
+        // A middle page, or the first.
+        const isTarget = (query) => query.has("cursor") === (n % 2 === 0);
+        lie = (reply, path, query) =>
+          (!path.endsWith("light-client/history") || isTarget(query)) && tell(reply, path, n);
+        expect([name, await rejection(readAll(verifier()))]).toEqual([name, expect.any(ProofError)]);
+      }),
+      { numRuns: name.includes("changed") ? 25 : 6 },
+    );
+  }
+});
+
+test("another account's proof, another chain's checkpoint and an untrusted key are refused", async () => {
+  const [operator, stranger] = [await startOperator(chain), await startOperator(chain)];
+  const swapped = startLiar(operator, (_, path, query) =>
+    query.has("account") ? rest(operator, `${path.slice(4)}?account=user-2&height=600`) : undefined,
+  );
+  expect((await rejection(readAll(verifierOf([swapped], { trustedKeys: [operator.key] })))).message).toContain(
+    "not the one that was signed",
+  );
+  expect((await rejection(readAll(verifierOf([operator], { chainId: "a".repeat(64) })))).message).toContain(
+    "another chain",
+  );
+  expect((await rejection(readAll(verifierOf([stranger], { trustedKeys: [operator.key] })))).message).toContain(
+    "not trusted",
+  );
+});
+
+test("the threshold picks the newest checkpoint that enough distinct keys have signed", async () => {
+  const [ahead, behind, other] = [
+    await startOperator(chain),
+    await startOperator(chain, { ranges: [[1, 545]] }),
+    await startOperator(busyChain(600, { seed: 2 })),
+  ];
+  const agreed = (operators, options) => verifierOf(operators, options).checkpoint();
+  expect((await agreed([behind, ahead])).checkpoint.height).toBe(600);
+  expect(await agreed([other, ahead, behind], { threshold: 2 })).toMatchObject({
+    checkpoint: { height: 540 },
+    signers: [ahead.key, behind.key],
+  });
+  expect(
+    (await readAll(verifierOf([other, ahead, behind], { threshold: 2 }))).filter((event) => event.verified)[0]
+      .block_num,
+  ).toBeLessThanOrEqual(540);
+  expect(
+    await rejection(agreed([ahead, ahead], { trustedKeys: [ahead.key, behind.key], threshold: 2 })),
+  ).toBeInstanceOf(ProofError);
+  expect((await rejection(agreed([ahead, other]))).message).toContain("different histories");
+});
+
+test("a later checkpoint must extend the one seen before, and a recent one is not stale", async () => {
+  const now = Math.floor(Date.now() / 1000);
+  const live = busyChain(700, { timeOf: (number) => now - 3 * (700 - number) });
+  const operator = await startOperator(live, { ranges: [[1, 100]] });
+  const verifier = verifierOf([operator]);
+  const { checkpoint: first } = await verifier.checkpoint();
+  await (await openWriter(operator.database, live)).write(blocksOf(live, 101));
+  await seal(operator.database, operator.env);
+  expect(await verifier.checkpoint()).toMatchObject({ checkpoint: { height: 700 }, stale: false });
+  for (const lastSeen of [
+    { ...first, segmentsRoot: flip(first.segmentsRoot) },
+    { ...first, height: 720 },
+  ]) {
+    expect(await rejection(verifierOf([operator], { lastSeen }).checkpoint())).toBeInstanceOf(HistoryChangedError);
+  }
+});
+
+test("the command and the documented example verify, against a server's default rate limit", async () => {
+  const operator = await startOperator(await recordedChain(), {
+    env: { WALLET_API_RATE_RPS: "", WALLET_API_MAX_LIMIT: "2" },
+  });
+  const verify = (env) => runCommand(["verify", "@Alice", "--url", `${operator.url}/`], env);
+  expect(await verify({ PROOF_TRUSTED_KEYS: ` ${operator.key.toUpperCase()}, ` })).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(`^Verified: all \\d+ events of alice[^]*${operator.key}[^]*stale`),
+  });
+  for (const env of [
+    {},
+    { PROOF_TRUSTED_KEYS: flip(operator.key) },
+    { PROOF_TRUSTED_KEYS: operator.key, PROOF_THRESHOLD: "2" },
+  ])
+    expect((await verify(env)).code).toBe(1);
+  const [, example] = /```js\n([\s\S]*?)```/.exec(await Bun.file(join(ROOT, "docs/proofs.md")).text());
+  const argv = [Bun.which("node"), "--input-type=module", "--eval", example];
+  expect(
+    (await spawnProcess(argv, { RPC_URL: operator.url, KEY: operator.key }, { cwd: ROOT }).finished()).output,
+  ).toContain("author_reward true");
+});
+
+test.skipIf(!CHROMIUM)("the page shows what was verified and by whose key, and notices a changed row", async () => {
+  const operator = await startOperator(chain);
+  const { page } = await openPage();
+  const open = (query = "") => page.goto(`${operator.url}/?account=user-1${query}`);
+  await open();
+  await page.getByText("Verified up to block 600").waitFor();
+  expect(await page.locator("#verification code").textContent()).toBe(operator.key);
+  await page.getByRole("button", { name: "Show older" }).waitFor();
+  const details = await page.locator("#events .detail").allTextContents();
+  expect(details.map((text) => text.includes("✓ verified"))).toEqual(
+    details.map((text) => Number(/block (\d+)/.exec(text)[1]) <= 600),
+  );
+  await open(`&key=${flip(operator.key)}`);
+  await page.getByText(/Verification failed.*not trusted/).waitFor();
+  await operator.database
+    .sql`update wallet_operation_events set vesting_amount = 1 where op_type = 14 and block_num between 580 and 600`;
+  await open();
+  await page.getByText(/Verification failed.*not those that were signed/).waitFor();
+  expect(await page.getByText("✓ verified").count()).toBe(0);
+});
