@@ -1,6 +1,7 @@
 import type { WalletEvent } from "../events/event.ts";
 import type { AccountProof } from "../proofs/account-tree.ts";
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
+import { requirePlainFields } from "../proofs/encoding.ts";
 import { ProofError, requireHash, unpackPath } from "../proofs/hash.ts";
 import { fetchJson, type Transport, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 
@@ -62,7 +63,7 @@ export class Operator {
 
 /** The symbols are not hashed, so they are derived, not taken. */
 export function toEvent(json: Json): WalletEvent {
-  return {
+  return requirePlainFields({
     account: json.account,
     role: json.role,
     op_type: json.opType,
@@ -81,13 +82,15 @@ export function toEvent(json: Json): WalletEvent {
     author: json.author ?? null,
     permlink: json.permlink ?? null,
     request_id: json.requestId ?? null,
-  } as WalletEvent;
+  } as WalletEvent);
 }
 
 export function toAccountProof(json: unknown): AccountProof {
   const { state, path, other } = (json ?? {}) as { state?: Json; path?: string; other?: Json };
   const { eventCount, head, rewards } = state ?? {};
-  const figures = Array.isArray(rewards) ? rewards.filter((figure) => /^\d{1,60}$/.test(figure)) : [];
+  const figures = Array.isArray(rewards)
+    ? rewards.filter((figure) => typeof figure === "string" && /^\d{1,60}$/.test(figure))
+    : [];
   if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES))
     throw new ProofError("an account's state is malformed");
   return {

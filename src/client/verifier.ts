@@ -1,5 +1,6 @@
 import type { WalletEvent } from "../events/event.ts";
 import { OP_TYPES } from "../events/operations.ts";
+import { BLOCK_SECONDS, secondsOf } from "../events/time.ts";
 import type { Totals } from "../history/answers.ts";
 import { encodeCursor } from "../history/cursor.ts";
 import { parseAccount } from "../history/request.ts";
@@ -11,9 +12,10 @@ import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "..
 import { isConsistent } from "../proofs/segment-tree.ts";
 import { type Agreement, checkTrust, findAgreement, type Trust } from "./agreement.ts";
 import { type Json, Operator, toAccountProof, toEvent } from "./operator.ts";
-import { type Transport, transportOf } from "./rpc.ts";
+import { type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 
 const PAGE_SIZE = 200;
+const CLOCK_SLACK_BLOCKS = 28_800;
 
 export interface VerifierOptions extends Trust, Partial<Transport> {
   /** One for each operator. */
@@ -40,7 +42,7 @@ export interface VerifiedAccount extends Agreement {
 export class HistoryVerifier {
   /** Keep it, and pass it in the next time. */
   lastSeen: Checkpoint | undefined;
-  private readonly operators: Operator[];
+  private operators: Operator[];
   private readonly trust: Trust;
 
   constructor(options: VerifierOptions) {
@@ -104,18 +106,33 @@ export class HistoryVerifier {
     }
   }
 
-  private async *eventsAfter(account: string, { height }: Checkpoint): AsyncGenerator<WalletEvent> {
-    let cursor: string | undefined;
-    do {
-      const page = await this.fromAny((operator) =>
-        operator.get("wallet/history", { account, op_types: OP_TYPES.join(), limit: PAGE_SIZE, cursor }),
-      );
-      const events = listOf(page.items).map(toEvent);
-      const newer = events.filter((event) => event.block_num > height);
-      yield* newer;
-      cursor =
-        events.length > 0 && newer.length === events.length ? (page.nextCursor as string | undefined) : undefined;
-    } while (cursor);
+  /** Nothing proves these, so they are only kept in order and within blocks that can exist by now. */
+  private async *eventsAfter(account: string, { height, time }: Checkpoint): AsyncGenerator<WalletEvent> {
+    let before = {
+      block: height + Math.ceil((Date.now() / 1000 - secondsOf(time)) / BLOCK_SECONDS) + CLOCK_SLACK_BLOCKS,
+      seq: 0,
+    };
+    for (let more = true; more; ) {
+      const events = await this.fromAny(async (operator) => {
+        const cursor = encodeCursor(account, before);
+        const page = await operator.get("wallet/history", {
+          account,
+          op_types: OP_TYPES.join(),
+          limit: PAGE_SIZE,
+          cursor,
+        });
+        const items = listOf(page.items).map(toEvent);
+        let previous = before;
+        for (const { block_num: block, block_seq: seq } of items) {
+          if (!(block < previous.block || (block === previous.block && seq < previous.seq)))
+            throw new ProofError("its pages are out of order");
+          previous = { block, seq };
+        }
+        [before, more] = [previous, items.length > 0 && Boolean(page.nextCursor) && previous.block > height];
+        return items;
+      });
+      yield* events.filter((event) => event.block_num > height);
+    }
   }
 
   private async requireExtension(older: Checkpoint, newer: Checkpoint): Promise<void> {
@@ -136,19 +153,23 @@ export class HistoryVerifier {
         .get<{ path?: string }>("light-client/consistency", { from: older.height, to: newer.height })
         .catch((error) => {
           if (error.code !== 404) throw error;
-          throw new HistoryChangedError(`block ${newer.height} was sealed before, and is not now`);
+          throw new WalletHistoryError(
+            UNAVAILABLE,
+            `no operator that answers has sealed block ${newer.height}, which was seen before`,
+          );
         });
       if (!isConsistent(treeOf(older), treeOf(newer), unpackPath(path), portableHash)) throw changed;
     });
   }
 
-  /** The first answer that checks out; anyone may supply it. If none does, a false one is reported before an outage. */
+  /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private async fromAny<Answer>(ask: (operator: Operator) => Promise<Answer>, notes: string[] = []): Promise<Answer> {
     let failure: unknown;
     for (const operator of this.operators) {
       try {
         return await ask(operator);
       } catch (error) {
+        this.operators = [...this.operators.filter((other) => other !== operator), operator];
         const note = `${operator.name}: ${(error as Error).message}`;
         if (error instanceof ProofError && !notes.includes(note)) notes.push(note);
         if (!(failure instanceof ProofError)) failure = error;

@@ -35,7 +35,9 @@ export function signCheckpoint(checkpoint: Checkpoint, secretKey: string): Signe
 }
 
 export function isSigned(signed: SignedCheckpoint): boolean {
-  if (!/^[0-9a-f]{128}$/.test(signed.signature) || !/^[0-9a-f]{64}$/.test(signed.publicKey)) return false;
+  const isHex = (value: unknown, digits: number): boolean =>
+    typeof value === "string" && value.length === digits && /^[0-9a-f]*$/.test(value);
+  if (!isHex(signed.signature, 128) || !isHex(signed.publicKey, 64)) return false;
   return ed25519.verify(
     hexToBytes(signed.signature),
     utf8ToBytes(messageOfCheckpoint(signed)),

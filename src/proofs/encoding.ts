@@ -1,5 +1,5 @@
 import type { WalletEvent } from "../events/event.ts";
-import type { Hash } from "./hash.ts";
+import { type Hash, ProofError } from "./hash.ts";
 
 /** All that is proved of an event. Left out is what differs between honest nodes. */
 export function provedFields(event: WalletEvent): (string | number | null)[] {
@@ -25,6 +25,13 @@ export function provedFields(event: WalletEvent): (string | number | null)[] {
 /** Canonical JSON (RFC 8785), which for a list of strings, integers and nulls is what JavaScript writes. */
 export function encodeEvent(event: WalletEvent): string {
   return JSON.stringify(provedFields(event));
+}
+
+/** For an event from outside. JSON writes an infinite number as null, so a forgery could otherwise have a true event's encoding. */
+export function requirePlainFields<Event extends WalletEvent>(event: Event): Event {
+  if (provedFields(event).every((value) => value === null || typeof value === "string" || Number.isSafeInteger(value)))
+    return event;
+  throw new ProofError("an event is malformed");
 }
 
 export function extendChain(head: string, encodedEvent: string, hash: Hash): string {

@@ -1,5 +1,5 @@
 import type { Block, IndexedEvent } from "../events/event.ts";
-import { provedFields } from "./encoding.ts";
+import { provedFields, requirePlainFields } from "./encoding.ts";
 import { ProofError } from "./hash.ts";
 
 /** A segment on its way to another operator: block times, and each event's proved fields followed by the unproved. */
@@ -44,7 +44,7 @@ export function unpackEvent(row: unknown[]): IndexedEvent {
   if (!placed || !(extra === null || isJsonObject(extra)))
     throw new ProofError("an event's unproved fields are malformed");
   const [symbol, vesting_symbol] = [amount === null ? null : "BLURT", vesting_amount === null ? null : "VESTS"];
-  return {
+  return requirePlainFields({
     account,
     role,
     op_type,
@@ -65,7 +65,7 @@ export function unpackEvent(row: unknown[]): IndexedEvent {
     request_id,
     trx_in_block,
     extra,
-  } as IndexedEvent;
+  } as IndexedEvent);
 }
 
 function isCount(value: unknown): boolean {

@@ -39,13 +39,12 @@ export class BulkBlocks {
         select block_num, block_seq, date_part('epoch', "timestamp"), op_type, role, account_id, counterparty_id, author_id,
           round(amount, 3), vesting_amount, encode(memo, 'escape'), encode(permlink, 'escape'), request_id::float8,
           encode(trx_id, 'hex'), op_in_trx, virtual_op, trx_in_block, extra
-        from ${eventsOf(sql, range)}`.values() as Promise<unknown> as Promise<Row[]>,
+        from ${eventsOf(sql, range)} order by 1, 2`.values() as Promise<unknown> as Promise<Row[]>,
       readBlockTimes(sql, range),
     ]);
     await this.learnNames(sql, rows);
     const blocks = times.map((time, index): Block => ({ number: range.first + index, time, events: [] }));
     for (const row of rows) blocks[row[0] - range.first]?.events.push(this.toEvent(row));
-    for (const { events } of blocks) if (events.length > 1) events.sort((a, b) => a.block_seq - b.block_seq);
     return blocks;
   }
 

@@ -6,7 +6,7 @@ import {
   type VerifiedAccount,
   type WalletEvent,
 } from "../client/index.ts";
-import { encodeEvent } from "../proofs/encoding.ts";
+import { encodeEvent, requirePlainFields } from "../proofs/encoding.ts";
 import { button, byId, element, note } from "./dom.ts";
 import { quantity, readableTime } from "./wording.ts";
 
@@ -47,7 +47,7 @@ export class Verification {
       for (const event of sealed) {
         const proved = this.expected.shift();
         if (!proved && !ended) return this.stopChecking(verdicts);
-        if (!proved || encodeEvent(proved) !== encodeEvent(event))
+        if (!proved || encodeEvent(proved) !== encodeEvent(requirePlainFields(event)))
           throw new ProofError("the rows below are not those that were signed");
         verdicts[events.indexOf(event)] = "verified";
       }

@@ -47,6 +47,7 @@ test("a forged segment is never stored, and an honest peer makes up for it", asy
   const chain = busyChain(100);
   const [peer, database] = [await startOperator(chain), await createDatabase()];
   const forgeries = [
+    ([, rows]) => rows[0].splice(rows[0].indexOf(null), 1, JSON.rawJSON("1e999")),
     ([, rows]) => rows.pop(),
     ([, rows]) => rows.reverse(),
     ([, rows]) => rows[0].splice(5, 1, "thief"),

@@ -1,6 +1,11 @@
 import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
+import * as fc from "fast-check";
+import { Sealer } from "../../src/ingest/seal/sealer.ts";
 import { rewriteOperations } from "../../src/simulator/faults.ts";
+import { trafficContent } from "../../src/simulator/traffic.ts";
+import { setSegmentBlocks } from "../../src/store/seals/progress.ts";
+import { Session } from "../../src/store/session.ts";
 import { blocksOf, busyChain, databaseWith, fixture, openWriter, recordedChain, startNode } from "../support/chains.ts";
 import { runCommand, startCommand } from "../support/commands.ts";
 import { createDatabase } from "../support/database.ts";
@@ -165,4 +170,28 @@ test("paths go by height or by root, a pruned tree is 404, and rewards are paged
     body: '{"accounts":["user-1","nobody"]}',
   });
   expect([proofs[0], proofs[1].state]).toEqual([proof, undefined]);
+});
+
+test("one sealer gets the same roots however the store grows under it", async () => {
+  // Most accounts are then idle in any one segment.
+  const content = trafficContent({ seed: 1, accounts: 300, walletOperations: 3, otherOperations: 0, postBytes: 0 });
+  const chain = busyChain(900, { content });
+  const clean = await cleanRoots(chain, KEEP_THREE);
+  for (const cuts of await fc.sample(
+    fc.uniqueArray(fc.integer({ min: 1, max: 899 }), { minLength: 3, maxLength: 8 }),
+    4,
+  )) {
+    const database = await createDatabase();
+    const writer = await openWriter(database, chain);
+    await using session = new Session(database.writer, 30_000);
+    await session.run((sql) => setSegmentBlocks(sql, 20));
+    const sealer = new Sealer(session, session, { secretKey: "01".repeat(32), keptCheckpoints: 3 });
+    // Never idle in between, which is when it would forget what it has cached.
+    for (const last of [50, ...cuts.sort((a, b) => a - b), 900]) {
+      await writer.write(blocksOf(chain, 1, last));
+      await sealer.step();
+    }
+    while ((await sealer.step()) !== undefined);
+    expect(await rootsOf(database)).toEqual(clean);
+  }
 });

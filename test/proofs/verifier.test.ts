@@ -143,12 +143,38 @@ test("a later checkpoint must extend the one seen before, and a recent one is no
   await (await openWriter(operator.database, live)).write(blocksOf(live, 101));
   await seal(operator.database, operator.env);
   expect(await verifier.checkpoint()).toMatchObject({ checkpoint: { height: 700 }, stale: false });
-  for (const lastSeen of [
-    { ...first, segmentsRoot: flip(first.segmentsRoot) },
-    { ...first, height: 720 },
-  ]) {
-    expect(await rejection(verifierOf([operator], { lastSeen }).checkpoint())).toBeInstanceOf(HistoryChangedError);
-  }
+  const against = (lastSeen) => rejection(verifierOf([operator], { lastSeen }).checkpoint());
+  expect(await against({ ...first, segmentsRoot: flip(first.segmentsRoot) })).toBeInstanceOf(HistoryChangedError);
+  expect(await against({ ...first, height: 720 })).toMatchObject({
+    name: "WalletHistoryError",
+    message: expect.stringContaining("720"),
+  });
+});
+
+test("a null cannot be passed off as an infinite number", async () => {
+  const operator = await startOperator(chain);
+  const liar = startLiar(operator, (reply, path) => {
+    if (path.endsWith("light-client/history"))
+      reply.items.find((event) => !event.amount).amount = JSON.rawJSON("1e999");
+  });
+  expect(await rejection(readAll(verifierOf([liar], { trustedKeys: [operator.key] })))).toBeInstanceOf(ProofError);
+});
+
+test("one operator's nonsense or silence does not stop a check that another can satisfy, and is met once", async () => {
+  const operator = await startOperator(chain);
+  const truth = await readAll(verifierOf([operator]));
+  let asked = 0;
+  const nuisances = [
+    (reply) => reply.signature && { ...reply, signature: [reply.signature] },
+    (_, path) =>
+      path.endsWith("wallet/history")
+        ? { items: [{ account: "user-1", role: "x", opType: "x", timestamp: "", blockNum: 2 ** 31 }], nextCursor: "x" }
+        : undefined,
+    (_, path) => (path.endsWith("signature/block") ? undefined : { error: { code: 500, asked: asked++ } }),
+  ];
+  for (const nuisance of nuisances)
+    expect(await readAll(verifierOf([startLiar(operator, nuisance), operator]))).toEqual(truth);
+  expect(asked).toBe(1);
 });
 
 test("the command and the documented example verify, against a server's default rate limit", async () => {

@@ -12,11 +12,15 @@ const MAX_CACHED_LEAVES = 200_000;
 export class Buckets {
   private readonly leaves = new Map<number, Map<string, Leaf>>();
   private cached = 0;
+  /** The height that the cached leaves are of. */
+  private height = 0;
 
   constructor(private readonly session: Session) {}
 
-  /** The buckets' roots once these changes are made to the tree at `height`. */
-  async rootsAfter(height: number, changes: readonly NamedState[]): Promise<string[]> {
+  /** The buckets' roots once these changes are made to the tree at `height`, which brings it to `next`. */
+  async rootsAfter(height: number, next: number, changes: readonly NamedState[]): Promise<string[]> {
+    if (this.height !== height) this.forget();
+    this.height = next;
     const changed = Map.groupBy(
       changes.map(([account, state]) => leafOf(account, state, nativeHash)),
       ({ key }) => bucketOf(key),
@@ -36,11 +40,13 @@ export class Buckets {
     return roots;
   }
 
+  private forget(): void {
+    this.leaves.clear();
+    this.cached = 0;
+  }
+
   private async load(buckets: number[], height: number): Promise<void> {
-    if (this.cached > MAX_CACHED_LEAVES) {
-      this.leaves.clear();
-      this.cached = 0;
-    }
+    if (this.cached > MAX_CACHED_LEAVES) this.forget();
     const missing = buckets.filter((bucket) => !this.leaves.has(bucket));
     if (missing.length === 0) return;
     for (const bucket of missing) this.leaves.set(bucket, new Map());

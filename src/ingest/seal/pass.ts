@@ -43,16 +43,22 @@ export class Pass {
       this.addSegment(blocks.slice(start, start + this.segmentBlocks));
   }
 
+  private touch(account: string): AccountState {
+    const state = this.known.get(account) as AccountState;
+    this.states.set(account, state);
+    return state;
+  }
+
   private addSegment(blocks: readonly Block[]): void {
     const encodings: string[] = [];
     for (const { events, time } of blocks) {
       this.lastTime = time;
       for (const event of events) {
         const { account } = event;
-        const [state, encoded] = [this.known.get(account) as AccountState, encodeEvent(event)];
+        const state = this.states.get(account) ?? this.touch(account);
+        const encoded = encodeEvent(event);
         encodings.push(encoded);
         applyEvent(state, event, encoded, nativeHash);
-        this.states.set(account, state);
         if (state.count % EVENTS_PER_MARK !== 0) continue;
         this.marks.push({
           account,

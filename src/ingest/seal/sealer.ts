@@ -135,7 +135,7 @@ export class Sealer {
     const { tree } = memory;
     await this.session.run((sql) => growTree(sql, tree, height / segmentBlocks));
     for (const digest of pass.digests) tree.append(digest);
-    const roots = await memory.buckets.rootsAfter(height, states);
+    const roots = await memory.buckets.rootsAfter(height, pass.height, states);
     const checkpoint = {
       formatVersion: FORMAT_VERSION,
       chainId,

@@ -17,6 +17,6 @@ export interface Agreement {
     /** Operators that did not count, and why. */
     notes: string[];
 }
-export declare function checkTrust({ trustedKeys, threshold, chainId }: Trust): Required<Pick<Trust, "trustedKeys" | "threshold">> & Trust;
+export declare function checkTrust({ trustedKeys, threshold, chainId, }: Trust): Required<Pick<Trust, "trustedKeys" | "threshold">> & Trust;
 /** The newest checkpoint that enough trusted keys have signed. */
 export declare function findAgreement(operators: readonly Operator[], trust: Trust): Promise<Agreement>;

@@ -1,8 +1,8 @@
 import { BLOCK_SECONDS, secondsOf } from "../events/time.js";
-import { FORMAT_VERSION, isSigned, messageOfCheckpoint } from "../proofs/checkpoint.js";
+import { FORMAT_VERSION, isSigned, messageOfCheckpoint, } from "../proofs/checkpoint.js";
 import { ProofError } from "../proofs/hash.js";
 const STALE_SLACK_SECONDS = 600;
-export function checkTrust({ trustedKeys, threshold = 1, chainId }) {
+export function checkTrust({ trustedKeys, threshold = 1, chainId, }) {
     const keys = [...new Set(trustedKeys.map((key) => key.trim().toLowerCase()))];
     if (keys.length === 0 || !keys.every((key) => /^[0-9a-f]{64}$/.test(key)))
         throw new TypeError("give at least one trusted key, each of 64 hex digits");
@@ -16,7 +16,9 @@ export async function findAgreement(operators, trust) {
     const { trustedKeys, threshold, chainId } = checkTrust(trust);
     const notes = new Set();
     async function vote(operator, height) {
-        const signed = await operator.checkpoint(height).catch((error) => void notes.add(`${operator.name}: ${error.message}`));
+        const signed = await operator
+            .checkpoint(height)
+            .catch((error) => void notes.add(`${operator.name}: ${error.message}`));
         if (!signed)
             return undefined;
         if (!trustedKeys.includes(signed.publicKey))
@@ -31,7 +33,7 @@ export async function findAgreement(operators, trust) {
     }
     const newest = await Promise.all(operators.map((operator) => vote(operator)));
     for (const height of [...new Set(newest.flatMap((signed) => signed?.height ?? []))].sort((a, b) => b - a)) {
-        const votes = await Promise.all(newest.map((signed, index) => (signed && signed.height > height ? vote(operators[index], height) : signed)));
+        const votes = await Promise.all(newest.map((signed, index) => signed && signed.height > height ? vote(operators[index], height) : signed));
         const camps = new Map();
         for (const signed of votes) {
             if (signed?.height !== height)
@@ -48,7 +50,12 @@ export async function findAgreement(operators, trust) {
         if (camps.size > 1)
             notes.add(disagreement);
         if (winner)
-            return { checkpoint: winner.checkpoint, signers: [...winner.signers], stale: isStale(winner.checkpoint), notes: [...notes] };
+            return {
+                checkpoint: winner.checkpoint,
+                signers: [...winner.signers],
+                stale: isStale(winner.checkpoint),
+                notes: [...notes],
+            };
     }
     throw new ProofError([`no checkpoint is signed by ${threshold} of the trusted keys`, ...notes].join("; "));
 }

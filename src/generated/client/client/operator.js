@@ -1,3 +1,4 @@
+import { requirePlainFields } from "../proofs/encoding.js";
 import { ProofError, requireHash, unpackPath } from "../proofs/hash.js";
 import { fetchJson, UNAVAILABLE, WalletHistoryError } from "./rpc.js";
 const PATIENCE = { tries: 60, waitMs: 200 };
@@ -15,7 +16,7 @@ export class Operator {
     }
     /** Waits out the operator's limits. */
     async get(path, query = {}) {
-        const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+        const given = Object.entries(query).flatMap(([name, value]) => value === undefined ? [] : [[name, String(value)]]);
         for (let tries = 1;; tries++) {
             const reply = await fetchJson(this.transport, `${this.base}${path}?${new URLSearchParams(given)}`);
             if (reply && !reply.error)
@@ -30,12 +31,22 @@ export class Operator {
     /** The newest, unless a height is given. Its signature has not been checked. */
     async checkpoint(height) {
         const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } = await this.get("state-signature/block", { height });
-        return { formatVersion, chainId, segmentBlocks, height: Number(rest.height), time, segmentsRoot, accountsRoot, publicKey, signature };
+        return {
+            formatVersion,
+            chainId,
+            segmentBlocks,
+            height: Number(rest.height),
+            time,
+            segmentsRoot,
+            accountsRoot,
+            publicKey,
+            signature,
+        };
     }
 }
 /** The symbols are not hashed, so they are derived, not taken. */
 export function toEvent(json) {
-    return {
+    return requirePlainFields({
         account: json.account,
         role: json.role,
         op_type: json.opType,
@@ -54,12 +65,14 @@ export function toEvent(json) {
         author: json.author ?? null,
         permlink: json.permlink ?? null,
         request_id: json.requestId ?? null,
-    };
+    });
 }
 export function toAccountProof(json) {
     const { state, path, other } = (json ?? {});
     const { eventCount, head, rewards } = state ?? {};
-    const figures = Array.isArray(rewards) ? rewards.filter((figure) => /^\d{1,60}$/.test(figure)) : [];
+    const figures = Array.isArray(rewards)
+        ? rewards.filter((figure) => typeof figure === "string" && /^\d{1,60}$/.test(figure))
+        : [];
     if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES))
         throw new ProofError("an account's state is malformed");
     return {

@@ -10,7 +10,7 @@ export interface Transport {
     timeoutMs: number;
     fetch: (url: string, init: RequestInit) => Promise<Response>;
 }
-export declare function transportOf({ timeoutMs, fetch }: Partial<Transport>): Transport;
+export declare function transportOf({ timeoutMs, fetch, }: Partial<Transport>): Transport;
 export type Call = <Result>(method: string, params: unknown) => Promise<Result>;
 /** The deadline covers the body. The URL never goes into an error, since it may hold a key. */
 export declare function fetchJson<Body>({ fetch, timeoutMs }: Transport, url: string, init?: RequestInit): Promise<Body>;

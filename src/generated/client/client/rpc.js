@@ -9,7 +9,7 @@ export class WalletHistoryError extends Error {
 }
 export const INVALID_PARAMS = -32602;
 export const UNAVAILABLE = -32603;
-export function transportOf({ timeoutMs = 15_000, fetch = (url, init) => globalThis.fetch(url, init) }) {
+export function transportOf({ timeoutMs = 15_000, fetch = (url, init) => globalThis.fetch(url, init), }) {
     return { timeoutMs, fetch };
 }
 /** The deadline covers the body. The URL never goes into an error, since it may hold a key. */

@@ -29,15 +29,16 @@ export interface VerifiedAccount extends Agreement {
 export declare class HistoryVerifier {
     /** Keep it, and pass it in the next time. */
     lastSeen: Checkpoint | undefined;
-    private readonly operators;
+    private operators;
     private readonly trust;
     constructor(options: VerifierOptions);
     checkpoint(): Promise<Agreement>;
     account(name: string): Promise<VerifiedAccount>;
     /** Each page must hash up to what the one after it started from, and the chain must run back to its start. */
     private provedPages;
+    /** Nothing proves these, so they are only kept in order and within blocks that can exist by now. */
     private eventsAfter;
     private requireExtension;
-    /** The first answer that checks out; anyone may supply it. If none does, a false one is reported before an outage. */
+    /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
     private fromAny;
 }

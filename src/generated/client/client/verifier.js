@@ -1,4 +1,5 @@
 import { OP_TYPES } from "../events/operations.js";
+import { BLOCK_SECONDS, secondsOf } from "../events/time.js";
 import { encodeCursor } from "../history/cursor.js";
 import { parseAccount } from "../history/request.js";
 import { emptyState, totalsOf } from "../proofs/account-state.js";
@@ -9,8 +10,9 @@ import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "..
 import { isConsistent } from "../proofs/segment-tree.js";
 import { checkTrust, findAgreement } from "./agreement.js";
 import { Operator, toAccountProof, toEvent } from "./operator.js";
-import { transportOf } from "./rpc.js";
+import { transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.js";
 const PAGE_SIZE = 200;
+const CLOCK_SLACK_BLOCKS = 28_800;
 /** Sealed history is no longer what it was at a checkpoint seen before: repaired, or rewritten. */
 export class HistoryChangedError extends ProofError {
 }
@@ -58,7 +60,12 @@ export class HistoryVerifier {
     async *provedPages(account, state, { checkpoint, notes }) {
         for (let [expected, cursor] = [state.head, undefined]; expected !== ZERO_HASH;) {
             const page = await this.fromAny(async (operator) => {
-                const reply = await operator.get("light-client/history", { account, height: checkpoint.height, limit: PAGE_SIZE, cursor });
+                const reply = await operator.get("light-client/history", {
+                    account,
+                    height: checkpoint.height,
+                    limit: PAGE_SIZE,
+                    cursor,
+                });
                 const [items, previous] = [listOf(reply.items).map(toEvent), requireHash(reply.previousHash)];
                 const head = items.reduceRight((hash, event) => extendChain(hash, encodeEvent(event), portableHash), previous);
                 if (items.length === 0 || head !== expected)
@@ -71,15 +78,33 @@ export class HistoryVerifier {
             yield page.items;
         }
     }
-    async *eventsAfter(account, { height }) {
-        let cursor;
-        do {
-            const page = await this.fromAny((operator) => operator.get("wallet/history", { account, op_types: OP_TYPES.join(), limit: PAGE_SIZE, cursor }));
-            const events = listOf(page.items).map(toEvent);
-            const newer = events.filter((event) => event.block_num > height);
-            yield* newer;
-            cursor = events.length > 0 && newer.length === events.length ? page.nextCursor : undefined;
-        } while (cursor);
+    /** Nothing proves these, so they are only kept in order and within blocks that can exist by now. */
+    async *eventsAfter(account, { height, time }) {
+        let before = {
+            block: height + Math.ceil((Date.now() / 1000 - secondsOf(time)) / BLOCK_SECONDS) + CLOCK_SLACK_BLOCKS,
+            seq: 0,
+        };
+        for (let more = true; more;) {
+            const events = await this.fromAny(async (operator) => {
+                const cursor = encodeCursor(account, before);
+                const page = await operator.get("wallet/history", {
+                    account,
+                    op_types: OP_TYPES.join(),
+                    limit: PAGE_SIZE,
+                    cursor,
+                });
+                const items = listOf(page.items).map(toEvent);
+                let previous = before;
+                for (const { block_num: block, block_seq: seq } of items) {
+                    if (!(block < previous.block || (block === previous.block && seq < previous.seq)))
+                        throw new ProofError("its pages are out of order");
+                    previous = { block, seq };
+                }
+                [before, more] = [previous, items.length > 0 && Boolean(page.nextCursor) && previous.block > height];
+                return items;
+            });
+            yield* events.filter((event) => event.block_num > height);
+        }
     }
     async requireExtension(older, newer) {
         const changed = new HistoryChangedError(`the sealed history up to block ${older.height} is not what was signed before`);
@@ -90,18 +115,23 @@ export class HistoryVerifier {
                 throw changed;
             return;
         }
-        const treeOf = ({ height, segmentBlocks, segmentsRoot }) => ({ size: height / segmentBlocks, root: segmentsRoot });
+        const treeOf = ({ height, segmentBlocks, segmentsRoot }) => ({
+            size: height / segmentBlocks,
+            root: segmentsRoot,
+        });
         await this.fromAny(async (operator) => {
-            const { path } = await operator.get("light-client/consistency", { from: older.height, to: newer.height }).catch((error) => {
+            const { path } = await operator
+                .get("light-client/consistency", { from: older.height, to: newer.height })
+                .catch((error) => {
                 if (error.code !== 404)
                     throw error;
-                throw new HistoryChangedError(`block ${newer.height} was sealed before, and is not now`);
+                throw new WalletHistoryError(UNAVAILABLE, `no operator that answers has sealed block ${newer.height}, which was seen before`);
             });
             if (!isConsistent(treeOf(older), treeOf(newer), unpackPath(path), portableHash))
                 throw changed;
         });
     }
-    /** The first answer that checks out; anyone may supply it. If none does, a false one is reported before an outage. */
+    /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
     async fromAny(ask, notes = []) {
         let failure;
         for (const operator of this.operators) {
@@ -109,6 +139,7 @@ export class HistoryVerifier {
                 return await ask(operator);
             }
             catch (error) {
+                this.operators = [...this.operators.filter((other) => other !== operator), operator];
                 const note = `${operator.name}: ${error.message}`;
                 if (error instanceof ProofError && !notes.includes(note))
                     notes.push(note);

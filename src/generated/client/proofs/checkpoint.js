@@ -14,7 +14,8 @@ export function signCheckpoint(checkpoint, secretKey) {
     return { ...checkpoint, publicKey: publicKeyOf(secretKey), signature: bytesToHex(signature) };
 }
 export function isSigned(signed) {
-    if (!/^[0-9a-f]{128}$/.test(signed.signature) || !/^[0-9a-f]{64}$/.test(signed.publicKey))
+    const isHex = (value, digits) => typeof value === "string" && value.length === digits && /^[0-9a-f]*$/.test(value);
+    if (!isHex(signed.signature, 128) || !isHex(signed.publicKey, 64))
         return false;
     return ed25519.verify(hexToBytes(signed.signature), utf8ToBytes(messageOfCheckpoint(signed)), hexToBytes(signed.publicKey), { zip215: false });
 }

@@ -74,8 +74,13 @@ function descend(index, size) {
     const steps = [];
     for (let [start, end] = [0, size]; end - start > 1; [start, end] = steps[steps.length - 1].own) {
         const middle = start + leftSize(end - start);
-        const [left, right] = [[start, middle], [middle, end]];
-        steps.push(index >= middle ? { own: right, sibling: left, fromRight: true } : { own: left, sibling: right, fromRight: false });
+        const [left, right] = [
+            [start, middle],
+            [middle, end],
+        ];
+        steps.push(index >= middle
+            ? { own: right, sibling: left, fromRight: true }
+            : { own: left, sibling: right, fromRight: false });
     }
     return steps;
 }
