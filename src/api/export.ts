@@ -1,5 +1,5 @@
 import { CSV_HEADER, csvRows } from "../history/csv.ts";
-import { invalid } from "../history/errors.ts";
+import { invalid, RequestError } from "../history/errors.ts";
 import type { Entry, Ledger } from "../history/ledger.ts";
 import { type HistoryRequest, restorePlus, splitList } from "../history/request.ts";
 import { HTTP_STATUS } from "./http-status.ts";
@@ -16,6 +16,8 @@ export async function handleExport(
 ): Promise<Response> {
   let place: Disposable | undefined;
   try {
+    // HEAD too: the whole export would be read just for its length.
+    if (request.method !== "GET") throw new RequestError("wrong-method", "use GET");
     place = limits.openStream(caller);
     const query = parseQuery(new URL(request.url).searchParams);
     const [ledger, first] = await outcomes.measure("export", "export.csv", () =>

@@ -27,7 +27,7 @@ export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins
     .get("/health", () => ({ ok: true }))
     .all("/v2", v2, { parse: "none" })
     .all("/v2/*", v2, { parse: "none" })
-    .get("/export.csv", ({ request }) => handleExport(request, callerOf(request), parts))
+    .all("/export.csv", ({ request }) => handleExport(request, callerOf(request), parts), { parse: "none" })
     .get("/web/app.js", pageScript)
     .get("/web/style.css", () => pageFile("style.css"))
     .get("/web/icon.svg", () => pageFile("icon.svg"))

@@ -62,6 +62,7 @@ export async function openInstance(
     new Feed(reader, onFault),
     (signal, work) => guards.limits.step(signal, work),
     closing.signal,
+    onFault,
   );
   const endpoints = endpointsOf(apiServices({ settings, reader, history, streams, heads }), guards);
   const parts: ApiParts = { history, endpoints, ...guards };

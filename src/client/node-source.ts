@@ -1,4 +1,5 @@
 import { transactionsOf, undouble } from "../chain/judge.ts";
+import { virtualKey } from "../chain/reply.ts";
 import { toUnits } from "../events/amounts.ts";
 import { decodeOperations } from "../events/decode.ts";
 import type { AppliedOperation, DatedRewards, RewardPart, WalletEvent } from "../events/event.ts";
@@ -127,7 +128,9 @@ export class NodeSource implements Source {
 
   /** Identical rows are either twins in one transaction or a doubled block, and only the block itself can tell. */
   private async settle({ block, operations }: BlockEntries): Promise<AppliedOperation[]> {
-    const rows = operations.filter(({ op }) => isOpType(op[0])).map((applied) => JSON.stringify(applied));
+    const rows = operations
+      .filter(({ op }) => isOpType(op[0]))
+      .map((applied) => (applied.virtual_op === 0 ? JSON.stringify(applied) : virtualKey(applied)));
     if (new Set(rows).size === rows.length) return operations;
     const transactions = transactionsOf(block, await this.call("condenser_api.get_block", [block]));
     if (!transactions) throw new WalletHistoryError(UNAVAILABLE, `the node does not serve block ${block}`);

@@ -1,11 +1,12 @@
+import { fromUnits, toUnits, VESTS } from "./amounts.ts";
 import type { WalletEvent } from "./event.ts";
 import { OPERATIONS } from "./operations.ts";
 
 /**
  * What an event did to all that its account owns: balance, savings, Blurt Power, unclaimed rewards and escrow.
- * Only the first three change that, and of the events that tell of the same funds, only one has such an effect.
+ * Only the first four change that, and of the events that tell of the same funds, only one has such an effect.
  */
-export type Effect = "earned" | "moved_in" | "moved_out" | "moved_within" | "announced";
+export type Effect = "earned" | "moved_in" | "moved_out" | "routed_out" | "moved_within" | "announced";
 
 /** `filled` matters only where `dependsOnFill` says so. */
 export function effectOf(event: WalletEvent, filled: boolean): Effect {
@@ -46,13 +47,37 @@ export function dependsOnFill(event: WalletEvent): boolean {
   return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
 }
 
+export function isOwnPowerDown(event: WalletEvent): boolean {
+  return event.op_type === "fill_vesting_withdraw" && event.counterparty === event.account;
+}
+
+/**
+ * The VESTS that a power-down paid to other accounts, which only they have an event for; null if none.
+ * The node ends every payment with one to the owner, even of nothing, so that event stands for them.
+ */
+export function routedAway(own: WalletEvent, eventsOfBlock: readonly WalletEvent[]): string | null {
+  const fills = eventsOfBlock.filter(
+    (event) => event.op_type === "fill_vesting_withdraw" && event.counterparty === own.account,
+  );
+  if (fills.some((fill) => isOwnPowerDown(fill) && fill.block_seq > own.block_seq)) return null;
+  const units = fills
+    .filter((fill) => !isOwnPowerDown(fill))
+    .reduce((sum, fill) => sum + toUnits(fill.vesting_amount), 0n);
+  return units > 0n ? fromUnits(units, VESTS) : null;
+}
+
 /** The receiver's event of an operation whose two parties are one account. */
 export function isSecondSideOfOwn(event: WalletEvent): boolean {
   return event.counterparty === event.account && OPERATIONS[event.op_type].parties[1]?.[1] === event.role;
 }
 
-/** What came in or, with a minus, went out. Null for an event that changed nothing. */
-export function changeOf(event: WalletEvent, effect: Effect): { blurt: string | null; vests: string | null } {
+/** What came in or, with a minus, went out. Null for an event that changed nothing. `routed` goes with "routed_out". */
+export function changeOf(
+  event: WalletEvent,
+  effect: Effect,
+  routed: string | null = null,
+): { blurt: string | null; vests: string | null } {
+  if (effect === "routed_out") return { blurt: null, vests: `-${routed}` };
   if (effect === "moved_within" || effect === "announced") return { blurt: null, vests: null };
   // A power-down paid in BLURT also names the VESTS that it was made from.
   const vests = effect === "earned" || event.amount === null ? event.vesting_amount : null;

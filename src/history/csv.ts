@@ -31,8 +31,8 @@ const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
 
 /** `ends` marks the final row, so that a file that was cut off shows it. */
 export function csvRows(entries: readonly Entry[], ends: boolean): string {
-  const rows = entries.map(({ event, effect }, index) => {
-    const { blurt, vests } = changeOf(event, effect);
+  const rows = entries.map(({ event, effect, routed }, index) => {
+    const { blurt, vests } = changeOf(event, effect, routed);
     const cells = FIELDS.map((field) =>
       field === "memo" || field === "permlink" ? asText(event[field]) : event[field],
     );

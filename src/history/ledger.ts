@@ -1,5 +1,7 @@
-import { dependsOnFill, type Effect, effectOf } from "../events/effects.ts";
+import { dependsOnFill, type Effect, effectOf, isOwnPowerDown, routedAway } from "../events/effects.ts";
 import type { BlockRange, WalletEvent } from "../events/event.ts";
+import { readBlockEvents } from "../store/block-events.ts";
+import type { Queryable } from "../store/connection.ts";
 import { type PageQuery, readPage } from "../store/pages.ts";
 import type { Reader } from "../store/reader.ts";
 import { wasFilled } from "../store/savings.ts";
@@ -10,6 +12,7 @@ const ROWS_PER_READ = 1000;
 export interface Entry {
   event: WalletEvent;
   effect: Effect;
+  routed: string | null;
 }
 
 /** An account's events in a fixed window of irreversible blocks. Each read is a short transaction of its own. */
@@ -30,17 +33,19 @@ export class Ledger {
       const events = await readPage(sql, this.window, { ...this.query, limit: ROWS_PER_READ + 1 });
       const more = events.splice(ROWS_PER_READ).length > 0;
       const read: Entry[] = [];
-      for (const event of events) {
-        read.push({
-          event,
-          effect: effectOf(event, dependsOnFill(event) && (await wasFilled(sql, event, this.window.last))),
-        });
-      }
+      for (const event of events) read.push(await this.entryOf(sql, event));
       return { entries: read, done: !more };
     }, signal);
     const last = entries.at(-1)?.event;
     if (last) this.query.before = { block: last.block_num, seq: last.block_seq };
     this.done = done;
     return entries;
+  }
+
+  private async entryOf(sql: Queryable, event: WalletEvent): Promise<Entry> {
+    const block = { first: event.block_num, last: event.block_num };
+    const routed = isOwnPowerDown(event) ? routedAway(event, await readBlockEvents(sql, block, event.op_type)) : null;
+    const filled = dependsOnFill(event) && (await wasFilled(sql, event, this.window.last));
+    return { event, effect: routed ? "routed_out" : effectOf(event, filled), routed };
   }
 }

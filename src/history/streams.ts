@@ -36,6 +36,7 @@ export class Streams {
     private readonly feed: Feed,
     private readonly step: Step,
     private readonly closing: AbortSignal,
+    private readonly onFault: (error: unknown) => void,
   ) {}
 
   async startOf(
@@ -93,7 +94,7 @@ export class Streams {
       ending.addEventListener("abort", end);
       held.defer(() => ending.removeEventListener("abort", end));
     }
-    for (let next = start; !signal.aborted; ) {
+    for (let next = start, span = CATCH_UP.blocks; !signal.aborted; ) {
       if (this.closing.aborted) throw new RequestError("unavailable", "the server is stopping; connect again");
       if (next.block > this.feed.tip) {
         moved = Promise.withResolvers();
@@ -101,7 +102,10 @@ export class Streams {
         continue;
       }
       const blocks = this.feed.from(next.block);
-      const batch = blocks.length > 0 ? batchOf(blocks, next, reading) : await this.readPast(next, reading, signal);
+      const batch =
+        blocks.length > 0 ? batchOf(blocks, next, reading) : await this.readPast(next, span, reading, signal);
+      // The blocks may have been too large for one statement.
+      span = batch ? Math.min(2 * span, CATCH_UP.blocks) : 1;
       if (!batch) await pause(RETRY_MS, signal);
       next = batch?.next ?? next;
       if (batch?.items.length) yield batch.items;
@@ -111,6 +115,7 @@ export class Streams {
   /** Undefined while the database is away or busy: a stream outlasts that. */
   private readPast<Item>(
     next: Position,
+    span: number,
     reading: Reading<Item>,
     signal: AbortSignal,
   ): Promise<Batch<Item> | undefined> {
@@ -119,11 +124,12 @@ export class Streams {
         requireServed(window, next);
         if (next.block > window.irreversible) return undefined;
         if (reading.past) return reading.past(sql, { first: next.block, last: window.irreversible }, next);
-        const last = Math.min(window.irreversible, next.block + CATCH_UP.blocks - 1);
+        const last = Math.min(window.irreversible, next.block + span - 1);
         return batchOf(await readStoredBlocks(sql, { first: next.block, last }), next, reading);
       }, within);
     return this.step(signal, read).catch((error) => {
       if ((error as RequestError).reason === "incomplete") throw error;
+      if (!(error instanceof RequestError)) this.onFault(error);
       return undefined;
     });
   }

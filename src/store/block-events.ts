@@ -1,4 +1,5 @@
 import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
+import { OPERATIONS, type OpType } from "../events/operations.ts";
 import { blockNumbers, contains } from "../events/ranges.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
 import { eventsOf } from "./block-keys.ts";
@@ -6,9 +7,9 @@ import type { Queryable } from "./connection.ts";
 import { EVENT_ROW, type EventRow, toIndexedEvent } from "./event-rows.ts";
 
 /** Every event of a range, oldest first. */
-export async function readBlockEvents(sql: Queryable, range: BlockRange): Promise<IndexedEvent[]> {
+export async function readBlockEvents(sql: Queryable, range: BlockRange, onlyType?: OpType): Promise<IndexedEvent[]> {
   const rows = await sql<EventRow[]>`
-    select ${sql.unsafe(EVENT_ROW)} from ${eventsOf(sql, range)} order by e.block_num, e.block_seq`;
+    select ${sql.unsafe(EVENT_ROW)} from ${eventsOf(sql, range, onlyType && OPERATIONS[onlyType].id)} order by e.block_num, e.block_seq`;
   return rows.map(toIndexedEvent);
 }
 

@@ -31,6 +31,8 @@ export function button(label: string, onClick: () => void): HTMLElement {
 export function problem(error: unknown, retry: () => void): HTMLElement[] {
   const { code, message } = error as { code?: number; message: string };
   const say = (text: string): HTMLElement => element("p", { class: "error", role: "alert" }, text);
+  if (message.startsWith("invalid date range"))
+    return [say("These dates are too far apart. Choose a year or less, or leave one empty.")];
   if (code === -32602) return [say(`${message.charAt(0).toUpperCase()}${message.slice(1)}.`)];
   return [say(`The indexer could not answer: ${message}.`), button("Try again", retry)];
 }

@@ -1,8 +1,10 @@
 import type { Effect, Params, WalletEvent, WalletHistoryClient } from "../client/index.ts";
-import { isSecondSideOfOwn } from "../events/effects.ts";
+import { toEvent } from "../client/operator.ts";
+import { dependsOnFill, effectOf, isOwnPowerDown, isSecondSideOfOwn, routedAway } from "../events/effects.ts";
 import { button, byId, element, note, problem } from "./dom.ts";
+import { patientFetch } from "./patient-fetch.ts";
 import type { Verification } from "./verification.ts";
-import { EFFECT_LABELS, readableTime, sentenceFor } from "./wording.ts";
+import { EFFECT_LABELS, quantity, readableTime, sentenceFor } from "./wording.ts";
 
 /** Shows the first page, or with a cursor adds the next. */
 export async function showHistory(
@@ -16,10 +18,8 @@ export async function showHistory(
   state.replaceChildren(note("Loading…"));
   try {
     const { items, next_cursor: cursor } = await client.getWalletHistory(params);
-    const rows = new Map<WalletEvent, HTMLElement>();
-    // One at a time, since an effect can cost requests.
-    for (const event of items) if (!isSecondSideOfOwn(event)) rows.set(event, row(event, await client.effectOf(event)));
     if (superseded.aborted) return;
+    const rows = new Map(items.filter((event) => !isSecondSideOfOwn(event)).map((event) => [event, row(event)]));
     list.append(...rows.values());
     // The button that had the focus is gone.
     if (params.cursor) [...rows.values()][0]?.focus();
@@ -28,26 +28,53 @@ export async function showHistory(
         .get(items[index] as WalletEvent)
         ?.lastElementChild?.append(verdict === "verified" ? " · ✓ verified" : " · unverified");
     }
+    // One at a time, and after the rows are shown, since each costs requests.
+    for (const [event, shown] of rows)
+      if (needsLookUp(event) && !superseded.aborted) await settle(client, event, shown);
     if (superseded.aborted) return;
     const ending = list.childElementCount > 0 ? "That is all for this search." : "No events match this search.";
-    state.replaceChildren(
-      cursor
-        ? button("Show older", () => showHistory(client, { ...params, cursor }, verification, superseded))
-        : note(ending),
-    );
+    const older = (): Promise<void> => showHistory(client, { ...params, cursor }, verification, superseded);
+    state.replaceChildren(cursor ? button("Show older", older) : note(ending));
   } catch (error) {
-    if (!superseded.aborted)
-      state.replaceChildren(...problem(error, () => showHistory(client, params, verification, superseded)));
+    if (superseded.aborted) return;
+    byId("export").hidden = (error as { code?: number }).code === -32602;
+    state.replaceChildren(...problem(error, () => showHistory(client, params, verification, superseded)));
   }
 }
 
-function row(event: WalletEvent, effect: Effect): HTMLElement {
+function needsLookUp(event: WalletEvent): boolean {
+  return dependsOnFill(event) || isOwnPowerDown(event);
+}
+
+async function settle(client: WalletHistoryClient, event: WalletEvent, shown: HTMLElement): Promise<void> {
+  const [sentence, label] = shown.children as unknown as [HTMLElement, HTMLElement];
+  try {
+    const routed = isOwnPowerDown(event) ? routedAway(event, await eventsOfBlock(event.block_num)) : null;
+    const effect = routed ? "routed_out" : await client.effectOf(event);
+    sentence.textContent =
+      sentenceFor(event, effect) + (routed ? `, and routed ${quantity(routed, "VESTS")} to others` : "");
+    label.replaceWith(labelOf(effect));
+  } catch {
+    label.textContent = "Unknown";
+  }
+}
+
+async function eventsOfBlock(height: number): Promise<WalletEvent[]> {
+  return (await (await patientFetch(`v2/availability/block?height=${height}`)).json()).events.map(toEvent);
+}
+
+function labelOf(effect: Effect | undefined): HTMLElement {
+  return element("span", { class: `effect ${effect ?? ""}` }, effect ? EFFECT_LABELS[effect] : "Checking…");
+}
+
+function row(event: WalletEvent): HTMLElement {
+  const effect = effectOf(event, false);
   const time = element("time", { datetime: event.timestamp }, readableTime(event.timestamp));
   return element(
     "li",
     { tabindex: -1 },
     element("p", {}, sentenceFor(event, effect)),
-    element("span", { class: `effect ${effect}` }, EFFECT_LABELS[effect]),
+    labelOf(needsLookUp(event) ? undefined : effect),
     event.memo && element("p", { class: "memo" }, event.memo),
     element("p", { class: "detail" }, time, ` · block ${event.block_num}`),
   );

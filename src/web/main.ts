@@ -2,6 +2,7 @@ import { WalletHistoryClient } from "../client/index.ts";
 import { formatDuration } from "../events/time.ts";
 import { byId, element } from "./dom.ts";
 import { showHistory } from "./history-view.ts";
+import { patientFetch } from "./patient-fetch.ts";
 import { showRewards } from "./rewards-view.ts";
 import { exportUrl, FILTERS, readSearch, toParams, toUrl } from "./search.ts";
 import { Verification } from "./verification.ts";
@@ -11,7 +12,7 @@ const STALE_SECONDS = 300;
 const REFRESH_MS = 30_000;
 
 const indexerUrl = new URL(".", location.href).href;
-const client = new WalletHistoryClient({ indexerUrl });
+const client = new WalletHistoryClient({ indexerUrl, fetch: patientFetch });
 const form = byId<HTMLFormElement>("search");
 const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;
 let shown = new AbortController();
@@ -47,6 +48,7 @@ async function show(): Promise<void> {
   byId("results").hidden = !search.account;
   const earliest = await showFreshness();
   if (signal.aborted || !search.account) return;
+  byId("export").hidden = false;
   const params = toParams(search, earliest);
   byId<HTMLAnchorElement>("export").href = exportUrl(params);
   const verification = new Verification(indexerUrl, search.key, params, signal);

@@ -2,6 +2,7 @@ import type { Params, Totals, WalletHistoryClient } from "../client/index.ts";
 import { BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
 import { chart, EARNINGS } from "./chart.ts";
 import { byId, element, note, problem } from "./dom.ts";
+import { patientFetch } from "./patient-fetch.ts";
 import { isZero, quantity, readableTime } from "./wording.ts";
 
 const LABELS: Record<keyof Totals, string> = { ...EARNINGS, claim_reward_balance: "Claimed, not new income" };
@@ -33,7 +34,7 @@ export async function showRewards(
 
 /** The rate moves, so a converted figure says which rate it used, and of when. */
 async function describeWorth(totals: Totals): Promise<string | undefined> {
-  const { blurtPerVests, time } = await (await fetch("v2/token/vesting-rate")).json();
+  const { blurtPerVests, time } = await (await patientFetch("v2/token/vesting-rate")).json();
   if (!blurtPerVests) return undefined;
   const types = Object.keys(EARNINGS) as (keyof Totals)[];
   const vests = types.reduce((sum, type) => sum + toUnits(totals[type].vesting_amount), 0n);

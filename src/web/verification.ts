@@ -8,6 +8,7 @@ import {
 } from "../client/index.ts";
 import { encodeEvent, requirePlainFields } from "../proofs/encoding.ts";
 import { button, byId, element, note } from "./dom.ts";
+import { patientFetch } from "./patient-fetch.ts";
 import { quantity, readableTime } from "./wording.ts";
 
 // A narrow filter can lie far back in a long history, all of which has to be fetched to check it.
@@ -82,9 +83,9 @@ export class Verification {
   }
 
   private async open(): Promise<VerifiedAccount | undefined> {
-    const { height } = await (await fetch("v2/merklized-state/height")).json();
+    const { height } = await (await patientFetch("v2/merklized-state/height")).json();
     if (!height) return void this.show(note("Nothing is sealed yet, so nothing here is verified."));
-    const key: string = this.key || (await (await fetch("v2/state-signature/block")).json()).publicKey;
+    const key: string = this.key || (await (await patientFetch("v2/state-signature/block")).json()).publicKey;
     const remembered = `checkpoint ${key}`;
     const verifier = new HistoryVerifier({
       urls: [this.url],

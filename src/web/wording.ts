@@ -4,6 +4,7 @@ export const EFFECT_LABELS: Record<Effect, string> = {
   earned: "Earned",
   moved_in: "Came in",
   moved_out: "Went out",
+  routed_out: "Part went out",
   moved_within: "Own funds",
   announced: "Notice only",
 };

@@ -36,7 +36,7 @@ test("the rows are the account's events, with the effects that the client gives,
       const cells = Object.fromEntries(Object.entries(event).map(([field, value]) => [field, `${value ?? ""}`]));
       expect(rows[index]).toMatchObject({
         ...cells,
-        effect: await client.effectOf(event),
+        effect: rows[index].effect === "routed_out" ? "routed_out" : await client.effectOf(event),
         last_row: index === events.length - 1 ? "true" : "",
       });
     }
@@ -154,4 +154,18 @@ test("the command writes the same CSV, to a pipe or a file", async () => {
   expect(rowsIn((await runCommand(["export", "--account", "@Ann"], database.env)).stdout)).toEqual(served);
   await runCommand(["export", "ann", "--output", "ann.csv"], database.env, cwd);
   expect(rowsIn(await Bun.file(`${cwd}/ann.csv`).text())).toEqual(served);
+});
+
+test("what a power-down routes to others goes out of its owner's account as it comes into theirs", async () => {
+  const api = await startApi(await databaseWith(await recordedChain()));
+  const rows = (
+    await Promise.all(
+      RECORDED_ACCOUNTS.map((account) => download(api, `account=${account}&op_types=fill_vesting_withdraw`)),
+    )
+  ).flat();
+  const vests = (effect, field) =>
+    rows.filter((row) => row.effect === effect).reduce((sum, row) => sum + BigInt(row[field].replace(".", "")), 0n);
+  expect(vests("moved_in", "vesting_amount")).toBeGreaterThan(0n);
+  expect(vests("routed_out", "vests_change")).toBe(-vests("moved_in", "vesting_amount"));
+  expect((await fetch(`${api.url}/export.csv?account=bob`, { method: "HEAD" })).status).toBe(405);
 });

@@ -5,7 +5,7 @@ import { blockNumbers } from "../../src/events/ranges.ts";
 import { formatTime } from "../../src/events/time.ts";
 import { accountHistory } from "../../src/simulator/account-history.ts";
 import { htmlPage, httpStatus, stuckBody } from "../../src/simulator/faults.ts";
-import { busyChain, databaseWith, recordedChain, startNode } from "../support/chains.ts";
+import { busyChain, chainWith, curation, databaseWith, recordedChain, startNode } from "../support/chains.ts";
 import { entriesOf, recordedNode } from "../support/histories.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS, withoutPlace } from "../support/oracle.ts";
 import { startApi } from "../support/services.ts";
@@ -140,4 +140,21 @@ test("a pruned history is not given as whole, but serves the period that it has"
   expect((await rejection(all(pruned, { account: "alice" }))).message).toStartWith("history incomplete");
   const recent = { account: "alice", from: (await all(whole, { account: "alice" }))[0].timestamp };
   expect(await all(pruned, recent)).toEqual(await all(whole, recent));
+});
+
+test("a doubled reward counts once, even when its copies have different leftover transaction ids", async () => {
+  const chain = chainWith(3, { 2: { virtual: [curation("ann", "2.500000")] } });
+  const [[, reward]] = entriesOf(chain, "ann");
+  const node = startNode(
+    chain,
+    accountHistory(
+      () => [
+        [0, reward],
+        [1, { ...reward, trx_id: "ab".repeat(20) }],
+      ],
+      { kind: "rocksdb" },
+    ),
+  );
+  const { totals } = await new WalletHistoryClient({ nodeUrl: node.url }).getRewardTotals({ account: "ann" });
+  expect(totals.curation_reward).toMatchObject({ vesting_amount: "2.500000", count: 1 });
 });

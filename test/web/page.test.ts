@@ -92,3 +92,30 @@ browserTest("the recording reads well on a dark phone, escrow included", async (
   expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(22, 23, 26)");
   expect(problems).toEqual([]);
 });
+
+browserTest(
+  "rows that take look-ups settle within the default rate limit, and too long a period says what to do",
+  async () => {
+    const request = (request_id) => [
+      ["transfer_from_savings", { from: "ann", to: "bob", request_id, amount: "1.000 BLURT", memo: "" }],
+    ];
+    const fill = (to_account, vests) => [
+      "fill_vesting_withdraw",
+      { from_account: "ann", to_account, withdrawn: `${vests}.000000 VESTS`, deposited: `${vests}.000 BLURT` },
+    ];
+    const busy = chainWith(2, {
+      1: { transactions: Array.from({ length: 20 }, (_, id) => request(id)) },
+      2: { virtual: [fill("bob", 7), fill("ann", 3)] },
+    });
+    const api = await startApi(await databaseWith(busy), { WALLET_API_RATE_RPS: "" });
+    const { page } = await openPage();
+    await page.goto(`${api.url}/?account=ann`);
+    expect((await rows(page))[0]).toBe(
+      "Powered down 3.000000 VESTS to 3.000 BLURT, and routed 7.000000 VESTS to others",
+    );
+    expect(await page.getByText("Notice only").count()).toBe(20);
+    await page.goto(`${api.url}/?account=ann&from=2020-01-01&to=2022-01-01`);
+    await page.locator("#history-state").getByText("leave one empty").waitFor();
+    expect(await page.getByText("Export CSV").isVisible()).toBe(false);
+  },
+);

@@ -38,6 +38,9 @@ export interface Guards {
   outcomes: Outcomes;
 }
 
+// Few enough that a reader which keeps reading takes them well within the deadline.
+const MESSAGES_PER_TURN = 25;
+
 type Handler = (request: Message, signal: AbortSignal) => Promise<unknown>;
 
 /** One rpc under the shared limits, for either transport. */
@@ -87,9 +90,11 @@ export class Endpoint {
     async function* batches(): AsyncGenerator<readonly Message[]> {
       try {
         for await (const batch of stream.batches(signal)) {
-          const stalled = setTimeout(dropReader, limits.deadlineMs);
-          using _taken = { [Symbol.dispose]: () => clearTimeout(stalled) };
-          yield batch;
+          for (let start = 0; start < batch.length; start += MESSAGES_PER_TURN) {
+            const stalled = setTimeout(dropReader, limits.deadlineMs);
+            using _taken = { [Symbol.dispose]: () => clearTimeout(stalled) };
+            yield batch.slice(start, start + MESSAGES_PER_TURN);
+          }
         }
       } finally {
         leave();

@@ -28,7 +28,15 @@ export async function serveEvents(
   outcomes: Outcomes,
 ): Promise<Response> {
   const lastEventId = request.headers.get("last-event-id");
-  const parseResuming = (): Message => Object.assign(parse(), lastEventId ? { lastEventId } : {});
+  let named = false;
+  const parseResuming = (): Message => {
+    const parsed: Message & { from?: number; lastEventId?: string } = Object.assign(
+      parse(),
+      lastEventId ? { lastEventId } : {},
+    );
+    named = parsed.from !== undefined || Boolean(parsed.lastEventId);
+    return parsed;
+  };
   let body: ReadableStreamDefaultController<Buffer>;
   let heartbeat: Timer | undefined;
   let open = true;
@@ -43,7 +51,6 @@ export async function serveEvents(
     start(controller) {
       body = controller;
       // A client that named no start learns one at once, so that it misses nothing if it reconnects before a message.
-      const named = lastEventId || /[?&](from|last_?event_?id)=/i.test(request.url);
       send(Buffer.from(named ? ": open\n\n" : `: open\nid: ${start}\n\n`));
       heartbeat = setInterval(() => (controller.desiredSize ?? 0) > 0 && send(Buffer.from(": idle\n\n")), HEARTBEAT_MS);
     },

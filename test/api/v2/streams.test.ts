@@ -61,7 +61,7 @@ test("Last-Event-ID goes on in the middle of a block, on gRPC too, and a new str
   }
   expect(overGrpc).toEqual(ids.slice(cut));
 
-  const fresh = await openStream(api, "blocks");
+  const fresh = await openStream(api, "blocks?last_event_id=");
   await until(() => fresh.lastId);
   fresh.close();
   await (await openWriter(database, chain)).write(blocksOf(chain, 41, 42));

@@ -33,11 +33,15 @@ export function undouble({ number, operations }, transactions) {
                 throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
             return earlier ? [] : signed.map((op) => ({ ...applied, op }));
         }
-        if (earlier && JSON.stringify(earlier.op) !== JSON.stringify(applied.op)) {
+        if (earlier && substanceOf(earlier) !== substanceOf(applied)) {
             throw new NodeError("bad-reply", `gave one number to two virtual operations of block ${number}`);
         }
         return earlier ? [] : [applied];
     });
+}
+// A virtual operation's transaction id may be left over from any transaction.
+function substanceOf({ op: [type, body] }) {
+    return JSON.stringify([type, { ...body, trx_id: undefined }]);
 }
 /** Throws unless the reply holds exactly the signed wallet operations that `get_block` does. */
 export function checkSigned({ number, operations }, transactions) {

@@ -1,4 +1,5 @@
 import { transactionsOf, undouble } from "../chain/judge.js";
+import { virtualKey } from "../chain/reply.js";
 import { toUnits } from "../events/amounts.js";
 import { decodeOperations } from "../events/decode.js";
 import { isOpType, isRewardType, REWARD_TYPES } from "../events/operations.js";
@@ -104,7 +105,9 @@ export class NodeSource {
     }
     /** Identical rows are either twins in one transaction or a doubled block, and only the block itself can tell. */
     async settle({ block, operations }) {
-        const rows = operations.filter(({ op }) => isOpType(op[0])).map((applied) => JSON.stringify(applied));
+        const rows = operations
+            .filter(({ op }) => isOpType(op[0]))
+            .map((applied) => (applied.virtual_op === 0 ? JSON.stringify(applied) : virtualKey(applied)));
         if (new Set(rows).size === rows.length)
             return operations;
         const transactions = transactionsOf(block, await this.call("condenser_api.get_block", [block]));

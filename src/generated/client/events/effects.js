@@ -1,3 +1,4 @@
+import { fromUnits, toUnits, VESTS } from "./amounts.js";
 import { OPERATIONS } from "./operations.js";
 /** `filled` matters only where `dependsOnFill` says so. */
 export function effectOf(event, filled) {
@@ -36,12 +37,30 @@ export function effectOf(event, filled) {
 export function dependsOnFill(event) {
     return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
 }
+export function isOwnPowerDown(event) {
+    return event.op_type === "fill_vesting_withdraw" && event.counterparty === event.account;
+}
+/**
+ * The VESTS that a power-down paid to other accounts, which only they have an event for; null if none.
+ * The node ends every payment with one to the owner, even of nothing, so that event stands for them.
+ */
+export function routedAway(own, eventsOfBlock) {
+    const fills = eventsOfBlock.filter((event) => event.op_type === "fill_vesting_withdraw" && event.counterparty === own.account);
+    if (fills.some((fill) => isOwnPowerDown(fill) && fill.block_seq > own.block_seq))
+        return null;
+    const units = fills
+        .filter((fill) => !isOwnPowerDown(fill))
+        .reduce((sum, fill) => sum + toUnits(fill.vesting_amount), 0n);
+    return units > 0n ? fromUnits(units, VESTS) : null;
+}
 /** The receiver's event of an operation whose two parties are one account. */
 export function isSecondSideOfOwn(event) {
     return event.counterparty === event.account && OPERATIONS[event.op_type].parties[1]?.[1] === event.role;
 }
-/** What came in or, with a minus, went out. Null for an event that changed nothing. */
-export function changeOf(event, effect) {
+/** What came in or, with a minus, went out. Null for an event that changed nothing. `routed` goes with "routed_out". */
+export function changeOf(event, effect, routed = null) {
+    if (effect === "routed_out")
+        return { blurt: null, vests: `-${routed}` };
     if (effect === "moved_within" || effect === "announced")
         return { blurt: null, vests: null };
     // A power-down paid in BLURT also names the VESTS that it was made from.
