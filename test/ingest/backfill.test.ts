@@ -22,7 +22,7 @@ test("any shard size, batch size and number of workers give the rows of a clean 
     fc.integer({ min: 1, max: 120 }),
     fc.integer({ min: 1, max: 7 }),
   );
-  for (const [shard, batch, workers] of await fc.sample(sizes, 5)) {
+  for (const [shard, batch, workers] of await fc.sample(sizes, { numRuns: 8 })) {
     const database = await createDatabase({ template: "unmigrated" });
     const env = { BACKFILL_SHARD_SIZE: `${shard}`, BACKFILL_BATCH_SIZE: `${batch}`, BACKFILL_WORKERS: `${workers}` };
     expect(await startBackfill(database, node, env).ended).toBeUndefined();

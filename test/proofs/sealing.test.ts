@@ -177,10 +177,9 @@ test("one sealer gets the same roots however the store grows under it", async ()
   const content = trafficContent({ seed: 1, accounts: 300, walletOperations: 3, otherOperations: 0, postBytes: 0 });
   const chain = busyChain(900, { content });
   const clean = await cleanRoots(chain, KEEP_THREE);
-  for (const cuts of await fc.sample(
-    fc.uniqueArray(fc.integer({ min: 1, max: 899 }), { minLength: 3, maxLength: 8 }),
-    4,
-  )) {
+  for (const cuts of await fc.sample(fc.uniqueArray(fc.integer({ min: 1, max: 899 }), { minLength: 3, maxLength: 8 }), {
+    numRuns: 6,
+  })) {
     const database = await createDatabase();
     const writer = await openWriter(database, chain);
     await using session = new Session(database.writer, 30_000);
