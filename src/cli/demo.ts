@@ -50,11 +50,11 @@ function welcome(url: string, nodeUrl: string): string {
     params: { account: "alice", limit: 3 },
   };
   return `
-The demo is running at ${url}; open ${url}/?account=alice in a browser.
+The demo is running at ${url}
 This is not mainnet data: it is a recording of a private chain, then simulated blocks, from ${nodeUrl}
 
   curl -s ${url} -H 'content-type: application/json' -d '${JSON.stringify(request)}'
 
-Ctrl-C stops it.
+Or open ${url}/?account=alice in a browser. Ctrl-C stops it.
 `;
 }

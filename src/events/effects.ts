@@ -71,17 +71,25 @@ export function isSecondSideOfOwn(event: WalletEvent): boolean {
   return event.counterparty === event.account && OPERATIONS[event.op_type].parties[1]?.[1] === event.role;
 }
 
-/** What came in or, with a minus, went out. Null for an event that changed nothing. `routed` goes with "routed_out". */
-export function changeOf(
-  event: WalletEvent,
-  effect: Effect,
-  routed: string | null = null,
-): { blurt: string | null; vests: string | null } {
-  if (effect === "routed_out") return { blurt: null, vests: `-${routed}` };
-  if (effect === "moved_within" || effect === "announced") return { blurt: null, vests: null };
+/** What an event brought in or took out; null where it did not. */
+export interface Change {
+  blurt_in: string | null;
+  blurt_out: string | null;
+  vests_in: string | null;
+  vests_out: string | null;
+}
+
+const NO_CHANGE: Change = { blurt_in: null, blurt_out: null, vests_in: null, vests_out: null };
+
+/** `routed` goes with "routed_out". */
+export function changeOf(event: WalletEvent, effect: Effect, routed: string | null = null): Change {
+  if (effect === "routed_out") return { ...NO_CHANGE, vests_out: routed };
+  if (effect === "moved_out") return { ...NO_CHANGE, blurt_out: event.amount };
+  if (effect !== "earned" && effect !== "moved_in") return NO_CHANGE;
   // A power-down paid in BLURT also names the VESTS that it was made from.
-  const vests = effect === "earned" || event.amount === null ? event.vesting_amount : null;
-  const signed = (amount: string | null): string | null =>
-    amount !== null && effect === "moved_out" ? `-${amount}` : amount;
-  return { blurt: signed(event.amount), vests: signed(vests) };
+  return {
+    ...NO_CHANGE,
+    blurt_in: event.amount,
+    vests_in: effect === "earned" || event.amount === null ? event.vesting_amount : null,
+  };
 }

@@ -24,7 +24,7 @@ const FIELDS = [
 ] as const satisfies readonly (keyof WalletEvent)[];
 
 /** Without the byte order mark, spreadsheets do not read the file as UTF-8. */
-export const CSV_HEADER: string = `\uFEFF${FIELDS.join()},effect,blurt_change,vests_change,last_row\r\n`;
+export const CSV_HEADER: string = `\uFEFF${FIELDS.join()},effect,blurt_in,blurt_out,vests_in,vests_out,last_row\r\n`;
 
 // Where a spreadsheet may take a cell to start: some split at semicolons and tabs, whatever the quotes say.
 const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
@@ -32,11 +32,11 @@ const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
 /** `ends` marks the final row, so that a file that was cut off shows it. */
 export function csvRows(entries: readonly Entry[], ends: boolean): string {
   const rows = entries.map(({ event, effect, routed }, index) => {
-    const { blurt, vests } = changeOf(event, effect, routed);
+    const { blurt_in, blurt_out, vests_in, vests_out } = changeOf(event, effect, routed);
     const cells = FIELDS.map((field) =>
       field === "memo" || field === "permlink" ? asText(event[field]) : event[field],
     );
-    return `${[...cells, effect, blurt, vests, ends && index === entries.length - 1 ? "true" : ""].join()}\r\n`;
+    return `${[...cells, effect, blurt_in, blurt_out, vests_in, vests_out, ends && index === entries.length - 1 ? "true" : ""].join()}\r\n`;
   });
   return rows.join("");
 }

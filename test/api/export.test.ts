@@ -14,7 +14,8 @@ import { rejection, until } from "../support/tools.ts";
 
 const rowsIn = (text) => parse(text, { columns: true, bom: true });
 const download = async (api, query) => rowsIn(await (await fetch(`${api.url}/export.csv?${query}`)).text());
-const units = (rows) => rows.reduce((sum, row) => sum + BigInt(row.blurt_change.replace(".", "")), 0n);
+const units = (rows) =>
+  rows.reduce((sum, row) => sum + BigInt(row.blurt_in.replace(".", "")) - BigInt(row.blurt_out.replace(".", "")), 0n);
 const long = (head) =>
   new SimulatedChain({
     head,
@@ -89,7 +90,7 @@ test("a memo never starts a cell as a formula, and is otherwise kept", async () 
   const rows = rowsIn(Buffer.from(bytes)).reverse();
   expect([...bytes.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
   expect(rows.map((row) => row.memo)).toEqual(Object.values(memos));
-  expect(rows[0].blurt_change).toBe("-123456789012345678901.001");
+  expect(rows[0].blurt_out).toBe("123456789012345678901.001");
 });
 
 test("filters apply, and a bad or unanswerable request gets an error and no file", async () => {
@@ -166,6 +167,6 @@ test("what a power-down routes to others goes out of its owner's account as it c
   const vests = (effect, field) =>
     rows.filter((row) => row.effect === effect).reduce((sum, row) => sum + BigInt(row[field].replace(".", "")), 0n);
   expect(vests("moved_in", "vesting_amount")).toBeGreaterThan(0n);
-  expect(vests("routed_out", "vests_change")).toBe(-vests("moved_in", "vesting_amount"));
+  expect(vests("routed_out", "vests_out")).toBe(vests("moved_in", "vesting_amount"));
   expect((await fetch(`${api.url}/export.csv?account=bob`, { method: "HEAD" })).status).toBe(405);
 });

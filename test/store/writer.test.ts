@@ -42,7 +42,7 @@ test("any split into batches, in any order, overlapping, by racing writers, stor
 
 test("memos and amounts come back exactly", async () => {
   const memos = ["a\0b", "\t", "line\r\nline", "\\", "\\N", "\n\\.\n", "\u2028", "\uFEFF🚀", "", "x".repeat(70_000)];
-  memos.push(...(await fc.sample(fc.string({ unit: "binary" }), 50)));
+  memos.push(...(await fc.sample(fc.string({ unit: "binary" }), { numRuns: 100 })));
   const amounts = ["0.000", "0.001", "9999.999", "10000.000", "999999999999999999999999.999"];
   const sent = memos.map((memo, index) => ({ memo, amount: amounts[index % amounts.length] }));
   const transactions = sent.map(({ memo, amount }) => [transfer("alice", "bob", amount, memo)]);

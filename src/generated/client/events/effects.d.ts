@@ -16,8 +16,12 @@ export declare function isOwnPowerDown(event: WalletEvent): boolean;
 export declare function routedAway(own: WalletEvent, eventsOfBlock: readonly WalletEvent[]): string | null;
 /** The receiver's event of an operation whose two parties are one account. */
 export declare function isSecondSideOfOwn(event: WalletEvent): boolean;
-/** What came in or, with a minus, went out. Null for an event that changed nothing. `routed` goes with "routed_out". */
-export declare function changeOf(event: WalletEvent, effect: Effect, routed?: string | null): {
-    blurt: string | null;
-    vests: string | null;
-};
+/** What an event brought in or took out; null where it did not. */
+export interface Change {
+    blurt_in: string | null;
+    blurt_out: string | null;
+    vests_in: string | null;
+    vests_out: string | null;
+}
+/** `routed` goes with "routed_out". */
+export declare function changeOf(event: WalletEvent, effect: Effect, routed?: string | null): Change;
