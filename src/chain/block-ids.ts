@@ -1,11 +1,32 @@
 import type { BlockRange } from "../events/event.ts";
 import { blockNumbers } from "../events/ranges.ts";
+import { pause } from "../waiting.ts";
 import { NodeError } from "./fault.ts";
 import { heightOf } from "./judge.ts";
 import type { ChainNode } from "./node.ts";
 
-/** A block's id on the node's current fork, from the header of the block after it. */
+const TRIES = 4;
+const RETRY_MS = 25;
+const LONGEST_RETRY_MS = 1000;
+
+/**
+ * A block's id on the node's current fork. One read of reversible blocks takes a dozen of these, so each is tried
+ * again by itself: on a node that often fails, all of them would hardly ever succeed in a row.
+ */
 export async function readBlockId(node: ChainNode, number: number, signal: AbortSignal): Promise<string> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await readFromNextHeader(node, number, signal);
+    } catch (error) {
+      if (!(error instanceof NodeError) || tries === TRIES) throw error;
+      const { kind, retryAfterMs = RETRY_MS * tries } = error.fault;
+      if (kind === "down" || kind === "timeout" || retryAfterMs > LONGEST_RETRY_MS) throw error;
+      await pause(retryAfterMs, signal);
+    }
+  }
+}
+
+async function readFromNextHeader(node: ChainNode, number: number, signal: AbortSignal): Promise<string> {
   const header = await node.ask((rpc) => rpc.call("get_block_header", [number + 1]), signal);
   if (header === null) throw new NodeError("unavailable", `has no header for block ${number + 1}`);
   const id = (header as { previous?: unknown }).previous;

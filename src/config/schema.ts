@@ -97,7 +97,7 @@ export const GROUPS = {
     INDEXER_POLL_INTERVAL_MS: setting(milliseconds, 3000, "Wait between polls once caught up."),
     INDEXER_HEALTH_ADDR: setting(optionalAddress, "127.0.0.1:8093", "Address of the liveness endpoint."),
     INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
-    INDEXER_METRICS_ADDR: optional(optionalAddress, METRICS),
+    INDEXER_METRICS_ADDR: setting(optionalAddress, "", METRICS),
   },
   Sealing: {
     PROOF_SEALING: setting(flag, true, "Whether the indexer seals history and signs checkpoints."),
@@ -143,7 +143,7 @@ export const GROUPS = {
       60_000,
       "Exit, naming the missing blocks, when no node has supplied any for this long.",
     ),
-    BACKFILL_METRICS_ADDR: optional(optionalAddress, METRICS),
+    BACKFILL_METRICS_ADDR: setting(optionalAddress, "", METRICS),
   },
   API: {
     API_BIND_HOST: setting(host, "127.0.0.1", "Address of the API. Keep it private, behind a proxy."),
@@ -204,7 +204,7 @@ export const GROUPS = {
     ),
     WALLET_API_ENABLE_CONFIG: setting(flag, false, "Serve /v2/config."),
     WALLET_API_ENABLE_DATABASE: setting(flag, false, "Serve /v2/database."),
-    WALLET_API_METRICS_ADDR: optional(optionalAddress, METRICS),
+    WALLET_API_METRICS_ADDR: setting(optionalAddress, "", METRICS),
   },
   Relay: {
     RELAY_BIND_HOST: setting(

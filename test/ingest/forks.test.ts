@@ -66,3 +66,13 @@ test("the store records how far it is irreversible", async () => {
   chain.head = 50;
   await until(async () => (await lowest()) === 31);
 });
+
+test("reversible blocks are read from a node that never answers four requests for headers in a row", async () => {
+  let headers = 0;
+  const node = startNode(busyChain(40, { reversibleBlocks: 12 }), ({ calls }) =>
+    calls[0].method === "get_block_header" && ++headers % 4 === 0 ? new Response("", { status: 502 }) : undefined,
+  );
+  const database = await createDatabase();
+  await startTail(database, node, { INDEXER_TARGET_IRREVERSIBLE: "false" }).reach(39);
+  expect(await contentsOf(database)).toEqual(await cleanContents(node.chain, 39));
+});
