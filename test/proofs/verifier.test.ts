@@ -193,7 +193,7 @@ test("the command and the documented example verify, against a server's default 
   ])
     expect((await verify(env)).code).toBe(1);
   const [, example] = /```js\n([\s\S]*?)```/.exec(await Bun.file(join(ROOT, "docs/proofs.md")).text());
-  const argv = [Bun.which("node"), "--input-type=module", "--eval", example];
+  const argv = [Bun.which("node") ?? process.execPath, "--input-type=module", "--eval", example];
   expect(
     (await spawnProcess(argv, { RPC_URL: operator.url, KEY: operator.key }, { cwd: ROOT }).finished()).output,
   ).toContain("author_reward true");
