@@ -36,7 +36,6 @@ export async function runBackfill(
     shardSize: settings.BACKFILL_SHARD_SIZE,
     lanes: settings.BACKFILL_WORKERS,
     giveUpMs: settings.BACKFILL_GIVE_UP_MS,
-    databaseTimeoutMs: settings.INDEXER_DATABASE_TIMEOUT_MS,
     workerOptions,
     onReload: (ranges) =>
       log.warn(`loading blocks ${formatRanges(ranges)} again: a node that supplied some of them filters`),

@@ -1,5 +1,5 @@
 import { type Asset, BLURT, parseAmount, VESTS } from "./amounts.ts";
-import type { AppliedOperation, IndexedEvent } from "./event.ts";
+import { type AppliedOperation, type IndexedEvent, MAX_INT32, TRANSACTION_ID } from "./event.ts";
 import { isOpType, type Layout, OPERATIONS, type OpType } from "./operations.ts";
 import { parseNodeTime } from "./time.ts";
 
@@ -12,8 +12,6 @@ export class DecodeError extends Error {
 
 // Looser than the rule for new accounts: whatever name the chain accepted is a fact.
 const ACCOUNT = /^[a-z0-9.-]{1,32}$/;
-const TRANSACTION_ID = /^[0-9a-f]{40}$/;
-const MAX_INT32 = 2 ** 31 - 1;
 const MAX_UINT32 = 2 ** 32 - 1;
 
 export function isAccountName(name: string): boolean {

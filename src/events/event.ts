@@ -1,5 +1,9 @@
 import type { OpType, RewardType, Role } from "./operations.ts";
 
+/** The most that the store holds as a block number or a place in a block. */
+export const MAX_INT32 = 2 ** 31 - 1;
+export const TRANSACTION_ID = /^[0-9a-f]{40}$/;
+
 /** One operation's effect on one account, in the shape that wallets receive. */
 export interface WalletEvent {
   account: string;

@@ -94,6 +94,9 @@ const RULES = {
   proposal_pay: { id: 20, onRequest: true, parties: [["receiver", "receiver"]], amount: "payment" },
 } as const satisfies Record<string, OperationRule>;
 
+/** Above every type's `id`. Stored keys are built on it, so it never changes. */
+export const TYPE_SLOTS = 32;
+
 export type OpType = keyof typeof RULES;
 export const OPERATIONS: Readonly<Record<OpType, OperationRule>> = RULES;
 export const OP_TYPES: readonly OpType[] = Object.keys(RULES) as OpType[];

@@ -1,4 +1,4 @@
-import type { Block, BlockRange } from "../events/event.ts";
+import { type Block, type BlockRange, TRANSACTION_ID } from "../events/event.ts";
 import { countBlocks, formatRange } from "../events/ranges.ts";
 import { readStoredBlocks } from "../store/block-events.ts";
 import type { Queryable } from "../store/connection.ts";
@@ -6,8 +6,6 @@ import { invalid, RequestError } from "./errors.ts";
 import { required } from "./request.ts";
 
 const MAX_BLOCKS = 100;
-
-export const TRANSACTION_ID = /^[0-9a-f]{40}$/;
 
 /** All of it must be in the window: a part must not pass for the whole. */
 export function servedRange(window: BlockRange, first: number, last: number): BlockRange {

@@ -1,8 +1,7 @@
-import type { Position } from "../events/event.ts";
+import { MAX_INT32, type Position } from "../events/event.ts";
 import { invalid } from "./errors.ts";
 
 const CURSOR = /^1\.(\d{1,10})\.(\d{1,10})\./;
-const MAX_INT32 = 2 ** 31 - 1;
 
 /** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
 export function encodeCursor(account: string, { block, seq }: Position): string {

@@ -1,11 +1,10 @@
-import type { Block, IndexedEvent } from "../events/event.ts";
+import { type Block, type IndexedEvent, MAX_INT32 } from "../events/event.ts";
 import { provedFields, requirePlainFields } from "./encoding.ts";
 import { ProofError } from "./hash.ts";
 
 /** A segment on its way to another operator: block times, and each event's proved fields followed by the unproved. */
 export type PackedSegment = [times: number[], events: unknown[][]];
 
-const MAX_INT32 = 2 ** 31 - 1;
 const MAX_EXTRA_LENGTH = 1 << 20;
 
 export function packSegment(blocks: readonly Block[]): PackedSegment {

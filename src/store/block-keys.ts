@@ -1,8 +1,8 @@
 import type { BlockRange } from "../events/event.ts";
+import { TYPE_SLOTS } from "../events/operations.ts";
 import type { Queryable } from "./connection.ts";
 
 export const BUCKET_BLOCKS = 64;
-const TYPE_SLOTS = 32;
 
 /** The accounts and types that each bucket of blocks has in one write. They must be added in key order. */
 export class BlockKeys {
@@ -29,14 +29,15 @@ export class BlockKeys {
 
 /** For a `from` clause: the events of a range, as `e`, each found through the primary key. */
 export function eventsOf(sql: Queryable, { first, last }: BlockRange, onlyType?: number) {
+  const slots = sql.unsafe(String(TYPE_SLOTS));
   return sql`
     (
       select distinct unnest(keys) as key from block_keys
       where bucket between ${Math.floor(first / BUCKET_BLOCKS)} and ${Math.floor(last / BUCKET_BLOCKS)}
     ) wanted, lateral (
       select ctid as place, * from wallet_operation_events
-      where account_id = key / 32 and op_type = (key % 32)::smallint and block_num between ${first} and ${last}
-        ${onlyType === undefined ? sql`` : sql`and key % 32 = ${onlyType}`}
+      where account_id = key / ${slots} and op_type = (key % ${slots})::smallint and block_num between ${first} and ${last}
+        ${onlyType === undefined ? sql`` : sql`and key % ${slots} = ${onlyType}`}
       -- Keeps the planner from turning the look-ups into a scan of the table.
       offset 0
     ) e`;

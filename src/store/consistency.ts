@@ -1,4 +1,5 @@
 // Checks of what is derived from the events against the events themselves. Each reads the whole events table.
+import { TYPE_SLOTS } from "../events/operations.ts";
 import { BUCKET_BLOCKS } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
 import { listSums, REWARD_TYPE_IDS } from "./daily-rewards.ts";
@@ -80,7 +81,8 @@ export async function mendSums(sql: Queryable, table: SumTable, wrongKeys: strin
 export async function checkBlockKeys(sql: Queryable, mend: boolean): Promise<number> {
   const [{ count }] = await sql<[{ count: number }]>`
     with lacking as (
-      select block_num / ${BUCKET_BLOCKS}::integer as bucket, account_id * 32 + op_type as key from wallet_operation_events
+      select block_num / ${BUCKET_BLOCKS}::integer as bucket,
+        account_id * ${TYPE_SLOTS}::integer + op_type as key from wallet_operation_events
       except select bucket, unnest(keys) from block_keys
     ), mended as (
       insert into block_keys as stored select bucket, array_agg(key) from lacking where ${mend} group by 1 order by 1

@@ -1,6 +1,6 @@
 import { BLURT, VESTS } from "../events/amounts.ts";
 import type { BlockRange } from "../events/event.ts";
-import { OPERATIONS, REWARD_TYPES, type RewardType } from "../events/operations.ts";
+import { OPERATIONS, REWARD_TYPES, type RewardType, TYPE_SLOTS } from "../events/operations.ts";
 import { DAY_SECONDS } from "../events/time.ts";
 import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
@@ -56,7 +56,7 @@ interface DaySum {
   types: TypeSum[];
 }
 
-const PLACE_OF_TYPE = Int8Array.from({ length: 32 }, (_, id) => REWARD_TYPE_IDS.indexOf(id));
+const PLACE_OF_TYPE = Int8Array.from({ length: TYPE_SLOTS }, (_, id) => REWARD_TYPE_IDS.indexOf(id));
 
 /**
  * The rewards of one write, added up by account and day. They must come in order of account:

@@ -1,9 +1,8 @@
 import type { BlockRange } from "../events/event.ts";
+import { TYPE_SLOTS } from "../events/operations.ts";
 import { HOUR_SECONDS } from "../events/time.ts";
 import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
-
-const TYPE_SLOTS = 32;
 
 /** The events of one write, counted by hour and type. */
 export class HourlyCounts {

@@ -17,9 +17,10 @@ export function fromQuery(schema: DescMessage, query: URLSearchParams): Message 
     const field = schema.fields.find((candidate) => candidate.name === name || candidate.jsonName === name);
     if (!field) throw invalid("params", `unknown parameter ${JSON.stringify(name.slice(0, 40))}`);
     if (field.name in json) throw invalid(field.name, "it is given twice");
-    json[field.name] = jsonValueOf(field, typed);
+    const value = jsonValueOf(field, typed);
+    json[field.name] = value;
     try {
-      fromJson(schema, json);
+      fromJson(schema, { [field.name]: value });
     } catch {
       throw invalid(field.name, "the number is out of range");
     }

@@ -23,7 +23,6 @@ export interface BackfillOptions {
   shardSize: number;
   lanes: number;
   giveUpMs: number;
-  databaseTimeoutMs: number;
   workerOptions?: WorkerOptions;
   /** Called with the blocks that are loaded again because a node that supplied them was caught filtering. */
   onReload?(ranges: BlockRange[]): void;
@@ -67,7 +66,7 @@ export class Backfill {
       const shards = new Shards(ingestion, await this.rangeToLoad(pool), options.shardSize);
       const lanes = await threads.openLanes({
         address: ingestion.address,
-        timeoutMs: options.databaseTimeoutMs,
+        timeoutMs: ingestion.session.timeoutMs,
         chainId,
       });
       const writer = new BlockWriter(ingestion.session, chainId);

@@ -1,8 +1,8 @@
-import type { Block } from "../../../events/event.ts";
+import { type Block, TRANSACTION_ID } from "../../../events/event.ts";
 import { contains } from "../../../events/ranges.ts";
 import { DAY_SECONDS, formatTime, HOUR_SECONDS, type Period } from "../../../events/time.ts";
 import type { ExplorerService, GetHistogramRequest } from "../../../generated/v2/wallet/v2/explorer_pb.ts";
-import { servedRange, TRANSACTION_ID } from "../../../history/blocks.ts";
+import { servedRange } from "../../../history/blocks.ts";
 import { invalid } from "../../../history/errors.ts";
 import { parseLimit, parsePeriod, required } from "../../../history/request.ts";
 import { readStoredBlocks, readTransaction } from "../../../store/block-events.ts";

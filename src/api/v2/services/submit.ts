@@ -18,15 +18,11 @@ interface Reply {
 export function submitService(nodes: readonly Endpoint[], timeoutMs: number): Implementation<typeof SubmitService> {
   /** It is sent once: after a broken request nobody knows whether the node has it. So a node is tried out first. */
   async function workingNode(signal: AbortSignal): Promise<RpcClient> {
-    for (const [index, node] of nodes.entries()) {
-      const rpc = new RpcClient(node, timeoutMs, signal);
-      if (
-        index === nodes.length - 1 ||
-        (await new RpcClient(node, timeoutMs / 5, signal).call("get_version").catch(() => false))
-      )
-        return rpc;
+    for (const node of nodes.slice(0, -1)) {
+      const answers = await new RpcClient(node, timeoutMs / 5, signal).call("get_version").catch(() => false);
+      if (answers) return new RpcClient(node, timeoutMs, signal);
     }
-    throw new RequestError("unavailable", "no node answers");
+    return new RpcClient(nodes.at(-1) as Endpoint, timeoutMs, signal);
   }
 
   return {

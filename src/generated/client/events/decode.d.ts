@@ -1,4 +1,4 @@
-import type { AppliedOperation, IndexedEvent } from "./event.js";
+import { type AppliedOperation, type IndexedEvent } from "./event.js";
 /** Names the field but never quotes its value, which could be a memo. */
 export declare class DecodeError extends Error {
     constructor(applied: AppliedOperation, field: string, expected: string);

@@ -1,4 +1,5 @@
 import { BLURT, parseAmount, VESTS } from "./amounts.js";
+import { MAX_INT32, TRANSACTION_ID } from "./event.js";
 import { isOpType, OPERATIONS } from "./operations.js";
 import { parseNodeTime } from "./time.js";
 /** Names the field but never quotes its value, which could be a memo. */
@@ -9,8 +10,6 @@ export class DecodeError extends Error {
 }
 // Looser than the rule for new accounts: whatever name the chain accepted is a fact.
 const ACCOUNT = /^[a-z0-9.-]{1,32}$/;
-const TRANSACTION_ID = /^[0-9a-f]{40}$/;
-const MAX_INT32 = 2 ** 31 - 1;
 const MAX_UINT32 = 2 ** 32 - 1;
 export function isAccountName(name) {
     return ACCOUNT.test(name);

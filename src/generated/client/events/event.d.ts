@@ -1,4 +1,7 @@
 import type { OpType, RewardType, Role } from "./operations.js";
+/** The most that the store holds as a block number or a place in a block. */
+export declare const MAX_INT32: number;
+export declare const TRANSACTION_ID: RegExp;
 /** One operation's effect on one account, in the shape that wallets receive. */
 export interface WalletEvent {
     account: string;

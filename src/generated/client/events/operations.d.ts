@@ -154,6 +154,8 @@ declare const RULES: {
         readonly amount: "payment";
     };
 };
+/** Above every type's `id`. Stored keys are built on it, so it never changes. */
+export declare const TYPE_SLOTS = 32;
 export type OpType = keyof typeof RULES;
 export declare const OPERATIONS: Readonly<Record<OpType, OperationRule>>;
 export declare const OP_TYPES: readonly OpType[];

@@ -1,6 +1,6 @@
+import { MAX_INT32 } from "../events/event.js";
 import { invalid } from "./errors.js";
 const CURSOR = /^1\.(\d{1,10})\.(\d{1,10})\./;
-const MAX_INT32 = 2 ** 31 - 1;
 /** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
 export function encodeCursor(account, { block, seq }) {
     const text = `1.${block}.${seq}.`;
