@@ -8,6 +8,8 @@ const MAX_RETRY_AFTER_MS = 3_600_000;
 const BATCH_REFUSED_STATUSES = [400, 406, 413];
 const BATCH_REFUSED_CODES = [1600, -32600];
 const UNKNOWN_METHOD_CODES = [-32601, -32002];
+// blurtd gives this under the code of any failed assertion.
+const MISSING_PLUGIN = /plugin not enabled/;
 
 export type Method =
   | "get_ops_in_block"
@@ -76,7 +78,8 @@ export class RpcClient {
 
   private errorOf(error: Reply["error"], method: Method): NodeError {
     if (!error) return new NodeError("bad-reply", `gave no result for ${method}`);
-    const kind = UNKNOWN_METHOD_CODES.includes(error.code ?? 0) ? "unsupported" : "bad-reply";
+    const lacksMethod = UNKNOWN_METHOD_CODES.includes(error.code ?? 0) || MISSING_PLUGIN.test(String(error.message));
+    const kind = lacksMethod ? "unsupported" : "bad-reply";
     const words = quoteNode(this.endpoint, error.message);
     return new NodeError(kind, `answered ${method} with error ${Number(error.code)}: ${words}`);
   }
