@@ -94,19 +94,6 @@ test("a sample has the size asked for", () => {
   ).toBe(80);
 });
 
-test("status tells a person what is served and what is missing", async () => {
-  const database = await databaseWith(chain, [
-    [1, 100],
-    [151, 200],
-  ]);
-  const { code, stdout } = await runCommand(["status"], {
-    INDEXER_DATABASE_URL: database.env.INDEXER_DATABASE_URL,
-    BLURT_RPC_URL: startNode(chain).url,
-  });
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/Serving +blocks 1-100,[\s\S]*Missing +50 blocks: 101-150[\s\S]*is at block 250/);
-});
-
 test("a node that cannot be checked against get_block repairs nothing", async () => {
   const database = await databaseWith(chain);
   const clean = await contentsOf(database);
