@@ -10,6 +10,9 @@ export class Operator {
     base;
     transport;
     constructor(url, transport) {
+        // The runtime's own error would quote the URL.
+        if (!URL.canParse(url))
+            throw new TypeError("an operator's URL is not valid");
         this.name = new URL(url).origin;
         this.base = `${url.replace(/\/+$/, "").replace(/\/v2$/, "")}/v2/`;
         this.transport = transport;

@@ -12,6 +12,10 @@ export interface Transport {
 }
 export declare function transportOf({ timeoutMs, fetch, }: Partial<Transport>): Transport;
 export type Call = <Result>(method: string, params: unknown) => Promise<Result>;
-/** The deadline covers the body. The URL never goes into an error, since it may hold a key. */
-export declare function fetchJson<Body>({ fetch, timeoutMs }: Transport, url: string, init?: RequestInit): Promise<Body>;
+/** Only for reads, which may be sent again. One deadline covers every try and the body. No error holds the URL. */
+export declare function fetchJson<Body>({ fetch, timeoutMs }: Transport, address: string, init?: {
+    method?: string;
+    headers?: Record<string, string>;
+    body?: string;
+}): Promise<Body>;
 export declare function jsonRpc(transport: Transport, url: string): Call;

@@ -1,0 +1,85 @@
+import { describe, expect, test } from "bun:test";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { CHROMIUM, openPage } from "../support/browser.ts";
+import { afterTest } from "../support/cleanup.ts";
+import { ROOT, spawnProcess } from "../support/commands.ts";
+import { freePort } from "../support/tools.ts";
+
+const CLIENT = join(ROOT, "src/generated/client/client/index.js");
+const NODE = Bun.which("node");
+
+/** Answers enough for `getStatus`, unless `intercept` deals with the request. */
+async function startServer(intercept) {
+  const server = createServer((request, response) => {
+    response.setHeader("access-control-allow-origin", "*");
+    response.setHeader("access-control-allow-headers", "content-type, authorization");
+    if (request.url === "/page" || request.method === "OPTIONS" || !intercept(request, response))
+      response.end('{"result":{"last_irreversible_block_num":7,"timestamp":"2020-07-04T00:00:00"}}');
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  afterTest(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+const inProcess = (program) => async (job, input) => {
+  const code = `console.log(JSON.stringify(await (${job})(await import(${JSON.stringify(CLIENT)}), ${JSON.stringify(input)})))`;
+  const { output } = await spawnProcess([...program, "-e", code], {}).finished();
+  return JSON.parse(output);
+};
+
+async function inBrowser(job, input) {
+  const { page } = await openPage();
+  await page.goto(`http://${await startServer(() => false)}/page`);
+  const bundle = await (await Bun.build({ entrypoints: [CLIENT] })).outputs[0].text();
+  const module = JSON.stringify(`data:text/javascript,${encodeURIComponent(bundle)}`);
+  return page.evaluate(`import(${module}).then((library) => (${job})(library, ${JSON.stringify(input)}))`);
+}
+
+async function askOften({ WalletHistoryClient }, nodeUrl) {
+  const client = new WalletHistoryClient({ nodeUrl });
+  const answers = [];
+  for (let turn = 0; turn < 10; turn++)
+    answers.push(await client.getStatus().then((status) => status.indexed_block, String));
+  return answers;
+}
+
+async function failures({ WalletHistoryClient, HistoryVerifier }, urls) {
+  const spell = (error) =>
+    error instanceof Object ? Object.getOwnPropertyNames(error).map((name) => spell(error[name])) : String(error);
+  const asks = urls.flatMap((url) => [
+    async () => new WalletHistoryClient({ nodeUrl: url, indexerUrl: url }).getStatus(),
+    async () => new HistoryVerifier({ urls: [url], trustedKeys: ["ab".repeat(32)] }).checkpoint(),
+  ]);
+  return Promise.all(asks.map((ask) => ask().then(() => "answered", spell)));
+}
+
+for (const [name, available, run] of [
+  ["Bun", true, inProcess([process.execPath])],
+  ["Node", NODE, inProcess([NODE, "--input-type=module"])],
+  ["Chromium", CHROMIUM, inBrowser],
+]) {
+  describe.skipIf(!available)(`on ${name}`, () => {
+    test("a read whose connection dies is sent again", async () => {
+      let requests = 0;
+      const host = await startServer((request) => ++requests % 4 !== 0 && request.socket.destroy());
+      expect(await run(askOften, `http://${host}`)).toEqual(Array(10).fill(7));
+    });
+
+    test("credentials in a URL are sent, and no error holds them or a key", async () => {
+      const seen = new Set();
+      const host = await startServer((request) => void seen.add(request.headers.authorization));
+      expect(await run(askOften, `http://reader:p%40ss-é%@${host}`)).toEqual(Array(10).fill(7));
+      const down = `127.0.0.1:${freePort()}`;
+      const errors = await run(failures, [
+        `http://reader:SECRET@${down}`,
+        `http://${down}/SECRET?key=SECRET`,
+        "http://reader:SECRET@127.0.0.1:99999",
+      ]);
+      expect(JSON.stringify(errors)).not.toMatch(/SECRET|answered/);
+      await run(failures, [`http://operator@${host}`]);
+      const basic = (pair) => `Basic ${Buffer.from(pair).toString("base64")}`;
+      expect([...seen]).toEqual([basic("reader:p@ss-é%"), basic("operator:")]);
+    });
+  });
+}
