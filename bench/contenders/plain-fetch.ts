@@ -2,6 +2,8 @@ import type { AppliedOperation } from "../../src/events/event.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 
 const BATCH_BLOCKS = 100;
+/** The node closes each connection unannounced. */
+export const NEW_CONNECTION = { keepalive: false, headers: { connection: "close" } };
 
 /** The operations of a range, batch by batch, with no check of any kind. */
 export async function* fetchBatches(url: string, first: number, last: number): AsyncGenerator<AppliedOperation[][]> {
@@ -9,7 +11,7 @@ export async function* fetchBatches(url: string, first: number, last: number): A
     const calls = blockNumbers({ first: next, last: Math.min(last, next + BATCH_BLOCKS - 1) }).map((number, id) => {
       return { jsonrpc: "2.0", method: "condenser_api.get_ops_in_block", params: [number, false], id };
     });
-    const replies = await (await fetch(url, { method: "POST", body: JSON.stringify(calls) })).json();
+    const replies = await (await fetch(url, { ...NEW_CONNECTION, method: "POST", body: JSON.stringify(calls) })).json();
     yield replies.map((reply) => reply.result);
   }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { NEW_CONNECTION } from "../contenders/plain-fetch.ts";
 import type { ChainName } from "./chains.ts";
 import type { Digest } from "./digest.ts";
 
@@ -98,7 +99,7 @@ export async function startNodes(options: NodeOptions) {
   const urls = server.url.split(",");
   async function expected(blocks: number): Promise<Digest> {
     const body = JSON.stringify({ method: "digest", params: [blocks] });
-    return (await fetch(urls[0], { method: "POST", body })).json();
+    return (await fetch(urls[0], { ...NEW_CONNECTION, method: "POST", body })).json();
   }
   return { ...server, urls, expected };
 }

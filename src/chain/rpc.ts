@@ -1,6 +1,8 @@
 import { readBody } from "../read-body.ts";
 import { type Endpoint, quoteNode } from "./endpoint.ts";
 import { NodeError } from "./fault.ts";
+import { asNodeError, callEndpoint } from "./http.ts";
+import { proxyNote } from "./proxy.ts";
 
 /** Room for a block of 70,000 operations with the longest permlinks, even when the node doubles it. */
 export const MAX_REPLY_BYTES = 96 * 1024 * 1024;
@@ -53,11 +55,12 @@ export class RpcClient {
     return this.resultsIn(reply, method, paramLists.length);
   }
 
-  /** Takes each call's params as JSON. The calls' ids count from 0. */
+  /** Takes each call's params as JSON. The calls' ids count from 0. A broadcast is sent once at most. */
   send(method: Method, paramLists: readonly string[]): Promise<Buffer> {
     const opening = `{"jsonrpc":"2.0","method":"condenser_api.${method}","params":`;
     const calls = paramLists.map((params, id) => `${opening}${params},"id":${id}}`).join();
-    return paramLists.length > 1 ? this.post(`[${calls}]`, true) : this.post(calls, false);
+    const batched = paramLists.length > 1;
+    return this.post(batched ? `[${calls}]` : calls, batched, method.startsWith("broadcast_"));
   }
 
   resultsIn(reply: Buffer, method: Method, calls: number): unknown[] {
@@ -84,15 +87,13 @@ export class RpcClient {
     return new NodeError(kind, `answered ${method} with error ${Number(error.code)}: ${words}`);
   }
 
-  private async post(body: string, batched: boolean): Promise<Buffer> {
+  private async post(body: string, batched: boolean, once: boolean): Promise<Buffer> {
     const request = new AbortController();
     const deadline = setTimeout(() => request.abort(), this.timeoutMs);
     const signal = this.signal ? AbortSignal.any([request.signal, this.signal]) : request.signal;
     this.requests++;
     try {
-      const { url, headers } = this.endpoint;
-      // A redirect is not followed: it could carry the credentials to another host.
-      const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+      const response = await callEndpoint(this.endpoint, { method: "POST", body, signal, once });
       if (!response.ok) throw statusError(response, batched);
       const bytes = await readBody(response, MAX_REPLY_BYTES);
       if (!bytes) throw new NodeError("too-large", `sent a reply of more than ${MAX_REPLY_BYTES / 2 ** 20} MiB`);
@@ -102,10 +103,10 @@ export class RpcClient {
       const timedOut = request.signal.aborted;
       request.abort();
       this.signal?.throwIfAborted();
-      if (error instanceof NodeError) throw error;
-      if (timedOut) throw new NodeError("timeout", `did not finish its reply within ${this.timeoutMs} ms`);
-      // The code alone: the runtime's message can quote the URL.
-      throw new NodeError("down", `is unreachable (${(error as { code?: string }).code ?? "connection failed"})`);
+      const { fault } = timedOut
+        ? new NodeError("timeout", `did not finish its reply within ${this.timeoutMs} ms`)
+        : asNodeError(error);
+      throw new NodeError(fault.kind, fault.message + proxyNote(this.endpoint), fault);
     } finally {
       clearTimeout(deadline);
     }

@@ -1,4 +1,5 @@
 import { toEndpoint } from "../chain/endpoint.ts";
+import { callEndpoint } from "../chain/http.ts";
 import type { Trust } from "../client/agreement.ts";
 import { Operator } from "../client/operator.ts";
 import type { Transport } from "../client/rpc.ts";
@@ -20,13 +21,12 @@ export function requireTrust({
   return { trustedKeys, threshold, chainId };
 }
 
-/** As a node is called: with credentials from the URL, no redirects, and a cap on what a stranger may send. */
+/** As a node is called: with credentials from the URL, and a cap on what a stranger may send. */
 export function peerTransport(timeoutMs: number): Transport {
   return {
     timeoutMs,
     async fetch(address, init) {
-      const { url, headers } = toEndpoint(address);
-      const response = await fetch(url, { ...init, headers, redirect: "manual" });
+      const response = await callEndpoint(toEndpoint(address), init);
       return new Response((await readBody(response, MAX_REPLY_BYTES)) as BodyInit | undefined, {
         status: response.status,
       });

@@ -1,4 +1,5 @@
 import type { SimulatedChain } from "./chain.ts";
+import { type HttpOptions, type LoopbackServer, serveHttp } from "./http.ts";
 import { answer, plainCall, type RpcCall, type RpcReply } from "./methods.ts";
 
 export interface Exchange {
@@ -17,21 +18,22 @@ export type Misbehaviour = (exchange: Exchange) => Response | undefined | Promis
 /** The one fake blurtd, on a loopback port. The demo, the tests and the benchmarks all use it. */
 export class SimulatedNode {
   misbehaviour: Misbehaviour | undefined;
-  private readonly server: Bun.Server<undefined>;
+  private readonly server: LoopbackServer;
 
   constructor(
     public chain: SimulatedChain,
     port = 0,
+    options: Omit<HttpOptions, "port"> = {},
   ) {
-    this.server = Bun.serve({ hostname: "127.0.0.1", port, idleTimeout: 0, fetch: (request) => this.handle(request) });
+    this.server = serveHttp((request) => this.handle(request), { ...options, port });
   }
 
   get url(): string {
-    return this.server.url.origin;
+    return this.server.url;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.server.stop(true);
+    await this.server[Symbol.asyncDispose]();
   }
 
   private async handle(request: Request): Promise<Response> {

@@ -6,9 +6,11 @@ export interface Fault {
     message: string;
     retryAfterMs?: number;
     block?: number;
+    /** The request is known not to have reached the node. Without this, the node may have acted on it. */
+    unsent?: boolean;
 }
 /** Something that a node did wrong. Asking again, or asking another node, may mend it. */
 export declare class NodeError extends Error {
     readonly fault: Fault;
-    constructor(kind: FaultKind, message: string, details?: Pick<Fault, "retryAfterMs" | "block">);
+    constructor(kind: FaultKind, message: string, details?: Pick<Fault, "retryAfterMs" | "block" | "unsent">);
 }

@@ -16,6 +16,6 @@ export class NodeError extends Error {
     fault;
     constructor(kind, message, details = {}) {
         super(message);
-        this.fault = { kind, message, ...details };
+        this.fault = { ...details, kind, message };
     }
 }
