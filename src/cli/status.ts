@@ -1,48 +1,62 @@
-import { toEndpoint } from "../chain/endpoint.ts";
-import { RpcClient } from "../chain/rpc.ts";
-import { readChainId, readHead } from "../chain/status.ts";
-import { messageOf } from "../errors.ts";
-import { countBlocks, formatRange, formatRanges } from "../events/ranges.ts";
-import { formatDuration, formatTime } from "../events/time.ts";
-import { type Overview, readOverview, readTableSizes } from "../store/overview.ts";
+import { FatalError } from "../errors.ts";
+import { formatRange, formatRanges } from "../events/ranges.ts";
+import { formatDuration } from "../events/time.ts";
 import type { Context } from "./context.ts";
-import { asFatal, openReader } from "./database.ts";
+import { openReader } from "./database.ts";
+import { type Loading, type NodeReport, readStatus, type StatusReport } from "./status-report.ts";
 
-const NODE_TIMEOUT_MS = 3000;
-
-export async function statusCommand(context: Context): Promise<void> {
+export async function statusCommand(context: Context, { json = false }: { json?: boolean } = {}): Promise<void> {
   await using database = await openReader(context);
-  const [overview, tables] = await database.reader
-    .snapshot((sql, window) => Promise.all([readOverview(sql, window), readTableSizes(sql)]))
-    .catch(asFatal);
-  const { window, gaps, leases, chainId, repairedBlocks } = overview;
-  const bytes = tables.reduce((sum, table) => sum + table.tableBytes + table.indexBytes, 0);
-  const nodes = await Promise.all((context.settings.BLURT_RPC_URL ?? []).map((url) => describeNode(url, overview)));
-  const served = `blocks ${formatRange(window)}, ${formatTime(window.firstTime)} to ${formatTime(window.lastTime)}`;
-  const lines = [
-    ["Chain", chainId ?? "none yet"],
-    ["Serving", window.last > 0 ? served : "nothing yet"],
-    [
-      "History",
-      window.first === 1 ? "complete from block 1" : "incomplete: wallets fall back to their node for older events",
-    ],
-    ["Lag", window.last > 0 ? formatDuration(Math.max(0, Date.now() / 1000 - window.lastTime)) : "unknown"],
-    ["Missing", gaps.length > 0 ? `${countBlocks(gaps)} blocks: ${formatRanges(gaps, 5)}` : "nothing"],
-    ["Backfill", leases.length > 0 ? `working on ${formatRanges(leases, 8)}` : "not running"],
-    ["Repaired", `${repairedBlocks} blocks`],
-    ["Disk", `${(bytes / 1e6).toFixed(1)} MB`],
-    ...nodes.map((node) => ["Node", node]),
-  ];
-  for (const [label = "", text] of lines) console.log(`${label.padEnd(10)}${text}`);
+  const report = await readStatus(context, database.reader);
+  console.log(json ? JSON.stringify(report) : describeStatus(report));
+  const problems = report.nodes.flatMap((node) => (node.ok ? [] : `node ${node.node} ${node.problem}`));
+  if (problems.length > 0) throw new FatalError(problems.join("; "));
 }
 
-async function describeNode(url: string, { chainId, window }: Overview): Promise<string> {
-  const rpc = new RpcClient(toEndpoint(url), NODE_TIMEOUT_MS);
-  try {
-    const [{ head, irreversible }, nodeChain] = await Promise.all([readHead(rpc), readChainId(rpc)]);
-    if (chainId && nodeChain !== chainId) return `${rpc.endpoint.name} is on another chain, ${nodeChain}`;
-    return `${rpc.endpoint.name} is at block ${head} (irreversible ${irreversible}), ${head - window.last} ahead of us`;
-  } catch (error) {
-    return `${rpc.endpoint.name} ${messageOf(error)}`;
-  }
+function describeStatus(report: StatusReport): string {
+  const { serving, backfilling, loading, lag_seconds: lag } = report;
+  const served = serving && formatRange({ first: serving.first_block, last: serving.indexed_block });
+  const lines = [
+    ["Chain", report.chain_id ?? "none yet"],
+    ["Serving", serving ? `blocks ${served}, ${serving.first_time} to ${serving.indexed_time}` : "nothing yet"],
+    ["History", describeHistory(report)],
+    ["Lag", lag === null ? "unknown" : formatDuration(lag)],
+    ["Missing", describeMissing(report)],
+    ["Backfill", backfilling.length > 0 ? `working on ${formatRanges(backfilling, 8)}` : "not running"],
+    ...(loading ? [["Time left", describeLoading(loading)]] : []),
+    ["Repaired", `${report.repaired_blocks} blocks`],
+    ["Disk", `${(report.disk_bytes / 1e6).toFixed(1)} MB`],
+    ...report.nodes.map((node) => ["Node", describeNode(node, serving?.indexed_block ?? 0)]),
+  ];
+  return lines.map(([label = "", text]) => `${label.padEnd(10)}${text}`).join("\n");
+}
+
+function describeHistory({ serving, has_first_block, up_to_date }: StatusReport): string {
+  if (!serving) return "empty";
+  const lacks = [
+    ...(has_first_block ? [] : [`before ${serving.first_time}`]),
+    ...(up_to_date ? [] : [`after ${serving.indexed_time}`]),
+  ];
+  return lacks.length > 0 ? `partial: no events ${lacks.join(" or ")}` : "complete from block 1";
+}
+
+function describeMissing({ serving, up_to_date, missing, missing_blocks, nodes }: StatusReport): string {
+  const counted = missing.length > 0 ? [`${missing_blocks} blocks: ${formatRanges(missing, 5)}`] : [];
+  if (!serving) return counted[0] ?? "everything";
+  const endKnown = up_to_date || nodes.some((node) => node.ok && node.irreversible_block > serving.indexed_block);
+  const uncounted = endKnown ? [] : ["the newest blocks, which no node is far enough on to count"];
+  return [...counted, ...uncounted].join("; and ") || "nothing";
+}
+
+function describeLoading({ work, blocks_per_second: rate, seconds_left: seconds }: Loading): string {
+  if (seconds === null)
+    return `unknown: ${rate > 0 ? "the chain grows faster" : "no missing block was stored just now"}`;
+  return `${formatDuration(seconds)} to ${work === "backfill" ? "load all that is missing" : "catch up"}, at ${rate} blocks/s`;
+}
+
+function describeNode(report: NodeReport, indexed: number): string {
+  if (!report.ok) return `${report.node} ${report.problem}`;
+  const { node, head_block: head, irreversible_block: irreversible } = report;
+  const distance = `${Math.abs(head - indexed)} ${head < indexed ? "behind" : "ahead of"} us`;
+  return `${node} is at block ${head} (irreversible ${irreversible}), ${distance}`;
 }
