@@ -1,4 +1,5 @@
-import { readEnvironment } from "../config/env-file.ts";
+import { readEnvFile } from "../config/env-file.ts";
+import { misspeltSettings } from "../config/misspelt.ts";
 import type { Settings } from "../config/schema.ts";
 import { parseSettings } from "../config/settings.ts";
 import { FatalError } from "../errors.ts";
@@ -20,8 +21,10 @@ export async function runCommand(
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, () => stop.abort());
   const log = createLogger("info", logTo);
   try {
-    const settings = parseSettings(readEnvironment());
+    const file = readEnvFile();
+    const settings = parseSettings({ ...file, ...process.env });
     log.level = settings.LOG_LEVEL;
+    for (const warning of misspeltSettings(Object.keys(process.env), Object.keys(file))) log.warn(warning);
     await command({ settings, log, signal: stop.signal });
     process.exit(0);
   } catch (error) {

@@ -1,14 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { FatalError } from "../errors.ts";
-import type { Environment } from "./settings.ts";
 
 const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_]\w*)\s*=(.*)$/s;
 const QUOTED = /^(['"])(.*?)\1(?:\s+#.*)?$/s;
 
-/** The process's environment, over what `.env` in the working directory sets. */
-export function readEnvironment(): Environment {
-  const file = existsSync(".env") ? parseEnvFile(new TextDecoder().decode(readFileSync(".env"))) : {};
-  return { ...file, ...process.env };
+/** What `.env` in the working directory sets. */
+export function readEnvFile(): Record<string, string> {
+  return existsSync(".env") ? parseEnvFile(new TextDecoder().decode(readFileSync(".env"))) : {};
 }
 
 /**
