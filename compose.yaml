@@ -1,6 +1,7 @@
 # Settings come from .env beside this file. Each service names those that it gets, so no secret reaches another role.
 name: blurt-wallet-indexer
 
+# Docker refuses a CPU limit above the number of cores, so no default is above 1.
 x-hardened: &hardened
   read_only: true
   cap_drop: [ALL]
@@ -17,7 +18,8 @@ x-service: &service
   user: "1000:1000"
   init: true
   stop_grace_period: 40s
-  extra_hosts: ["host.docker.internal:host-gateway"]
+  # Both names are the Docker host, so the default BLURT_RPC_URL reaches a node that runs there.
+  extra_hosts: ["blurtd:host-gateway", "host.docker.internal:host-gateway"]
   depends_on:
     postgres:
       condition: service_healthy
@@ -59,7 +61,10 @@ x-limit-settings: &limit-settings
 services:
   postgres:
     <<: *hardened
-    image: postgres:15.14-bookworm
+    # PostgreSQL with the scripts that provision the roles. Mounted from the checkout, they might be unreadable to it.
+    image: blurt-wallet-indexer-postgres:${WALLET_IMAGE_TAG:-0.1.0}
+    pull_policy: never
+    build: { context: ., target: database }
     user: "999:999"
     command: [postgres, -c, shared_buffers=512MB, -c, max_wal_size=4GB, -c, jit=off]
     environment:
@@ -71,24 +76,26 @@ services:
       WALLET_API_READER_PASSWORD: ${WALLET_API_READER_PASSWORD:?set it in .env}
     volumes:
       - database:/var/lib/postgresql/data
-      - ./sql/provision.sql:/docker-entrypoint-initdb.d/provision.sql:ro
-      - ./sql/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
     tmpfs: [/tmp, "/var/run/postgresql:uid=999,gid=999"]
     shm_size: 256m
     ports: ["${DB_BIND_HOST:-127.0.0.1}:${DB_BIND_PORT:-5432}:5432"]
     mem_limit: ${POSTGRES_MEMORY:-2g}
-    cpus: ${POSTGRES_CPUS:-2}
+    cpus: ${POSTGRES_CPUS:-1}
     stop_grace_period: 2m
     healthcheck:
       <<: *check
       interval: 5s
-      # Over TCP, which is closed until the roles are provisioned.
-      test: [CMD, pg_isready, -h, 127.0.0.1]
+      # TCP is closed during the first start. If that fails, the next one opens it without provisioning the roles.
+      test:
+        - CMD-SHELL
+        - >-
+          pg_isready -h 127.0.0.1 && psql -X -U "$$POSTGRES_USER" -d "$$POSTGRES_DB"
+          -c "select 'wallet_writer'::regrole, 'wallet_api_reader'::regrole"
 
   wallet-indexer:
     <<: *service
     # The other services run this image too.
-    build: .
+    build: { context: ., target: service }
     command: [indexer]
     environment:
       <<: *writer-settings
@@ -149,7 +156,7 @@ services:
       - "${GRPC_BIND_HOST:-127.0.0.1}:${GRPC_BIND_PORT:-8092}:8092"
       - "127.0.0.1:9465:9465"
     mem_limit: ${API_MEMORY:-768m}
-    cpus: ${API_CPUS:-2}
+    cpus: ${API_CPUS:-1}
     healthcheck:
       <<: *check
       test:
@@ -178,7 +185,7 @@ services:
       BACKFILL_GIVE_UP_MS:
     ports: ["127.0.0.1:9466:9466"]
     mem_limit: ${BACKFILL_MEMORY:-1500m}
-    cpus: ${BACKFILL_CPUS:-2}
+    cpus: ${BACKFILL_CPUS:-1}
     healthcheck:
       <<: *check
       test:
@@ -201,7 +208,10 @@ services:
       RELAY_BIND_HOST: 0.0.0.0
       RELAY_BIND_PORT: "8095"
       RELAY_GRPC_PORT:
-    ports: ["${RELAY_BIND_HOST:-127.0.0.1}:${RELAY_BIND_PORT:-8095}:8095"]
+    ports:
+      - "${RELAY_BIND_HOST:-127.0.0.1}:${RELAY_BIND_PORT:-8095}:8095"
+      # Compose has no optional port. Without the setting this is a free port of Docker's choice, with nothing behind it.
+      - "${RELAY_BIND_HOST:-127.0.0.1}:${RELAY_GRPC_PORT:-}:${RELAY_GRPC_PORT:-8096}"
     mem_limit: 256m
     cpus: 0.5
     healthcheck:

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
-import { chmodSync, cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { version } from "../../package.json";
-import { settingsOf } from "../../src/config/schema.ts";
+import { parseEnvFile } from "../../src/config/env-file.ts";
+import { COMPOSE_SETTINGS } from "../../src/config/misspelt.ts";
+import { ALL_GROUPS, settingsOf } from "../../src/config/schema.ts";
 import { isRoot } from "../../src/store/embedded/owner.ts";
 import { busyChain, startNode } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
@@ -19,31 +21,52 @@ const SECRETS = {
 };
 const DOCKERFILE = readFileSync(join(ROOT, "Dockerfile"), "utf8");
 
-async function resolveCompose(env) {
+/** Takes settings, or the text of a .env file. */
+async function resolveCompose(env, options = ["--profile", "*"]) {
   const envFile = join(temporaryDirectory(), ".env");
-  await Bun.write(
-    envFile,
-    Object.entries(env)
-      .map(([name, value]) => `${name}='${value}'\n`)
-      .join(""),
-  );
-  const argv = [COMPOSE, "--env-file", envFile, "--profile", "*", "config", "--format", "json"];
+  await Bun.write(envFile, typeof env === "string" ? env : envText(env));
+  const argv = [COMPOSE, "--env-file", envFile, ...options, "config", "--format", "json"];
   const { code, stdout, stderr } = await spawnProcess(argv, {}, { cwd: ROOT }).finished();
   return code === 0 ? JSON.parse(stdout.replaceAll("$$", "$")).services : stderr;
 }
 
+const envText = (env) =>
+  Object.entries(env)
+    .map(([name, value]) => `${name}='${value}'\n`)
+    .join("");
+
+/** The files that a stage of the Dockerfile copies from a clone made under umask 077, after its own chmod. */
+async function copyStage(target) {
+  const stage = DOCKERFILE.split(/^FROM /m).find((text) => text.includes(` AS ${target}\n`));
+  const image = temporaryDirectory();
+  for (const [, paths, to] of stage.matchAll(/^COPY (.*) (\S+)$/gm)) {
+    for (const path of paths.split(" "))
+      cpSync(join(ROOT, path), join(image, to === "./" ? basename(path) : to), { recursive: true });
+  }
+  await Bun.$`chmod -R go-rwx ${image} && chmod 755 ${image}`;
+  for (const [, args] of stage.matchAll(/^RUN chmod (.*)/gm)) await Bun.$`chmod ${args.split(" ")}`.cwd(image);
+  expect(await Bun.$`find ${image} ! -perm -o=r -o -type d ! -perm -o=x`.text()).toBe("");
+  return image;
+}
+
 /** What the Dockerfile builds: the files that it copies, a production install, and no way to write. */
 async function buildImage() {
-  const image = temporaryDirectory();
-  for (const [, paths] of DOCKERFILE.matchAll(/^COPY (.*) \S+$/gm)) {
-    for (const path of paths.split(" ")) cpSync(join(ROOT, path), join(image, path), { recursive: true });
-  }
+  const image = await copyStage("service");
   const [, install] = /^RUN bun (install [^&]*?) *(&&|$)/m.exec(DOCKERFILE);
   await Bun.$`${process.execPath} ${install.split(" ")} --backend copyfile`.cwd(image).quiet();
   cpSync(process.execPath, join(image, "bin/bun"), { dereference: true });
-  await Bun.$`chmod -R a+rX,a-w ${image}`;
+  await Bun.$`chmod -R a+rX bin node_modules && chmod -R a-w .`.cwd(image);
   afterTest(() => Bun.$`chmod -R u+w ${image}`);
   return image;
+}
+
+/** What the postgres image does at its first start. */
+async function runEntryScripts(server, { build, environment }) {
+  const directory = await copyStage(build.target);
+  for (const name of readdirSync(directory).sort()) {
+    const args = ["-v", "ON_ERROR_STOP=1", "-d", "wallet", "-f", join(directory, name)];
+    expect((await server.tool("psql", args, environment)).code).toBe(0);
+  }
 }
 
 test.skipIf(!COMPOSE)("every service is hardened, on loopback, and gets only its own secret", async () => {
@@ -51,7 +74,9 @@ test.skipIf(!COMPOSE)("every service is hardened, on loopback, and gets only its
   for (const service of Object.values(services)) {
     expect(service).toMatchObject({ read_only: true, cap_drop: ["ALL"], security_opt: ["no-new-privileges:true"] });
     expect(service.user).toMatch(/^[1-9]\d*:/);
-    expect(service.image).toMatch(new RegExp(`^postgres:\\d+\\.\\d+|:${version}$`));
+    expect(service.image).toMatch(new RegExp(`:${version}$`));
+    expect(service.cpus).toBeLessThanOrEqual(1);
+    expect((service.volumes ?? []).filter((volume) => volume.type === "bind")).toEqual([]);
     expect(
       [service.mem_limit, service.cpus, service.pids_limit, service.healthcheck.test.length].every(
         (limit) => limit > 0,
@@ -59,6 +84,7 @@ test.skipIf(!COMPOSE)("every service is hardened, on loopback, and gets only its
     ).toBe(true);
     expect(service.ports.every((port) => port.host_ip === "127.0.0.1")).toBe(true);
   }
+  for (const [from] of DOCKERFILE.matchAll(/^FROM .*/gm)) expect(from).toMatch(/:\d+\.\d+/);
   const holders = (secret) => Object.keys(services).filter((name) => JSON.stringify(services[name]).includes(secret));
   expect(Object.values(SECRETS).map(holders)).toEqual([
     ["postgres"],
@@ -69,6 +95,57 @@ test.skipIf(!COMPOSE)("every service is hardened, on loopback, and gets only its
   expect(services["wallet-relay"].profiles).toEqual(["relay"]);
   expect(holders("/keys")).toEqual(["wallet-indexer"]);
   for (const name of Object.keys(SECRETS)) expect(await resolveCompose({ ...SECRETS, [name]: "" })).toContain(name);
+});
+
+test.skipIf(!COMPOSE)("the database is healthy only once it has its roles", async () => {
+  const [{ postgres }, server] = [await resolveCompose(SECRETS), await startPostgres()];
+  const PATH = `${server.binDirectory}:${process.env.PATH}`;
+  const env = { ...postgres.environment, PATH, PGHOST: "127.0.0.1", PGPORT: server.port };
+  const check = () => spawnProcess(["sh", "-c", postgres.healthcheck.test[1]], env).finished();
+  expect(await check()).toMatchObject({ code: 1, stderr: expect.stringContaining('"wallet_writer" does not exist') });
+  await runEntryScripts(server, postgres);
+  expect((await check()).code).toBe(0);
+});
+
+test.skipIf(!COMPOSE)("the default node has an address, and the relay's gRPC port is published", async () => {
+  const { postgres, ...services } = await resolveCompose({ ...SECRETS, RELAY_GRPC_PORT: "9000" });
+  for (const { environment, extra_hosts } of Object.values(services)) {
+    expect(environment.BLURT_RPC_URL).toBe("http://blurtd:8091");
+    expect(extra_hosts).toContain("blurtd=host-gateway");
+  }
+  expect(services["wallet-relay"].environment.RELAY_GRPC_PORT).toBe("9000");
+  expect(services["wallet-relay"].ports.at(-1)).toMatchObject({
+    host_ip: "127.0.0.1",
+    published: "9000",
+    target: 9000,
+  });
+});
+
+test.skipIf(!COMPOSE)("the runbook's upgrade restarts the profiles that run, and starts no other", async () => {
+  const [, steps] = /### With Compose[\s\S]*?```sh\n([^`]*)```/.exec(
+    readFileSync(join(ROOT, "docs/runbook.md"), "utf8"),
+  );
+  const running = ["postgres", "wallet-api", "wallet-indexer", "wallet-relay"];
+  const standIns = `git() { :; }; docker() { case "$*" in *" ps "*) printf '%s\\n' ${running.join(" ")};; *) echo "$*";; esac; }`;
+  const { stdout } = await spawnProcess(["sh", "-ec", `${standIns}\n${steps}`], {}).finished();
+  expect(stdout.trim().split("\n")).toEqual(["compose build", `compose --profile * up -d ${running.join(" ")}`]);
+});
+
+test.skipIf(!COMPOSE)("Compose and the program read .env as the configuration page says", async () => {
+  const page = readFileSync(join(ROOT, "docs/configuration.md"), "utf8");
+  const rows = [...page.matchAll(/^\| `(POSTGRES_DB=.*?)` \| `(.*?)` \| `(.*?)` \|$/gim)];
+  expect(rows.length).toBe(5);
+  for (const [, line, ours, theirs] of rows) {
+    const { postgres } = await resolveCompose(`${envText(SECRETS)}${line}\n`);
+    expect([parseEnvFile(line).POSTGRES_DB, postgres.environment.POSTGRES_DB]).toEqual([ours, theirs]);
+  }
+  expect(await resolveCompose({ ...SECRETS, API_BIND_HOST: "localhost" })).toContain("invalid IP address: localhost");
+});
+
+test("every variable of compose.yaml is a known name", () => {
+  const used = readFileSync(join(ROOT, "compose.yaml"), "utf8").match(/(?<=\$\{)\w+/g);
+  const settings = new Set(settingsOf(...ALL_GROUPS).map(([name]) => name));
+  expect(new Set(used).difference(settings)).toEqual(new Set(COMPOSE_SETTINGS));
 });
 
 test("compose.yaml passes on every setting of each role", () => {
@@ -93,11 +170,7 @@ test.skipIf(!COMPOSE)(
       INDEXER_START_BLOCK: "300",
       PROOF_SEGMENT_BLOCKS: "100",
     });
-    const scripts = services.postgres.volumes.filter((volume) =>
-      volume.target.startsWith("/docker-entrypoint-initdb.d/"),
-    );
-    for (const { source } of scripts)
-      expect((await server.tool("psql", ["-d", "wallet", "-f", source], services.postgres.environment)).code).toBe(0);
+    await runEntryScripts(server, services.postgres);
 
     const keys = ownedDirectory();
     chmodSync(keys, 0o777);
