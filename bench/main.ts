@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { Argument, Command } from "commander";
 import { latency } from "./sections/latency.ts";
 import { load } from "./sections/load.ts";
+import { mainnet } from "./sections/mainnet.ts";
 import { micro } from "./sections/micro.ts";
 import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
@@ -12,7 +13,7 @@ import { wallet } from "./sections/wallet.ts";
 import { startCluster } from "./support/cluster.ts";
 import { missed } from "./support/report.ts";
 
-const USUAL = { load, pool, latency, overload, wallet, streams, proofs, micro };
+const USUAL = { load, mainnet, pool, latency, overload, wallet, streams, proofs, micro };
 const SECTIONS = { ...USUAL, scale };
 
 const { args } = new Command("bun run bench")

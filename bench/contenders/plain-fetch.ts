@@ -1,7 +1,7 @@
 import type { AppliedOperation } from "../../src/events/event.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 
-const BATCH_BLOCKS = 100;
+export const BATCH_BLOCKS = 100;
 /** The node closes each connection unannounced. */
 export const NEW_CONNECTION = { keepalive: false, headers: { connection: "close" } };
 

@@ -3,9 +3,9 @@ import { nodeTime } from "../../src/simulator/blocks.ts";
 import { GENESIS_TIME, type SimulatedChain } from "../../src/simulator/chain.ts";
 import type { RpcCall } from "../../src/simulator/methods.ts";
 import { seededRandom } from "../../src/simulator/random.ts";
+import { BATCH_BLOCKS } from "../contenders/plain-fetch.ts";
 import { type Digest, hashEvents } from "../support/digest.ts";
 
-const BATCH_BLOCKS = 100;
 const ID_AT = '{"trx_id":"'.length;
 const RANDOM_DIGITS = 8;
 

@@ -1,7 +1,8 @@
 import { capped, paced } from "../../src/simulator/faults.ts";
-import { SimulatedNode } from "../../src/simulator/node.ts";
+import { type Misbehaviour, SimulatedNode } from "../../src/simulator/node.ts";
 import { benchChain, CHAINS } from "../support/chains.ts";
 import type { NodeOptions } from "../support/processes.ts";
+import { blurtdCosts } from "./costs.ts";
 import { RenderedChain } from "./rendered.ts";
 
 const options: NodeOptions = JSON.parse(process.argv[2]);
@@ -9,13 +10,15 @@ const chain = benchChain(options.chain, options.head);
 const rendered = new RenderedChain(chain, CHAINS[options.chain].period);
 if (!options.onDemand) rendered.renderAhead(options.head);
 
+function limitOf({ cap, requestsPerSecond, blurtdCosts: costs }: NodeOptions): Misbehaviour | undefined {
+  if (cap) return capped(cap);
+  if (requestsPerSecond) return paced(requestsPerSecond);
+  return costs ? blurtdCosts() : undefined;
+}
+
 const urls = Array.from({ length: options.count ?? 1 }, () => {
   const node = new SimulatedNode(chain);
-  const limit = options.cap
-    ? capped(options.cap)
-    : options.requestsPerSecond
-      ? paced(options.requestsPerSecond)
-      : undefined;
+  const limit = limitOf(options);
   node.misbehaviour = async (exchange) => {
     const [{ method, params }] = exchange.calls;
     if (method === "digest") return Response.json(rendered.digest(Number(params[0])));

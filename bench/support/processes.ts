@@ -89,6 +89,8 @@ export interface NodeOptions {
   count?: number;
   cap?: { latencyMs: number; atOnce: number };
   requestsPerSecond?: number;
+  /** Each reply takes as long as blurtd would take. */
+  blurtdCosts?: boolean;
   /** For a chain too long to hold: each reply is put together from rendered pieces when it is asked for. */
   onDemand?: boolean;
 }

@@ -5,6 +5,10 @@ import { pick, seededRandom } from "./random.ts";
 export interface Traffic {
   seed: number;
   accounts: number;
+  /** Further accounts, which together take only this share of the parts in operations. */
+  dormant?: { accounts: number; share: number };
+  /** Each block also has a transfer between the next two accounts, dormant or not, until all have had one. */
+  rollCall?: boolean;
   /** Averages per block: wallet operations, and the votes, posts and custom_json that wallets do not see. */
   walletOperations: number;
   otherOperations: number;
@@ -37,6 +41,8 @@ export function trafficContent(traffic: Traffic): (number: number, branch: numbe
       if (shared) shared.push(operation);
       else transactions.push([operation]);
     }
+    if (traffic.rollCall && 2 * number - 1 <= traffic.accounts + (traffic.dormant?.accounts ?? 0))
+      transactions.push([draw.transfer(accountName(2 * number - 1), accountName(2 * number))]);
     return { transactions, virtual };
   };
 }
@@ -53,11 +59,15 @@ class Draw {
 
   signed(): Operation {
     const [roll, from, to] = [this.random(), this.account(), this.account()];
-    if (roll < 0.45) return ["transfer", { from, to, amount: this.blurt(), memo: this.words(this.around(3), " ") }];
+    if (roll < 0.45) return this.transfer(from, to);
     if (roll < 0.88)
       return ["claim_reward_balance", { account: from, reward_blurt: this.blurt(), reward_vests: this.vests() }];
     if (roll < 0.95) return ["transfer_to_vesting", { from, to, amount: this.blurt() }];
     return ["delegate_vesting_shares", { delegator: from, delegatee: to, vesting_shares: this.vests() }];
+  }
+
+  transfer(from: string, to: string): Operation {
+    return ["transfer", { from, to, amount: this.blurt(), memo: this.words(this.around(3), " ") }];
   }
 
   virtual(): Operation {
@@ -91,7 +101,10 @@ class Draw {
 
   /** A long tail: the account of rank n is active in proportion to about 1/n. */
   private account(): string {
-    return accountName(Math.floor((this.traffic.accounts + 1) ** this.random()));
+    const { accounts, dormant } = this.traffic;
+    if (dormant && this.random() < dormant.share)
+      return accountName(accounts + 1 + Math.floor(this.random() * dormant.accounts));
+    return accountName(Math.floor((accounts + 1) ** this.random()));
   }
 
   private permlink(): string {
