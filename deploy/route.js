@@ -1,7 +1,8 @@
 // Picks the server for a JSON-RPC request. Batches go to the node: the indexer takes none.
-function isForIndexer(body) {
+function isForIndexer(request) {
   try {
-    const call = JSON.parse(body);
+    // Reading throws when nginx has put the body in a file. No call to the indexer is that large.
+    const call = JSON.parse(request.requestText);
     return call.method === "call" ? call.params[0] === "wallet_history" : call.method.startsWith("wallet_history.");
   } catch (_notACall) {
     return false;
@@ -10,9 +11,8 @@ function isForIndexer(body) {
 
 function route(request) {
   const wantsPage = request.method === "GET" && /text\/html/.test(request.headersIn.Accept);
-  // blurtd does not answer CORS preflights.
-  const isPreflight = request.method === "OPTIONS";
-  request.internalRedirect(wantsPage || isPreflight || isForIndexer(request.requestText) ? "@wallet_api" : "@blurtd");
+  if (request.method === "OPTIONS") request.internalRedirect("@preflight");
+  else request.internalRedirect(wantsPage || isForIndexer(request) ? "@wallet_api" : "@blurtd");
 }
 
 export default { route };

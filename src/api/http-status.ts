@@ -5,6 +5,7 @@ export const HTTP_STATUS: Record<Refusal, number> = {
   invalid: 400,
   "not-found": 404,
   "wrong-method": 405,
+  "already-exists": 409,
   "too-large": 413,
   "rate-limited": 429,
   cancelled: 499,

@@ -19,7 +19,12 @@ export async function relayCommand({ settings, log, signal }: Context): Promise<
   const nodes = requireNodeUrls(settings).map(toEndpoint);
   const limits = new Limits(limitOptions(settings), allocateCounters());
   const guards = { limits, outcomes: new Outcomes(new Registry(), (error) => log.error(messageOf(error))) };
-  const endpoints = endpointsOf({ SubmitService: submitService(nodes, settings.BLURT_RPC_TIMEOUT_MS) }, guards);
+  const service = submitService(nodes, {
+    timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
+    deadlineMs: limits.deadlineMs,
+    log,
+  });
+  const endpoints = endpointsOf({ SubmitService: service }, guards);
   const rest = restHandler(endpoints, guards);
   const host = settings.RELAY_BIND_HOST;
   await using relay = listen(

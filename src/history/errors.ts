@@ -2,6 +2,7 @@ export type Refusal =
   | "invalid"
   | "incomplete"
   | "not-found"
+  | "already-exists"
   | "wrong-method"
   | "too-large"
   | "rate-limited"

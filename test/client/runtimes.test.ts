@@ -30,6 +30,8 @@ const inProcess = (program) => async (job, input) => {
 
 async function inBrowser(job, input) {
   const { page } = await openPage();
+  // Playwright answers preflights itself while it intercepts requests.
+  await page.unrouteAll();
   await page.goto(`http://${await startServer(() => false)}/page`);
   const bundle = await (await Bun.build({ entrypoints: [CLIENT] })).outputs[0].text();
   const module = JSON.stringify(`data:text/javascript,${encodeURIComponent(bundle)}`);

@@ -1,9 +1,15 @@
 import { expect, test } from "bun:test";
 import { request } from "node:http";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { CHROMIUM, openPage } from "../support/browser.ts";
 import { busyChain, databaseWith, startNode } from "../support/chains.ts";
+import { afterTest } from "../support/cleanup.ts";
+import { ROOT } from "../support/commands.ts";
 import { GATEWAY_ENV, HAS_NGINX, startGateway } from "../support/gateway.ts";
+import { recordedNode } from "../support/histories.ts";
 import { jsonRpc, startApi } from "../support/services.ts";
+import { freePort } from "../support/tools.ts";
 
 async function gateway(env = {}) {
   const node = startNode(busyChain(30));
@@ -43,7 +49,7 @@ test.skipIf(!HAS_NGINX)(
   },
 );
 
-test.skipIf(!HAS_NGINX)("preflights, the page and exports reach the API", async () => {
+test.skipIf(!HAS_NGINX)("preflights are answered, and the page, exports and /health reach the API", async () => {
   const url = await gateway({ WALLET_API_ALLOWED_ORIGINS: "https://wallet.example" });
   const preflight = await fetch(url, {
     method: "OPTIONS",
@@ -54,4 +60,45 @@ test.skipIf(!HAS_NGINX)("preflights, the page and exports reach the API", async 
     "<title>Blurt wallet history",
   );
   expect(await (await fetch(`${url}/export.csv?account=user-1`)).text()).toContain("last_row");
+  expect(await (await fetch(`${url}/health`)).json()).toEqual({ ok: true });
 });
+
+test.skipIf(!HAS_NGINX)("a chunked body of up to 1 MiB reaches the node, and a larger one is refused", async () => {
+  const url = await gateway();
+  const send = (bytes) =>
+    new Promise((resolve, reject) => {
+      const body = JSON.stringify({ id: 1, method: "condenser_api.get_version" }).padEnd(bytes);
+      const sending = request(
+        url,
+        { method: "POST", agent: false, headers: { "transfer-encoding": "chunked" } },
+        resolve,
+      ).on("error", reject);
+      for (let start = 0; start < bytes; start += 1000) sending.write(body.slice(start, start + 1000));
+      sending.end();
+    });
+  for (const bytes of [2 ** 20 - 2000, 2 ** 20]) {
+    const response = await send(bytes);
+    expect([response.statusCode, (await json(response)).result.blockchain_version]).toEqual([200, "0.7.0"]);
+  }
+  expect((await send(2 ** 20 + 1)).statusCode).toBe(413);
+});
+
+test.skipIf(!HAS_NGINX || !CHROMIUM)(
+  "with the API down, a page of another origin keeps its node and falls back",
+  async () => {
+    const url = await startGateway(`http://127.0.0.1:${freePort()}`, (await recordedNode()).url);
+    const [client] = (await Bun.build({ entrypoints: [join(ROOT, "src/client/index.ts")] })).outputs;
+    const routes = { "/": new Response("a wallet"), "/client.js": () => new Response(client) };
+    const wallet = Bun.serve({ hostname: "127.0.0.1", port: 0, routes });
+    afterTest(() => wallet.stop(true));
+    // Playwright answers preflights itself while it intercepts requests.
+    const { page } = await openPage();
+    await page.unrouteAll();
+    await page.goto(wallet.url.href);
+    const totals = await page.evaluate(
+      `import("/client.js").then(({ WalletHistoryClient }) =>
+      new WalletHistoryClient({ indexerUrl: "${url}", nodeUrl: "${url}" }).getRewardTotals({ account: "alice" }))`,
+    );
+    expect(totals).toMatchObject({ source: "node", indexer: { indexed_block: 321 } });
+  },
+);

@@ -5,6 +5,7 @@ import { HTTP_STATUS } from "../http-status.ts";
 export const GRPC_CODES: Record<Refusal, Code> = {
   invalid: Code.InvalidArgument,
   "not-found": Code.NotFound,
+  "already-exists": Code.AlreadyExists,
   "wrong-method": Code.Unimplemented,
   "too-large": Code.ResourceExhausted,
   "rate-limited": Code.ResourceExhausted,

@@ -66,6 +66,8 @@ export const SubmitService: GenService<{
   /**
    * Hand a signed transaction to the node, and wait until it is in a block
    *
+   * ALREADY_EXISTS (409) means that the node has it already. After UNAVAILABLE (503), send the same one again.
+   *
    * @generated from rpc wallet.v2.SubmitService.SubmitTransaction
    */
   submitTransaction: {
