@@ -1,6 +1,6 @@
 import { dependsOnFill, type Effect, effectOf } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
-import { RequestError } from "../history/errors.ts";
+import { invalid, RequestError } from "../history/errors.ts";
 import {
   type HistoryRequest,
   parseAccount,
@@ -55,7 +55,7 @@ export class WalletHistoryClient {
         jsonRpc(transport, indexerUrl),
         nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY,
       );
-    if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl));
+    if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
   }
 
   getWalletHistory(params: Params): Promise<HistoryPage> {
@@ -76,11 +76,11 @@ export class WalletHistoryClient {
   }
 
   getRewardTotals(params: Params): Promise<Awaited<ReturnType<Source["totals"]>> & Answered> {
-    return this.ask(async (source) => source.totals(parseQuery(params)));
+    return this.ask(async (source) => source.totals(parseForSums(params)));
   }
 
   getRewardSeries(params: Params): Promise<Awaited<ReturnType<Source["series"]>> & Answered> {
-    return this.ask(async (source) => source.series(parseQuery(params), parseInterval(params.interval)));
+    return this.ask(async (source) => source.series(parseForSums(params), parseInterval(params.interval)));
   }
 
   getStatus(): Promise<SourceStatus & Answered> {
@@ -147,11 +147,16 @@ function parseQuery(params: Params): Query {
   if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
   return {
     account: parseAccount(params.account),
-    // How long a period may be is each indexer's own rule.
+    // A period that is too long for the indexer is split.
     period: parsePeriod(params, Number.POSITIVE_INFINITY),
     types: parseOpTypes(params.op_types),
     counterparty: parseCounterparty(params.counterparty),
   };
+}
+
+function parseForSums(params: Params): Query {
+  if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+  return parseQuery(params);
 }
 
 function toClientError(cause: unknown): WalletHistoryError {

@@ -1,16 +1,26 @@
 import type { WalletEvent } from "../events/event.ts";
-import { secondsOf } from "../events/time.ts";
-import { describePeriod, type Page, type RewardSeries, type RewardTotals, type Status } from "../history/answers.ts";
+import { type Period, secondsOf } from "../events/time.ts";
+import {
+  addUp,
+  describePeriod,
+  type Page,
+  type RewardSeries,
+  type RewardTotals,
+  type Status,
+} from "../history/answers.ts";
 import { encodeCursor } from "../history/cursor.ts";
-import type { Interval } from "../history/series.ts";
+import { type Interval, toSeries } from "../history/series.ts";
+import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
-import { type Place, placeAfter, type Query, type Slice, type Source } from "./source.ts";
+import { endsBeyond, type Place, placeAfter, type Query, type Slice, type Source } from "./source.ts";
 
 const STATUS_LIFE_MS = 3000;
 
 export class IndexerSource implements Source {
   private readonly call: Call;
   private readonly maxLagSeconds: number;
+  /** Each indexer has its own, which it names when it refuses a period. */
+  private maxDays = Number.POSITIVE_INFINITY;
   private seen: { status: Promise<Status>; at: number; failure?: unknown } | undefined;
 
   constructor(call: Call, maxLagSeconds: number) {
@@ -18,51 +28,32 @@ export class IndexerSource implements Source {
     this.maxLagSeconds = maxLagSeconds;
   }
 
-  async page(query: Query, place: Place | undefined, limit: number): Promise<Slice> {
-    const { account, period, types, counterparty } = query;
-    const items: WalletEvent[] = [];
-    let skip = place?.skip ?? 0;
-    let cursor = place ? encodeCursor(account, { block: place.block + 1, seq: 0 }) : null;
-    while (true) {
-      const params = {
-        account,
-        ...describePeriod(period),
-        op_types: types,
-        counterparty,
-        cursor,
-        limit: limit - items.length + skip,
-      };
-      const [page, status] = await this.ask<Page>("get_wallet_history", params);
-      if (place && page.indexer.indexed_block < place.block)
-        throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
-      cursor = page.next_cursor;
-      if (!cursor) requireCover(query, page, status);
-      items.push(...page.items.filter((item) => item.block_num !== place?.block || skip-- <= 0));
-      skip = Math.max(0, skip);
-      if (!cursor || items.length >= limit) {
-        const more = items.splice(limit).length > 0 || cursor;
-        return { items, next: more ? placeAfter(items, place) : undefined, indexer: page.indexer };
-      }
-    }
+  page(query: Query, place: Place | undefined, limit: number): Promise<Slice> {
+    return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, place, limit));
   }
 
   async totals(query: Query): Promise<RewardTotals> {
-    const [totals, status] = await this.ask<RewardTotals>("get_reward_totals", {
+    const answers = await this.sums<RewardTotals>("get_reward_totals", query);
+    return {
       account: query.account,
       ...describePeriod(query.period),
-    });
-    requireCover(query, totals, status);
-    return totals;
+      totals: addUp(answers.flatMap(({ totals }) => partsOf(totals))),
+      indexer: commonCover(answers),
+    };
   }
 
   async series(query: Query, interval: Interval): Promise<RewardSeries> {
-    const [series, status] = await this.ask<RewardSeries>("get_reward_series", {
+    const answers = await this.sums<RewardSeries>("get_reward_series", query, interval);
+    const rewards = answers.flatMap(({ series }) =>
+      series.map(({ start, totals }) => ({ seconds: secondsOf(start), parts: partsOf(totals) })),
+    );
+    return {
       account: query.account,
       ...describePeriod(query.period),
       interval,
-    });
-    requireCover(query, series, status);
-    return series;
+      series: toSeries(rewards, interval),
+      indexer: commonCover(answers),
+    };
   }
 
   /** Fails when the indexer is too far behind. */
@@ -76,6 +67,79 @@ export class IndexerSource implements Source {
       this.seen = seen;
     }
     return this.seen.status;
+  }
+
+  private async readPage(query: Query, pieces: Period[], place: Place | undefined, limit: number): Promise<Slice> {
+    const { account, types, counterparty } = query;
+    const pages: Page[] = [];
+    const items: WalletEvent[] = [];
+    let skip = place?.skip ?? 0;
+    for (const period of pieces) {
+      let cursor = place ? encodeCursor(account, { block: place.block + 1, seq: 0 }) : null;
+      do {
+        const params = {
+          account,
+          ...describePeriod(period),
+          op_types: types,
+          counterparty,
+          cursor,
+          limit: Math.max(1, limit - items.length + skip),
+        };
+        const [page, status] = await this.ask<Page>("get_wallet_history", params);
+        if (place && page.indexer.indexed_block < place.block)
+          throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
+        this.requireEnd(period, status);
+        pages.push(page);
+        cursor = page.next_cursor;
+        if (!cursor) requireCover(period, page, status);
+        items.push(...page.items.filter((item) => item.block_num !== place?.block || skip-- <= 0));
+        skip = Math.max(0, skip);
+        if (items.splice(limit).length > 0 || (cursor && items.length === limit))
+          return { items, next: placeAfter(items, place), indexer: commonCover(pages) };
+      } while (cursor);
+    }
+    return { items, next: undefined, indexer: commonCover(pages) };
+  }
+
+  private sums<Answer extends Pick<Page, "indexer">>(
+    method: string,
+    query: Query,
+    interval?: Interval,
+  ): Promise<Answer[]> {
+    return this.inPieces(query.period, async (pieces) => {
+      const answers: Answer[] = [];
+      for (const period of pieces) {
+        const [answer, status] = await this.ask<Answer>(method, {
+          account: query.account,
+          ...describePeriod(period),
+          interval,
+        });
+        requireCover(period, answer, status);
+        this.requireEnd(period, status);
+        answers.push(answer);
+      }
+      return answers;
+    });
+  }
+
+  /** An indexer that serves a part of the history does not refuse this itself. With no node, its lag is the caller's to judge. */
+  private requireEnd(period: Period, { indexed_time, lag_seconds }: Status): void {
+    const lastTime = secondsOf(indexed_time);
+    if (Number.isFinite(this.maxLagSeconds) && endsBeyond(period, lastTime, lastTime + lag_seconds))
+      throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+  }
+
+  /** Gives `read` the period in pieces that the indexer takes. */
+  private async inPieces<Answer>(period: Period, read: (pieces: Period[]) => Promise<Answer>): Promise<Answer> {
+    const { maxDays } = this;
+    try {
+      return await read(isTooLong(period, maxDays) ? splitPeriod(period, maxDays, await this.status()) : [period]);
+    } catch (error) {
+      const allowed = maxDaysIn(error) ?? maxDays;
+      if (allowed >= maxDays) throw error;
+      this.maxDays = allowed;
+      return this.inPieces(period, read);
+    }
   }
 
   /** Beside the status, not after it, so that an answer takes one round trip. */
@@ -96,7 +160,7 @@ export class IndexerSource implements Source {
 }
 
 /** An operator may let the indexer answer from part of the history. A wallet must not take that for the whole. */
-function requireCover({ period }: Query, { indexer }: Pick<Page, "indexer">, status: Status): void {
+function requireCover(period: Period, { indexer }: Pick<Page, "indexer">, status: Status): void {
   const covered =
     indexer.first_block === 1 ||
     (indexer.first_block > 1 &&

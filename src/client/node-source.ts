@@ -1,15 +1,16 @@
-import { transactionsOf, undouble } from "../chain/judge.ts";
-import { virtualKey } from "../chain/reply.ts";
+import type { CheckedReply } from "../chain/reply.ts";
 import { toUnits } from "../events/amounts.ts";
 import { decodeOperations } from "../events/decode.ts";
 import type { AppliedOperation, DatedRewards, RewardPart, WalletEvent } from "../events/event.ts";
 import { isOpType, isRewardType, REWARD_TYPES } from "../events/operations.ts";
-import { secondsOf } from "../events/time.ts";
+import { formatTime, type Period, secondsOf } from "../events/time.ts";
 import { addUp, describePeriod } from "../history/answers.ts";
 import { type Interval, toSeries } from "../history/series.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
+import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import {
+  endsBeyond,
   type Place,
   placeAfter,
   type Query,
@@ -28,19 +29,21 @@ interface Found {
 /** The same answers from a plain node's account history, through the indexer's own decoder. */
 export class NodeSource implements Source {
   private readonly call: Call;
+  private readonly maxLagSeconds: number;
 
-  constructor(call: Call) {
+  constructor(call: Call, maxLagSeconds: number) {
     this.call = call;
+    this.maxLagSeconds = maxLagSeconds;
   }
 
   async page(query: Query, place: Place | undefined, limit: number): Promise<Slice> {
-    const { irreversible } = await this.head();
-    if (place && irreversible < place.block) throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
-    const indexer = { indexed_block: irreversible };
+    const last = await this.lastBlockFor(query.period);
+    if (place && last.number < place.block) throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
+    const indexer = { indexed_block: last.number };
     const items: WalletEvent[] = [];
     let skip = place?.skip ?? 0;
     let entry: number | undefined;
-    for await (const { event, above } of this.events(query, irreversible, place)) {
+    for await (const { event, above } of this.events(query, last, place)) {
       if (event.block_num === place?.block && skip-- > 0) continue;
       if (items.length === limit) return { items, next: { ...placeAfter(items, place), entry }, indexer };
       items.push(event);
@@ -71,24 +74,20 @@ export class NodeSource implements Source {
   }
 
   async status(): Promise<SourceStatus> {
-    const { head, irreversible } = await this.head();
-    const { timestamp } = await this.call<{ timestamp: string }>("condenser_api.get_block_header", [irreversible]);
+    const { head, last } = await this.reach();
     return {
-      indexed_block: irreversible,
-      indexed_time: `${timestamp}Z`,
+      indexed_block: last.number,
+      indexed_time: formatTime(last.time),
       head_block: head,
-      lag_blocks: head - irreversible,
-      lag_seconds: Math.max(0, Math.floor(Date.now() / 1000) - secondsOf(timestamp)),
+      lag_blocks: head - last.number,
+      lag_seconds: Math.max(0, Math.floor(Date.now() / 1000) - last.time),
     };
   }
 
   private async rewards(query: Query): Promise<{ rewards: DatedRewards[] } & Reach> {
-    const { irreversible } = await this.head();
+    const last = await this.lastBlockFor(query.period);
     const rewards: DatedRewards[] = [];
-    for await (const { event } of this.events(
-      { ...query, types: REWARD_TYPES, counterparty: undefined },
-      irreversible,
-    )) {
+    for await (const { event } of this.events({ ...query, types: REWARD_TYPES }, last)) {
       if (!isRewardType(event.op_type)) continue;
       const part: RewardPart = {
         type: event.op_type,
@@ -98,22 +97,27 @@ export class NodeSource implements Source {
       };
       rewards.push({ seconds: secondsOf(event.timestamp), parts: [part] });
     }
-    return { rewards, indexer: { indexed_block: irreversible } };
+    return { rewards, indexer: { indexed_block: last.number } };
   }
 
-  private async *events(query: Query, irreversible: number, place?: Place): AsyncGenerator<Found> {
+  private async *events(query: Query, last: CheckedReply, place?: Place): AsyncGenerator<Found> {
     const { account, period, types, counterparty } = query;
     const history = new AccountHistory(this.call, account);
-    const newest = place?.block ?? irreversible;
+    const newest = place?.block ?? last.number;
     // Times rise with the entries, so all above an entry that is too late are too.
     const tooNew = ({ block, timestamp }: AppliedOperation): boolean =>
       block > newest || (!place && secondsOf(timestamp) >= period.to);
     const start = place || Number.isFinite(period.to) ? await history.seek(tooNew, place?.entry) : -1;
+    // The history may come from another node of a balancer than the last block or the search did.
+    const endsAt = involves(last, account) ? last.number : 0;
+    const startsHighEnough = (top: AppliedOperation[]): boolean =>
+      start < 0 ? endsAt === 0 || top.some(({ block }) => block >= endsAt) : top.some(tooNew);
     let above: number | undefined;
-    for await (const entries of history.blocks(start, period.from)) {
+    for await (const entries of history.blocks(start, startsHighEnough, period.from)) {
       if (entries.operations.every(({ timestamp }) => secondsOf(timestamp) < period.from)) return;
       if (entries.block <= newest) {
-        for (const { trx_in_block: _, extra: __, ...event } of decodeOperations(await this.settle(entries)).reverse()) {
+        const events = decodeOperations(inBlockOrder(await this.settle(entries)));
+        for (const { trx_in_block: _, extra: __, ...event } of events.reverse()) {
           const seconds = secondsOf(event.timestamp);
           const wanted =
             event.account === account &&
@@ -128,20 +132,26 @@ export class NodeSource implements Source {
 
   /** Identical rows are either twins in one transaction or a doubled block, and only the block itself can tell. */
   private async settle({ block, operations }: BlockEntries): Promise<AppliedOperation[]> {
-    const rows = operations
-      .filter(({ op }) => isOpType(op[0]))
-      .map((applied) => (applied.virtual_op === 0 ? JSON.stringify(applied) : virtualKey(applied)));
-    if (new Set(rows).size === rows.length) return operations;
-    const transactions = transactionsOf(block, await this.call("condenser_api.get_block", [block]));
-    if (!transactions) throw new WalletHistoryError(UNAVAILABLE, `the node does not serve block ${block}`);
-    return undouble({ number: block, operations }, transactions);
+    const rows = operations.filter(({ op }) => isOpType(op[0])).map(identityOf);
+    return new Set(rows).size === rows.length ? operations : trueOperations(this.call, block);
   }
 
-  private async head(): Promise<{ head: number; irreversible: number }> {
+  private async lastBlockFor(period: Period): Promise<CheckedReply> {
+    const { last } = await this.reach();
+    if (endsBeyond(period, last.time, Date.now() / 1000, this.maxLagSeconds))
+      throw new WalletHistoryError(UNAVAILABLE, `history incomplete: the node's ends at ${formatTime(last.time)}`);
+    return last;
+  }
+
+  private async reach(): Promise<{ head: number; last: CheckedReply }> {
     const { head_block_number: head = 0, last_irreversible_block_num: irreversible } = await this.call<
       Record<string, number>
     >("condenser_api.get_dynamic_global_properties", []);
     if (!irreversible) throw new WalletHistoryError(UNAVAILABLE, "the node reports no irreversible block");
-    return { head, irreversible };
+    return { head, last: await newestFiled(this.call, irreversible) };
   }
+}
+
+function involves({ operations }: CheckedReply, account: string): boolean {
+  return decodeOperations(inBlockOrder(operations)).some((event) => event.account === account);
 }

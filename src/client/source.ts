@@ -5,6 +5,8 @@ import type { RewardSeries, RewardTotals, Status } from "../history/answers.ts";
 import { invalid } from "../history/errors.ts";
 import type { Interval } from "../history/series.ts";
 
+const END_SLACK_SECONDS = 600;
+
 /** A request after checking. */
 export interface Query {
   account: string;
@@ -40,6 +42,11 @@ export interface Source {
   totals(query: Query): Promise<Omit<RewardTotals, "indexer"> & Reach>;
   series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
   status(): Promise<SourceStatus>;
+}
+
+/** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
+export function endsBeyond({ to }: Period, lastTime: number, now: number, slackSeconds = 0): boolean {
+  return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(END_SLACK_SECONDS, slackSeconds);
 }
 
 /** The place after these items, which followed `from`. */

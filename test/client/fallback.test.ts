@@ -111,7 +111,7 @@ test("a malformed request never reaches the node, and a good one is the indexer'
     { cursor: "x" },
     { from: "2020-02-30" },
     { form: "2020" },
-    { from: "2019-01-01", to: "2021-01-01" },
+    { from: "2021-01-01", to: "2019-01-01" },
   ]) {
     expect((await rejection(client.getWalletHistory({ account: "alice", ...bad }))).code).toBe(-32602);
   }

@@ -1,21 +1,26 @@
 import { describe, expect, test } from "bun:test";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { answer, plainCall } from "../../src/simulator/methods.ts";
 import { CHROMIUM, openPage } from "../support/browser.ts";
+import { busyChain } from "../support/chains.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";
 import { freePort } from "../support/tools.ts";
 
 const CLIENT = join(ROOT, "src/generated/client/client/index.js");
+const CHAIN = busyChain(7);
 const NODE = Bun.which("node");
 
-/** Answers enough for `getStatus`, unless `intercept` deals with the request. */
+/** A node that pages may call. It answers unless `intercept` deals with the request. */
 async function startServer(intercept) {
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     response.setHeader("access-control-allow-origin", "*");
     response.setHeader("access-control-allow-headers", "content-type, authorization");
-    if (request.url === "/page" || request.method === "OPTIONS" || !intercept(request, response))
-      response.end('{"result":{"last_irreversible_block_num":7,"timestamp":"2020-07-04T00:00:00"}}');
+    if (request.url === "/page" || request.method === "OPTIONS") return response.end();
+    const call = await json(request).catch(() => ({ method: "" }));
+    if (!intercept(request)) response.end(JSON.stringify(answer(CHAIN, plainCall(call))));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   afterTest(() => server.close().closeAllConnections());

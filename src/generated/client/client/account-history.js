@@ -1,8 +1,11 @@
 import { secondsOf } from "../events/time.js";
+import { identityOf } from "./node-blocks.js";
 import { UNAVAILABLE, WalletHistoryError } from "./rpc.js";
 const BATCH = 1000;
 // What the stingiest gateways allow.
 const SMALL_BATCH = 100;
+// Enough for a balancer to come round to the same node again.
+const TRIES = 12;
 const CREATIONS = ["account_create", "account_create_with_delegation", "create_claimed_account"];
 /** One account's `get_account_history`, read backwards. */
 export class AccountHistory {
@@ -16,12 +19,13 @@ export class AccountHistory {
     /**
      * The blocks from this entry down, each once. After a restart a node files its last blocks a second time, so that
      * block numbers rise again on the way down; those have been seen. Fails at the end of a history that is pruned after `since`.
+     * `startsHighEnough` judges the first reply.
      */
-    async *blocks(start, since) {
+    async *blocks(start, startsHighEnough, since) {
         let current;
         let repeating = false;
         let oldest;
-        for await (const entry of this.entries(start)) {
+        for await (const entry of this.entries(start, (reply) => startsHighEnough(reply.map(([, operation]) => operation)))) {
             oldest = entry;
             const [index, operation] = entry;
             if (!current || operation.block < current.block) {
@@ -60,16 +64,41 @@ export class AccountHistory {
         }
         return high;
     }
-    // rocksdb numbers from 0 and gives one row more than asked for; chainbase numbers from 1. Numbers may have gaps.
-    async *entries(start) {
-        let below = start < 0 ? Number.POSITIVE_INFINITY : start + 1;
-        while (below > 0) {
-            const entries = (await this.read(Number.isFinite(below) ? below - 1 : -1)).filter(([index]) => index < below);
-            if (entries.length === 0 && !Number.isFinite(below))
+    /** Each reply must repeat the end of the one before, since nodes behind one URL may number their entries differently. */
+    async *entries(start, checkFirst) {
+        let reply = await this.readUntil(checkFirst, () => this.read(start));
+        let seen = 0;
+        while (reply.length > seen) {
+            yield* reply.slice(0, reply.length - seen).reverse();
+            const overlap = overlapOf(reply);
+            const [[oldest], [top]] = [overlap[0], overlap[overlap.length - 1]];
+            if (oldest === 0)
                 return;
-            below = entries[0]?.[0] ?? below - this.batch;
-            yield* entries.reverse();
+            const joins = (next) => spell(next.slice(-overlap.length)) === spell(overlap);
+            seen = overlap.length;
+            reply = await this.readUntil(joins, () => this.read(top));
+            // Numbers may have gaps, and one that is wider than a batch takes a wider request to cross.
+            const beyond = reply.length > seen ? undefined : await this.numberBelow(top - this.batch, oldest);
+            if (beyond === undefined)
+                continue;
+            reply = await this.readUntil((next) => joins(next) && next.length > seen, () => this.request(top, top - beyond + 1));
         }
+    }
+    async numberBelow(start, oldest) {
+        for (let from = start; from >= 0; from -= this.batch) {
+            const found = (await this.read(from)).filter(([index]) => index < oldest).pop();
+            if (found)
+                return found[0];
+        }
+        return undefined;
+    }
+    async readUntil(check, read) {
+        for (let tries = 0; tries < TRIES; tries++) {
+            const reply = await read();
+            if (check(reply))
+                return reply;
+        }
+        throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node's replies do not join up");
     }
     async read(start) {
         try {
@@ -87,6 +116,7 @@ export class AccountHistory {
     async entryAt(start) {
         return (await this.request(start, 1)).pop();
     }
+    // rocksdb numbers from 0 and gives one row more than asked for; chainbase numbers from 1.
     async request(start, limit) {
         const params = [this.account, start, start < 0 ? limit : Math.min(start, limit)];
         return (await this.call("condenser_api.get_account_history", params)).sort(([a], [b]) => a - b);
@@ -98,4 +128,13 @@ export class AccountHistory {
         // A node that started from a snapshot numbers from the start too, but lacks the first block.
         return ((oldest?.[0] ?? 0) <= 1 && (await this.call("condenser_api.get_ops_in_block", [1, false])).length > 0);
     }
+}
+/** The oldest entries of a reply, up to one that differs: a run of twins would match itself when shifted. */
+function overlapOf(reply) {
+    const oldest = identityOf(reply[0][1]);
+    const other = reply.findIndex(([, operation]) => identityOf(operation) !== oldest);
+    return reply.slice(0, Math.min(other + 1 || reply.length, Math.ceil(reply.length / 2)));
+}
+function spell(entries) {
+    return entries.map(([index, operation]) => `${index} ${identityOf(operation)}`).join();
 }

@@ -1,5 +1,5 @@
 import { dependsOnFill, effectOf } from "../events/effects.js";
-import { RequestError } from "../history/errors.js";
+import { invalid, RequestError } from "../history/errors.js";
 import { parseAccount, parseCounterparty, parseLimit, parseOpTypes, parsePeriod, } from "../history/request.js";
 import { parseInterval } from "../history/series.js";
 import { IndexerSource } from "./indexer-source.js";
@@ -19,7 +19,7 @@ export class WalletHistoryClient {
         if (indexerUrl)
             this.indexer = new IndexerSource(jsonRpc(transport, indexerUrl), nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
         if (nodeUrl)
-            this.node = new NodeSource(jsonRpc(transport, nodeUrl));
+            this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
     }
     getWalletHistory(params) {
         return this.ask(async (source) => {
@@ -36,10 +36,10 @@ export class WalletHistoryClient {
         return this.getWalletHistory({ ...params, op_types: ["curation_reward"] });
     }
     getRewardTotals(params) {
-        return this.ask(async (source) => source.totals(parseQuery(params)));
+        return this.ask(async (source) => source.totals(parseForSums(params)));
     }
     getRewardSeries(params) {
-        return this.ask(async (source) => source.series(parseQuery(params), parseInterval(params.interval)));
+        return this.ask(async (source) => source.series(parseForSums(params), parseInterval(params.interval)));
     }
     getStatus() {
         return this.ask((source) => source.status());
@@ -107,11 +107,16 @@ function parseQuery(params) {
         throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
     return {
         account: parseAccount(params.account),
-        // How long a period may be is each indexer's own rule.
+        // A period that is too long for the indexer is split.
         period: parsePeriod(params, Number.POSITIVE_INFINITY),
         types: parseOpTypes(params.op_types),
         counterparty: parseCounterparty(params.counterparty),
     };
+}
+function parseForSums(params) {
+    if (params.counterparty != null)
+        throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+    return parseQuery(params);
 }
 function toClientError(cause) {
     if (cause instanceof WalletHistoryError)

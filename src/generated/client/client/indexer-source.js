@@ -1,61 +1,43 @@
 import { secondsOf } from "../events/time.js";
-import { describePeriod } from "../history/answers.js";
+import { addUp, describePeriod, } from "../history/answers.js";
 import { encodeCursor } from "../history/cursor.js";
+import { toSeries } from "../history/series.js";
+import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.js";
 import { UNAVAILABLE, WalletHistoryError } from "./rpc.js";
-import { placeAfter } from "./source.js";
+import { endsBeyond, placeAfter } from "./source.js";
 const STATUS_LIFE_MS = 3000;
 export class IndexerSource {
     call;
     maxLagSeconds;
+    /** Each indexer has its own, which it names when it refuses a period. */
+    maxDays = Number.POSITIVE_INFINITY;
     seen;
     constructor(call, maxLagSeconds) {
         this.call = call;
         this.maxLagSeconds = maxLagSeconds;
     }
-    async page(query, place, limit) {
-        const { account, period, types, counterparty } = query;
-        const items = [];
-        let skip = place?.skip ?? 0;
-        let cursor = place ? encodeCursor(account, { block: place.block + 1, seq: 0 }) : null;
-        while (true) {
-            const params = {
-                account,
-                ...describePeriod(period),
-                op_types: types,
-                counterparty,
-                cursor,
-                limit: limit - items.length + skip,
-            };
-            const [page, status] = await this.ask("get_wallet_history", params);
-            if (place && page.indexer.indexed_block < place.block)
-                throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
-            cursor = page.next_cursor;
-            if (!cursor)
-                requireCover(query, page, status);
-            items.push(...page.items.filter((item) => item.block_num !== place?.block || skip-- <= 0));
-            skip = Math.max(0, skip);
-            if (!cursor || items.length >= limit) {
-                const more = items.splice(limit).length > 0 || cursor;
-                return { items, next: more ? placeAfter(items, place) : undefined, indexer: page.indexer };
-            }
-        }
+    page(query, place, limit) {
+        return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, place, limit));
     }
     async totals(query) {
-        const [totals, status] = await this.ask("get_reward_totals", {
+        const answers = await this.sums("get_reward_totals", query);
+        return {
             account: query.account,
             ...describePeriod(query.period),
-        });
-        requireCover(query, totals, status);
-        return totals;
+            totals: addUp(answers.flatMap(({ totals }) => partsOf(totals))),
+            indexer: commonCover(answers),
+        };
     }
     async series(query, interval) {
-        const [series, status] = await this.ask("get_reward_series", {
+        const answers = await this.sums("get_reward_series", query, interval);
+        const rewards = answers.flatMap(({ series }) => series.map(({ start, totals }) => ({ seconds: secondsOf(start), parts: partsOf(totals) })));
+        return {
             account: query.account,
             ...describePeriod(query.period),
             interval,
-        });
-        requireCover(query, series, status);
-        return series;
+            series: toSeries(rewards, interval),
+            indexer: commonCover(answers),
+        };
     }
     /** Fails when the indexer is too far behind. */
     status() {
@@ -66,6 +48,74 @@ export class IndexerSource {
             this.seen = seen;
         }
         return this.seen.status;
+    }
+    async readPage(query, pieces, place, limit) {
+        const { account, types, counterparty } = query;
+        const pages = [];
+        const items = [];
+        let skip = place?.skip ?? 0;
+        for (const period of pieces) {
+            let cursor = place ? encodeCursor(account, { block: place.block + 1, seq: 0 }) : null;
+            do {
+                const params = {
+                    account,
+                    ...describePeriod(period),
+                    op_types: types,
+                    counterparty,
+                    cursor,
+                    limit: Math.max(1, limit - items.length + skip),
+                };
+                const [page, status] = await this.ask("get_wallet_history", params);
+                if (place && page.indexer.indexed_block < place.block)
+                    throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
+                this.requireEnd(period, status);
+                pages.push(page);
+                cursor = page.next_cursor;
+                if (!cursor)
+                    requireCover(period, page, status);
+                items.push(...page.items.filter((item) => item.block_num !== place?.block || skip-- <= 0));
+                skip = Math.max(0, skip);
+                if (items.splice(limit).length > 0 || (cursor && items.length === limit))
+                    return { items, next: placeAfter(items, place), indexer: commonCover(pages) };
+            } while (cursor);
+        }
+        return { items, next: undefined, indexer: commonCover(pages) };
+    }
+    sums(method, query, interval) {
+        return this.inPieces(query.period, async (pieces) => {
+            const answers = [];
+            for (const period of pieces) {
+                const [answer, status] = await this.ask(method, {
+                    account: query.account,
+                    ...describePeriod(period),
+                    interval,
+                });
+                requireCover(period, answer, status);
+                this.requireEnd(period, status);
+                answers.push(answer);
+            }
+            return answers;
+        });
+    }
+    /** An indexer that serves a part of the history does not refuse this itself. With no node, its lag is the caller's to judge. */
+    requireEnd(period, { indexed_time, lag_seconds }) {
+        const lastTime = secondsOf(indexed_time);
+        if (Number.isFinite(this.maxLagSeconds) && endsBeyond(period, lastTime, lastTime + lag_seconds))
+            throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+    }
+    /** Gives `read` the period in pieces that the indexer takes. */
+    async inPieces(period, read) {
+        const { maxDays } = this;
+        try {
+            return await read(isTooLong(period, maxDays) ? splitPeriod(period, maxDays, await this.status()) : [period]);
+        }
+        catch (error) {
+            const allowed = maxDaysIn(error) ?? maxDays;
+            if (allowed >= maxDays)
+                throw error;
+            this.maxDays = allowed;
+            return this.inPieces(period, read);
+        }
     }
     /** Beside the status, not after it, so that an answer takes one round trip. */
     async ask(method, params) {
@@ -85,7 +135,7 @@ export class IndexerSource {
     }
 }
 /** An operator may let the indexer answer from part of the history. A wallet must not take that for the whole. */
-function requireCover({ period }, { indexer }, status) {
+function requireCover(period, { indexer }, status) {
     const covered = indexer.first_block === 1 ||
         (indexer.first_block > 1 &&
             indexer.first_block <= status.first_block &&

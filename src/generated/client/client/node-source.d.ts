@@ -4,7 +4,8 @@ import { type Place, type Query, type Slice, type Source, type SourceStatus } fr
 /** The same answers from a plain node's account history, through the indexer's own decoder. */
 export declare class NodeSource implements Source {
     private readonly call;
-    constructor(call: Call);
+    private readonly maxLagSeconds;
+    constructor(call: Call, maxLagSeconds: number);
     page(query: Query, place: Place | undefined, limit: number): Promise<Slice>;
     totals(query: Query): ReturnType<Source["totals"]>;
     series(query: Query, interval: Interval): ReturnType<Source["series"]>;
@@ -13,5 +14,6 @@ export declare class NodeSource implements Source {
     private events;
     /** Identical rows are either twins in one transaction or a doubled block, and only the block itself can tell. */
     private settle;
-    private head;
+    private lastBlockFor;
+    private reach;
 }

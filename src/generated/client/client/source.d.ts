@@ -37,6 +37,8 @@ export interface Source {
     series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
     status(): Promise<SourceStatus>;
 }
+/** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
+export declare function endsBeyond({ to }: Period, lastTime: number, now: number, slackSeconds?: number): boolean;
 /** The place after these items, which followed `from`. */
 export declare function placeAfter(items: readonly WalletEvent[], from: Place | undefined): Place;
 export declare function formatPlace(account: string, { block, skip, entry }: Place): string;

@@ -1,4 +1,9 @@
 import { invalid } from "../history/errors.js";
+const END_SLACK_SECONDS = 600;
+/** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
+export function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
+    return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(END_SLACK_SECONDS, slackSeconds);
+}
 /** The place after these items, which followed `from`. */
 export function placeAfter(items, from) {
     const block = items[items.length - 1].block_num;
