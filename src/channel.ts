@@ -1,4 +1,5 @@
 // Calls from the main thread to a Worker. Waking another thread is dear, so messages travel together, as one JSON string.
+import { packError, unpackError } from "./errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: the bound of any function's parameters
 type Methods = Record<string, (...args: any[]) => unknown>;
@@ -15,11 +16,16 @@ function senderTo(post: (text: string) => void): (message: unknown) => void {
   };
 }
 
-/** In the Worker. An error ends the Worker, and with it every call. */
+/** In the Worker. A method's error fails its call, with its class and its stack. Any other ends the Worker. */
 export function answerCalls(methods: Methods): void {
   const send = senderTo((text) => postMessage(text));
-  const answer = async ([id, name, args]: [number, string, unknown[]]): Promise<void> =>
-    send({ id, result: await methods[name]?.(...args) });
+  const answer = async ([id, name, args]: [number, string, unknown[]]): Promise<void> => {
+    try {
+      send({ id, result: await methods[name]?.(...args) });
+    } catch (error) {
+      send({ id, error: packError(error) });
+    }
+  };
   self.addEventListener("message", ({ data }: MessageEvent<string>) => JSON.parse(data).forEach(answer));
 }
 
@@ -29,8 +35,9 @@ export function callerOf<Api extends Methods>(worker: Worker): Caller<Api> {
   let lastId = 0;
   let crash: Error | undefined;
   worker.addEventListener("message", ({ data }: MessageEvent<string>) => {
-    for (const { id, result } of JSON.parse(data)) {
-      calls.get(id)?.resolve(result as never);
+    for (const { id, result, error } of JSON.parse(data)) {
+      if (error) calls.get(id)?.reject(unpackError(error));
+      else calls.get(id)?.resolve(result as never);
       calls.delete(id);
     }
   });

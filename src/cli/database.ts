@@ -1,8 +1,9 @@
 import { join, resolve } from "node:path";
 import { externalDatabase } from "../config/database.ts";
-import { FatalError } from "../errors.ts";
-import { type DatabaseAddress, describeDatabaseError } from "../store/connection.ts";
-import { joinCluster } from "../store/embedded/cluster.ts";
+import { FatalError, PassingError } from "../errors.ts";
+import type { DatabaseAddress } from "../store/connection.ts";
+import { hasCluster, joinCluster } from "../store/embedded/cluster.ts";
+import { classify } from "../store/faults.ts";
 import { migrate } from "../store/migrate.ts";
 import { Reader } from "../store/reader.ts";
 import { type DatabaseRole, provisionDatabase, ROLE_NAMES } from "../store/roles.ts";
@@ -12,17 +13,27 @@ const EMBEDDED_DATABASE = "wallet";
 
 export type Database<Role extends DatabaseRole> = Record<Role, DatabaseAddress> & AsyncDisposable;
 
-/** The database that the settings name, or else the embedded one. */
+/** The database that the settings name, or else the embedded one. A command that reads sets `mustExist`. */
 export async function openDatabase<Role extends DatabaseRole>(
   context: Context,
   roles: Role[],
-  { mayInstall = false } = {},
+  { mayInstall = false, mustExist = false } = {},
 ): Promise<Database<Role>> {
   const addresses = roles.map((role) => [role, externalDatabase(context.settings, role)] as const);
   if (addresses.some(([, address]) => address === undefined)) {
-    return openEmbedded(context, context.settings.WALLET_DATA_DIR, mayInstall);
+    const directory = context.settings.WALLET_DATA_DIR;
+    if (mustExist && !hasCluster(directory)) throw new FatalError(describeAbsence(directory));
+    return openEmbedded(context, directory, mayInstall);
   }
   return { ...(Object.fromEntries(addresses) as Record<Role, DatabaseAddress>), async [Symbol.asyncDispose]() {} };
+}
+
+function describeAbsence(directory: string): string {
+  const demo = join(directory, "demo");
+  const advice = hasCluster(demo)
+    ? `to read the demo's, set WALLET_DATA_DIR=${demo}`
+    : "run start or backfill first, or name another with WALLET_DATA_DIR or the database URLs";
+  return `there is no database in ${resolve(directory)}: ${advice}`;
 }
 
 export async function openEmbedded(
@@ -39,7 +50,7 @@ export async function openEmbedded(
     await migrate(writer);
   } catch (error) {
     await cluster.leave();
-    throw error;
+    asFatal(error);
   }
   return { writer, reader: { ...server, user: ROLE_NAMES.reader }, [Symbol.asyncDispose]: () => cluster.leave() };
 }
@@ -53,14 +64,15 @@ export async function openReader(context: Context): Promise<{ reader: Reader } &
     (settings.INDEXER_DATABASE_URL || settings.WALLET_WRITER_PASSWORD);
   const role = writerOnly ? "writer" : "reader";
   const opened = new AsyncDisposableStack();
-  const database = opened.use(await openDatabase(context, [role]));
+  const database = opened.use(await openDatabase(context, [role], { mustExist: true }));
   const reader = opened.use(
     new Reader(database[role], { maxConnections: 1, statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS }),
   );
   return { reader, [Symbol.asyncDispose]: () => opened.disposeAsync() };
 }
 
-/** A command that runs once does not wait for a database. */
+/** A command that runs once does not wait for a database. A bug is passed on as it is. */
 export function asFatal(error: unknown): never {
-  throw new FatalError(describeDatabaseError(error));
+  const fault = classify(error);
+  throw fault instanceof PassingError ? new FatalError(fault.message) : fault;
 }

@@ -1,7 +1,7 @@
 import { Registry } from "prom-client";
 import { serveLiveness } from "../api/liveness.ts";
 import { requireNodeUrls } from "../config/settings.ts";
-import { messageOf } from "../errors.ts";
+import { FatalError } from "../errors.ts";
 import { runSealing } from "../ingest/seal/sealing.ts";
 import { Tail } from "../ingest/tail.ts";
 import { serveMetrics } from "../monitoring/server.ts";
@@ -70,12 +70,13 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     unlessAborted(prepared.promise, ingestion.signal)
       .then(() => runSealing(address, sealing, log, ingestion.signal))
       .catch((error) => {
-        // Wallets need the tail more than they need proofs.
-        if (!ingestion.signal.aborted) log.error(`sealing has stopped: ${messageOf(error)}`);
+        if (error === ingestion.signal.reason) return;
+        // Wallets need the tail more than they need proofs, so only a bug stops both.
+        if (error instanceof FatalError) return log.error(`sealing has stopped: ${error.message}`);
+        ended.abort();
+        throw error;
       });
-  await tail.run().finally(() => {
-    ended.abort();
-    return sealed;
-  });
+  const outcomes = await Promise.allSettled([tail.run().finally(() => ended.abort()), sealed]);
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   log.info({ block: tail.progress.indexedBlock }, "indexer stopped");
 }

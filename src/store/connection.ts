@@ -1,6 +1,17 @@
-import { unescape as percentDecode } from "node:querystring";
 import postgres, { type ISql, type Sql } from "postgres";
-import { FatalError, messageOf } from "../errors.ts";
+import {
+  codeOf,
+  FatalError,
+  messageOf,
+  type PackedError,
+  PassingError,
+  packError,
+  stackOf,
+  unpackError,
+} from "../errors.ts";
+import { connector, type SessionSettings } from "./connector.ts";
+import { passwordIn, readDatabaseUrl } from "./database-url.ts";
+import { classify } from "./faults.ts";
 
 /** A pool, a transaction or a reserved connection. */
 export type Queryable = ISql;
@@ -21,14 +32,16 @@ export interface DatabaseAddress {
 export interface PoolOptions {
   max: number;
   /** The server's settings for these connections. */
-  session: Record<string, string | number>;
+  session: SessionSettings;
   /** Gives up on a query after this long, which also catches a server that has gone silent. */
   queryTimeoutMs?: number;
 }
 
 /** Connects on first use. */
 export function openPool({ url, ...parts }: DatabaseAddress, options: PoolOptions): Pool {
-  const password = parts.password ?? percentDecode(/^[^/]*\/\/[^:/?]*:([^/?]*)@/.exec(url ?? "")?.[1] ?? "");
+  const password = parts.password ?? passwordIn(url ?? "");
+  const parsed = url === undefined ? undefined : readDatabaseUrl(url);
+  const { application_name, ...session } = options.session;
   const settings = {
     ...parts,
     ...(/\P{ASCII}/u.test(password) && { password: () => asScramHashesIt(password) }),
@@ -40,9 +53,20 @@ export function openPool({ url, ...parts }: DatabaseAddress, options: PoolOption
     backoff: () => 0.1,
     fetch_types: false,
     onnotice: () => {},
-    connection: { TimeZone: "UTC", DateStyle: "ISO", jit: "off", ...options.session },
+    // A pooler accepts these three at the start, and no others.
+    connection: {
+      TimeZone: "UTC",
+      DateStyle: "ISO",
+      ...(application_name && { application_name: `${application_name}` }),
+    },
+    open: connector({ jit: "off", ...session }, parsed),
   };
-  return url === undefined ? postgres(settings) : postgres(url, settings);
+  if (!parsed) return postgres(settings);
+  try {
+    return postgres(parsed.url, settings);
+  } catch (error) {
+    throw new FatalError(`in the database URL, ${messageOf(error)}`);
+  }
 }
 
 // The server normalises a password before it hashes it, or takes it as it is where that fails. The driver does neither.
@@ -55,47 +79,30 @@ async function asScramHashesIt(password: string): Promise<string> {
   }
 }
 
-/** A database error that is already put into words. */
-export class DescribedError extends Error {
-  constructor(
-    message: string,
-    readonly code: unknown,
-  ) {
-    super(message);
-  }
-}
-
-/** One line for the log. It leaves out the error's detail, which can quote a row. */
+/** For the log: one line for a fault of the database, and the stack for a bug. */
 export function describeDatabaseError(error: unknown): string {
-  if (error instanceof DescribedError || error instanceof FatalError) return error.message;
-  const rejected = error instanceof postgres.PostgresError;
-  return `the database ${rejected ? "reports an error" : "is unreachable"}: ${messageOf(error)}`;
+  const fault = classify(error);
+  const isBug = !(fault instanceof PassingError || fault instanceof FatalError);
+  return isBug ? `unexpected error: ${stackOf(error)}` : fault.message;
 }
 
 /** Groups errors, so that each kind is logged once. */
 export function kindOfDatabaseError(error: unknown): string {
-  return String((error as { code?: unknown }).code ?? (error as object).constructor.name);
+  return codeOf(error) ?? (error instanceof Error ? error.constructor.name : typeof error);
 }
 
 export function hasSqlState(error: unknown, code: string): boolean {
   return error instanceof postgres.PostgresError && error.code === code;
 }
 
-/** An error on its way out of a Worker, where it would lose its class and code. */
-export type Failure = { failure: { message: string; code: string; fatal: boolean } };
+/** The error of a Worker's work on the database, on its way to the main thread. */
+export type Failure = { failure: PackedError };
 
 export function asFailure(error: unknown): Failure {
-  return {
-    failure: {
-      message: describeDatabaseError(error),
-      code: kindOfDatabaseError(error),
-      fatal: error instanceof FatalError,
-    },
-  };
+  return { failure: packError(classify(error)) };
 }
 
 export function unlessFailure<Result extends object>(result: Result | Failure): Result {
-  if (!("failure" in result)) return result;
-  const { message, code, fatal } = result.failure;
-  throw fatal ? new FatalError(message) : new DescribedError(message, code);
+  if ("failure" in result) throw unpackError(result.failure);
+  return result;
 }

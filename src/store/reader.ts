@@ -1,4 +1,5 @@
-import { type DatabaseAddress, DescribedError, openPool, type Pool, type Queryable } from "./connection.ts";
+import { PassingError } from "../errors.ts";
+import { type DatabaseAddress, openPool, type Pool, type Queryable } from "./connection.ts";
 import { COVERAGE_CHANNEL } from "./coverage.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "./migrate.ts";
 import { readWindow, type Window } from "./window.ts";
@@ -78,7 +79,7 @@ export class Reader {
     const version = await readSchemaVersion(this.pool);
     if (version < SCHEMA_VERSION) {
       const problem = `the database schema is version ${version}, not ${SCHEMA_VERSION}: start the indexer or run migrate`;
-      throw new DescribedError(problem, "old-schema");
+      throw new PassingError(problem, "old-schema");
     }
     this.schemaCheckedAt = Date.now();
   }

@@ -1,10 +1,10 @@
-import { FatalError } from "../errors.ts";
+import { PassingError } from "../errors.ts";
 import type { Logger } from "../log.ts";
 import { OutageLog } from "../outage.ts";
 import { backoffMs, pause } from "../waiting.ts";
-import { describeDatabaseError, kindOfDatabaseError } from "./connection.ts";
+import { classify } from "./faults.ts";
 
-/** Outlasts database faults: it waits and tries again, and logs an outage once, not at every try. */
+/** Outlasts passing faults of the database: it waits and tries again, and logs an outage once, not at every try. */
 export class DatabaseRetry {
   /** What is wrong now, if anything. */
   problem: string | undefined;
@@ -17,7 +17,7 @@ export class DatabaseRetry {
     this.outage = new OutageLog(log, "the database is working again");
   }
 
-  /** Throws only a FatalError, or the signal's reason. */
+  /** Throws a FatalError, a bug as it is, or the signal's reason. */
   async run<T>(work: () => Promise<T>): Promise<T> {
     for (let faults = 1; ; faults++) {
       try {
@@ -26,10 +26,11 @@ export class DatabaseRetry {
         this.outage.recover();
         return result;
       } catch (error) {
-        if (error instanceof FatalError) throw error;
+        const fault = classify(error);
+        if (!(fault instanceof PassingError)) throw fault;
         this.signal.throwIfAborted();
-        this.problem = describeDatabaseError(error);
-        this.outage.fail(kindOfDatabaseError(error), `${this.problem}; retrying`, "error");
+        this.problem = fault.message;
+        this.outage.fail(fault.code, `${this.problem}; retrying`, "error");
         await pause(backoffMs(faults, 2000), this.signal);
         this.signal.throwIfAborted();
       }

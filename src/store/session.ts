@@ -1,3 +1,4 @@
+import { PassingError } from "../errors.ts";
 import { unlessAborted } from "../waiting.ts";
 import { type DatabaseAddress, hasSqlState, openPool, type Pool, type Queryable } from "./connection.ts";
 
@@ -46,7 +47,10 @@ export class Session {
 
   private async attempt<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
     const deadline = new AbortController();
-    const expire = (): void => deadline.abort(new Error(`no answer within ${this.timeoutMs} ms`));
+    const expire = (): void =>
+      deadline.abort(
+        new PassingError(`the database is unreachable: no answer within ${this.timeoutMs} ms`, "no-answer"),
+      );
     const timer = this.timeoutMs > 0 ? setTimeout(expire, this.timeoutMs) : undefined;
     try {
       // Reserved, so that a lost connection fails the work instead of carrying it on outside its transaction.

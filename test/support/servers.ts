@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { openPool } from "../../src/store/connection.ts";
 import { findPostgres } from "../../src/store/embedded/binaries.ts";
 import { initCluster } from "../../src/store/embedded/initdb.ts";
-import { createOwnedDirectory, runAsOwner } from "../../src/store/embedded/owner.ts";
+import { borrowedAccount, createOwnedDirectory, runAsOwner } from "../../src/store/embedded/owner.ts";
 import { startServer, stopServer } from "../../src/store/embedded/server.ts";
 import { afterTest } from "./cleanup.ts";
 import { ROOT, spawnProcess } from "./commands.ts";
@@ -18,10 +18,11 @@ export function ownedDirectory() {
   return directory;
 }
 
-async function serve(cluster) {
+async function serve(cluster, more = {}) {
   const port = `${freePort()}`;
-  const settings = { listen_addresses: "127.0.0.1", port, fsync: "off", shared_buffers: "16MB" };
-  await startServer(cluster, { logFile: join(ownedDirectory(), "log"), settings });
+  const settings = { listen_addresses: "127.0.0.1", port, fsync: "off", shared_buffers: "16MB", ...more };
+  const logFile = join(ownedDirectory(), "log");
+  await startServer(cluster, { logFile, settings });
   afterTest(() => stopServer(cluster.directory));
   const tool = (name, args, env = {}) =>
     spawnProcess([join(cluster.binDirectory, name), ...args], {
@@ -37,14 +38,14 @@ async function serve(cluster) {
   };
   const provision = (env, database = "wallet") =>
     tool("psql", ["-d", database, "-f", join(ROOT, "sql/provision.sql")], env);
-  return { ...cluster, port, tool, connect, provision };
+  return { ...cluster, port, logFile, tool, connect, provision };
 }
 
 export const PASSWORDS = { WALLET_WRITER_PASSWORD: "writer-secret", WALLET_API_READER_PASSWORD: "reader-secret" };
 
 /** A PostgreSQL of the test's own on a loopback port, which asks every role but `postgres` for its password. */
-export async function startPostgres() {
-  const cluster = { directory: join(ownedDirectory(), "data"), binDirectory: await binDirectory() };
+export async function startPostgres({ programs = undefined, settings = {} } = {}) {
+  const cluster = { directory: join(ownedDirectory(), "data"), binDirectory: programs ?? (await binDirectory()) };
   await initCluster(cluster);
   const rules = [
     "all postgres 127.0.0.1/32 trust",
@@ -52,7 +53,7 @@ export async function startPostgres() {
     "all all 127.0.0.1/32 scram-sha-256",
   ];
   writeFileSync(join(cluster.directory, "pg_hba.conf"), rules.map((rule) => `host ${rule}\n`).join(""));
-  const server = await serve(cluster);
+  const server = await serve(cluster, settings);
   await server.tool("createdb", ["wallet"]);
   return server;
 }
@@ -71,4 +72,29 @@ export async function startStandby(primary) {
     "fast",
   ]);
   return serve(cluster);
+}
+
+export const PGBOUNCER = Bun.which("pgbouncer", { PATH: `${process.env.PATH}:/usr/sbin` });
+
+/** PgBouncer in front of a provisioned server, with its default settings but for these lines. */
+export async function startPgBouncer(server, lines = []) {
+  const [directory, port] = [ownedDirectory(), `${freePort()}`];
+  const write = (name, text) => writeFileSync(join(directory, name), text.join("\n"), { mode: 0o644 });
+  write("users", [
+    `"wallet_writer" "${PASSWORDS.WALLET_WRITER_PASSWORD}"`,
+    `"wallet_api_reader" "${PASSWORDS.WALLET_API_READER_PASSWORD}"`,
+  ]);
+  write("pgbouncer.ini", [
+    "[databases]",
+    `wallet = host=127.0.0.1 port=${server.port}`,
+    "[pgbouncer]",
+    "listen_addr = 127.0.0.1",
+    `listen_port = ${port}`,
+    "unix_socket_dir =",
+    "auth_file = users",
+    ...lines,
+  ]);
+  const pooler = spawnProcess([PGBOUNCER, "pgbouncer.ini"], {}, { cwd: directory, ...borrowedAccount() });
+  await pooler.waitFor(/process up/);
+  return { port, ...pooler };
 }

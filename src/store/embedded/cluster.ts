@@ -47,6 +47,10 @@ function layoutOf(dataDirectory: string): Layout {
   };
 }
 
+export function hasCluster(dataDirectory: string): boolean {
+  return majorVersionOf(layoutOf(dataDirectory).clusterDirectory) !== undefined;
+}
+
 /** Joins the PostgreSQL in `<dataDirectory>/postgres`, creating and starting it as needed. */
 export async function joinCluster(options: EmbeddedOptions): Promise<EmbeddedCluster> {
   const layout = layoutOf(options.dataDirectory);
