@@ -1,25 +1,32 @@
--- Creates the two roles with their passwords, and gives them the database, new or existing. For psql, as a superuser:
+-- Creates the two roles with their passwords, and gives them the database, new or existing. For psql, as a superuser
+-- or as the database's owner with CREATEROLE:
 --   WALLET_WRITER_PASSWORD=... WALLET_API_READER_PASSWORD=... psql -d wallet -f sql/provision.sql
 -- Run it again to change the passwords.
 \set ON_ERROR_STOP on
-\encoding UTF8
-\set writer_password ''
-\set reader_password ''
-\getenv writer_password WALLET_WRITER_PASSWORD
-\getenv reader_password WALLET_API_READER_PASSWORD
-
--- Keeps the passwords out of the server's log.
-set log_statement = none;
-set log_min_duration_statement = -1;
-set log_min_error_statement = panic;
-
-select :'writer_password' = '' or :'reader_password' = '' as missing \gset
-\if :missing
-  do $$ begin raise 'set WALLET_WRITER_PASSWORD and WALLET_API_READER_PASSWORD in the environment'; end $$;
-\endif
 
 begin;
+
+-- The server may log any statement, and only a superuser can stop that. So the passwords travel as data, in hex.
+create temporary table passwords (role text, hex text) on commit drop;
+\copy passwords from program 'printf "wallet_writer,"; printf %s "$WALLET_WRITER_PASSWORD" | od -An -vtx1 | tr -d " \n"' csv
+\copy passwords from program 'printf "wallet_api_reader,"; printf %s "$WALLET_API_READER_PASSWORD" | od -An -vtx1 | tr -d " \n"' csv
+
 \ir roles.sql
-alter role wallet_writer password :'writer_password';
-alter role wallet_api_reader password :'reader_password';
+
+do $$
+declare
+  given record;
+begin
+  for given in select role, convert_from(decode(hex, 'hex'), 'UTF8') as password from passwords loop
+    if given.password is null then
+      raise 'set WALLET_WRITER_PASSWORD and WALLET_API_READER_PASSWORD in the environment';
+    end if;
+    execute format('alter role %I password %L', given.role, given.password);
+  end loop;
+exception when others then
+  -- Anew, since the first error's context quotes the statement.
+  raise '%', sqlerrm;
+end
+$$;
+
 commit;

@@ -1,13 +1,17 @@
 import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { openPool } from "../../src/store/connection.ts";
+import { findPostgres } from "../../src/store/embedded/binaries.ts";
 import { migrate } from "../../src/store/migrate.ts";
 import { busyChain, cleanContents, startNode } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
-import { ROOT, runCommand, spawnProcess, startCommand } from "../support/commands.ts";
+import { messagesIn, runCommand, spawnProcess, startCommand } from "../support/commands.ts";
 import { contentsOf, createDatabase } from "../support/database.ts";
+import { documentedCommands } from "../support/database-docs.ts";
 import { ownedDirectory, PASSWORDS, startPostgres, startStandby } from "../support/servers.ts";
 import { jsonRpc, startBackfill } from "../support/services.ts";
-import { rejection, until } from "../support/tools.ts";
+import { freePort, recordingLog, rejection, until } from "../support/tools.ts";
 
 const chain = busyChain(300);
 const envOf = (server, more = {}) => ({
@@ -83,22 +87,126 @@ test("the API serves from a hot standby, and follows its primary", async () => {
   }
 });
 
-test("the runbook's backup restores on another server, and indexing goes on from it", async () => {
-  const runbook = await Bun.file(join(ROOT, "docs/runbook.md")).text();
+async function follow(text, { binDirectory }, env, cwd, user = "postgres") {
+  const commands = (await documentedCommands(text)).replace("-U postgres", `-U ${user}`);
+  return spawnProcess(
+    ["sh", "-c", commands],
+    { PATH: `${binDirectory}:${process.env.PATH}`, ...env },
+    { cwd },
+  ).finished();
+}
+
+async function backUpAndRestore(old, fresh, user = "postgres") {
   const cwd = temporaryDirectory();
-  const follow = (tool, server) => {
-    const [line] = new RegExp(`^${tool} .*`, "m").exec(runbook);
-    const env = { PATH: `${server.binDirectory}:${process.env.PATH}`, PGHOST: "127.0.0.1", PGPORT: server.port };
-    return spawnProcess(["sh", "-c", line], env, { cwd }).finished();
-  };
-  const [old, fresh] = [await startPostgres(), await startPostgres()];
-  for (const server of [old, fresh]) await server.provision(PASSWORDS);
+  const on = (server, text) =>
+    follow(text, server, { PGHOST: "127.0.0.1", PGPORT: server.port, PGPASSWORD: OWNER.PGPASSWORD }, cwd, user);
   await runCommand(["backfill"], envOf(old, { BACKFILL_END_BLOCK: "200" }));
-  expect((await follow("pg_dump", old)).code).toBe(0);
-  expect(await follow("pg_restore", fresh)).toMatchObject({ code: 0, stderr: "" });
+  expect((await on(old, "pg_dump -U")).code).toBe(0);
+  expect(await on(fresh, "pg_restore -U")).toMatchObject({ code: 0, stderr: "" });
   expect((await runCommand(["status"], envOf(fresh))).stdout).toContain("blocks 1-200");
   expect((await runCommand(["backfill"], envOf(fresh))).code).toBe(0);
   expect(await contentsOf({ sql: fresh.connect("postgres") })).toEqual(await cleanContents(chain));
+}
+
+test("the documented backup restores on another server, and indexing goes on from it", async () => {
+  const [old, fresh] = [await startPostgres(), await startPostgres()];
+  for (const server of [old, fresh]) await server.provision(PASSWORDS);
+  await backUpAndRestore(old, fresh);
+});
+
+const OWNER = { PGUSER: "administrator", PGPASSWORD: "administrator-secret" };
+
+async function startManagedPostgres(programs) {
+  const server = await startPostgres({ programs, settings: { log_statement: "all" } });
+  await server.connect("postgres").unsafe(`
+    create role administrator login createrole createdb password '${OWNER.PGPASSWORD}';
+    alter database wallet owner to administrator`);
+  return server;
+}
+
+// The rules for roles changed in PostgreSQL 16, so CI names a second server's programs.
+for (const [which, programs] of [
+  ["the machine's", undefined],
+  ["a newer", process.env.TEST_NEWER_POSTGRES],
+]) {
+  test.skipIf(which === "a newer" && !programs)(
+    `on ${which} server, an owner without superuser provisions, dumps and restores, and no password is logged`,
+    async () => {
+      const [old, fresh] = [await startManagedPostgres(programs), await startManagedPostgres(programs)];
+      await migrate({ url: `postgres://administrator:${OWNER.PGPASSWORD}@127.0.0.1:${old.port}/wallet` });
+      const earlier = { WALLET_WRITER_PASSWORD: "earlier", WALLET_API_READER_PASSWORD: "earlier" };
+      for (const [server, passwords] of [
+        [old, earlier],
+        [old, PASSWORDS],
+        [fresh, PASSWORDS],
+      ]) {
+        expect(await server.provision({ ...OWNER, ...passwords })).toMatchObject({ code: 0, stderr: "" });
+      }
+      const log = await Bun.file(old.logFile).text();
+      expect(log).toContain("alter default privileges");
+      expect(log).not.toMatch(new RegExp(`writer-secret|${Buffer.from("writer-secret").toString("hex")}`));
+      await backUpAndRestore(old, fresh, "administrator");
+      const reader = fresh.connect("wallet_api_reader", "reader-secret");
+      await reader`set default_transaction_read_only = off`;
+      expect((await rejection(reader`delete from wallet_operation_events`)).code).toBe("42501");
+    },
+  );
+}
+
+test("provisioning takes away the powers of roles that already exist", async () => {
+  const server = await startPostgres();
+  const sql = server.connect("postgres");
+  await sql`create role wallet_writer superuser createdb createrole replication bypassrls`;
+  await server.provision(PASSWORDS);
+  const powers = await sql`
+    select rolcanlogin, rolsuper or rolcreatedb or rolcreaterole or rolreplication or rolbypassrls
+    from pg_roles where rolname = 'wallet_writer'`.values();
+  expect(powers).toEqual([[true, false]]);
+});
+
+test("the documented backup of the embedded database restores, and a damaged dump deletes nothing", async () => {
+  const [cwd, env] = [temporaryDirectory(), { BLURT_RPC_URL: startNode(chain).url }];
+  const programs = { binDirectory: await findPostgres({ mayInstall: false, log: recordingLog().log }) };
+  await runCommand(["backfill"], { ...env, BACKFILL_END_BLOCK: "200" }, cwd);
+  const api = jsonRpc(await startCommand(["api"], env, cwd).apiUrl());
+  const indexedBlock = () =>
+    until(() =>
+      api.call("get_status").then(
+        (status) => status.indexed_block,
+        () => 0,
+      ),
+    );
+  expect((await follow("pg_dump -h", programs, {}, cwd)).code).toBe(0);
+  await runCommand(["backfill"], { ...env, BACKFILL_END_BLOCK: "250" }, cwd);
+
+  const dump = await Bun.file(join(cwd, "wallet.dump")).bytes();
+  await Bun.write(join(cwd, "wallet.dump"), dump.subarray(0, -2000));
+  expect((await follow("dropdb", programs, {}, cwd)).code).toBe(1);
+  expect(await indexedBlock()).toBe(250);
+
+  await Bun.write(join(cwd, "wallet.dump"), dump);
+  expect(await follow("dropdb", programs, {}, cwd)).toMatchObject({ code: 0, stderr: "" });
+  expect(await indexedBlock()).toBe(200);
+  expect((await runCommand(["backfill"], env, cwd)).code).toBe(0);
+  const address = { path: join(cwd, ".data/postgres/.s.PGSQL.5432"), user: "postgres", database: "wallet" };
+  await using sql = openPool(address, { max: 1, session: {} });
+  expect(await contentsOf({ sql })).toEqual(await cleanContents(chain));
+});
+
+test("a command that reads creates no database, and points to the demo's", async () => {
+  const cwd = temporaryDirectory();
+  const refusals = async (pattern) => {
+    for (const command of [["status"], ["export", "alice"], ["audit", "--peer", `http://127.0.0.1:${freePort()}`]]) {
+      const { code, output } = await runCommand(command, {}, cwd);
+      expect([code, messagesIn(output)]).toEqual([1, [expect.stringMatching(pattern)]]);
+    }
+  };
+  await refusals(/there is no database in .*run start or backfill/);
+  expect(readdirSync(cwd)).toEqual([]);
+  await runCommand(["migrate"], { WALLET_DATA_DIR: ".data/demo" }, cwd);
+  await refusals(/set WALLET_DATA_DIR=\S*\.data\/demo$/);
+  expect(readdirSync(join(cwd, ".data"))).toEqual(["demo"]);
+  expect((await runCommand(["status"], { WALLET_DATA_DIR: ".data/demo" }, cwd)).stdout).toContain("nothing yet");
 });
 
 test.each(["SIGKILL", "SIGSTOP"])("%s in the middle of a migration holds nobody up for good", async (signal) => {

@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 import { busyChain, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";
+import { documentedCommands } from "../support/database-docs.ts";
+import { PASSWORDS, startPostgres } from "../support/servers.ts";
 import { jsonRpc, TEST_ENV } from "../support/services.ts";
 
 const SOURCES = {
@@ -24,7 +26,7 @@ const SOURCES = {
 };
 
 test.each(Object.keys(SOURCES))(
-  "installed from %s, demo and start run",
+  "installed from %s, demo and start run, and a server is provisioned as documented",
   async (source) => {
     const cwd = temporaryDirectory();
     await Bun.write(join(cwd, "package.json"), "{}");
@@ -43,6 +45,21 @@ test.each(Object.keys(SOURCES))(
     const start = run("start", { BLURT_RPC_URL: startNode(busyChain(30)).url, WALLET_API_THREADS: "2" });
     await start.waitFor(/caught up/);
     expect((await jsonRpc(await start.apiUrl()).call("get_status")).indexed_block).toBe(30);
+
+    const server = await startPostgres();
+    const psql = {
+      PATH: `${PATH}:${server.binDirectory}`,
+      PGHOST: "127.0.0.1",
+      PGPORT: server.port,
+      PGUSER: "postgres",
+    };
+    const provision = spawnProcess(
+      ["sh", "-c", await documentedCommands("command -v")],
+      { ...psql, ...PASSWORDS },
+      { cwd },
+    );
+    expect(await provision.finished()).toMatchObject({ code: 0, stderr: "" });
+    expect((await run("migrate", { ...PASSWORDS, DB_BIND_PORT: server.port }).finished()).code).toBe(0);
   },
   180_000,
 );
