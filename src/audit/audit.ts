@@ -6,7 +6,7 @@ import { readStoredBlocks } from "../store/block-events.ts";
 import type { Queryable } from "../store/connection.ts";
 import { checkBlockKeys, findWrongSums, mendSums, SUM_TABLES } from "../store/consistency.ts";
 import type { BlockWriter } from "../store/writer.ts";
-import { describeDifference } from "./compare.ts";
+import { describeDifference, withStoredMemos } from "./compare.ts";
 
 const LOG_EVERY_MS = 10_000;
 
@@ -40,9 +40,11 @@ export class Audit {
       const stored = await query((sql) => readStoredBlocks(sql, piece));
       const differences = (blocks: Block[]) =>
         blocks.map((block, index) => describeDifference(stored[index] as Block, block));
+      const read = async (verify: boolean): Promise<Block[]> =>
+        (await source.read(piece, verify)).map((block, index) => withStoredMemos(stored[index] as Block, block));
       // Before a node's word counts against the store, it is checked in every way that there is.
-      if (differences(await source.read(piece)).some(Boolean)) {
-        const blocks = await source.read(piece, true);
+      if (differences(await read(false)).some(Boolean)) {
+        const blocks = await read(true);
         await this.settle(blocks, differences(blocks));
       }
       this.found.checked_blocks += countBlocks([piece]);

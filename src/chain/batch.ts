@@ -1,11 +1,13 @@
+import { firstOutOfOrder, type Times, timesOf } from "../events/block-times.ts";
 import { DecodeError, decodeOperations } from "../events/decode.ts";
 import type { Block, BlockRange } from "../events/event.ts";
 import { blockNumbers } from "../events/ranges.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { type Fault, type FaultKind, NodeError } from "./fault.ts";
-import { checkSigned, type Transactions, transactionsOf, undouble } from "./judge.ts";
+import { type Transactions, transactionsOf, undouble } from "./judge.ts";
 import { type CheckedReply, checkReply } from "./reply.ts";
 import { RpcClient } from "./rpc.ts";
+import { type BlockFacts, checkSigned } from "./signed.ts";
 
 const ABOUT_A_BLOCK: readonly FaultKind[] = ["unavailable", "undecodable", "bad-reply", "too-large", "unsupported"];
 
@@ -14,8 +16,10 @@ export interface BatchOrder {
   endpoint: Endpoint;
   range: BlockRange;
   timeoutMs: number;
-  /** Which blocks to compare with `get_block`, besides those that look wrong. */
-  verify: "all" | "one" | "none";
+  /** Which blocks to compare with `get_block`, besides those that look wrong. "strict" is all, and fails without it. */
+  verify: "strict" | "all" | "one" | "none";
+  /** Also reads the blocks on either side, so that a wrong time at an end of the range shows. */
+  withNeighbours?: boolean;
 }
 
 export interface BatchReport {
@@ -29,6 +33,8 @@ export interface BatchReport {
   verifiedTransfers: number;
   /** Blocks that were to be verified, but for which the node had no `get_block`. */
   unverifiable: number;
+  /** The node's times do not rise. */
+  disordered: boolean;
   fault?: Fault;
   /** Set when the fault is with the blocks after those delivered, not with the request: the last of them. */
   lacksThrough?: number;
@@ -38,6 +44,15 @@ export interface BatchResult {
   /** The blocks from the start of the range up to the first that could not be trusted. */
   blocks: Block[];
   report: BatchReport;
+}
+
+export function comparesAll(verify: BatchOrder["verify"]): boolean {
+  return verify === "all" || verify === "strict";
+}
+
+/** The node's name, if some of the blocks rest on its word alone. */
+export function uncheckedSource({ endpoint, verify }: BatchOrder, { unverifiable }: BatchReport): string | undefined {
+  return comparesAll(verify) && unverifiable === 0 ? undefined : endpoint.name;
 }
 
 /** Reads, checks and decodes a range of blocks. A node's fault goes in the report; only an abort throws. */
@@ -52,7 +67,13 @@ export class BatchRead {
   private readonly rpc: RpcClient;
   private readonly numbers: number[];
   private readonly startedAt = performance.now();
-  private readonly checks = { undoubled: [] as number[], verifiedBlocks: 0, verifiedTransfers: 0, unverifiable: 0 };
+  private readonly checks = {
+    undoubled: [] as number[],
+    verifiedBlocks: 0,
+    verifiedTransfers: 0,
+    unverifiable: 0,
+    disordered: false,
+  };
   private reply: Buffer | undefined;
   private fetchFault: Fault | undefined;
 
@@ -86,9 +107,10 @@ export class BatchRead {
       results = this.rpc.resultsIn(reply, "get_ops_in_block", numbers.length);
       for (const [index, number] of numbers.entries()) replies.push(checkReply(number, results[index]));
     });
-    const fault = (await faultOf(() => this.judge(replies, blocks))) ?? replyFault ?? this.fetchFault;
+    const blockFault = await faultOf(() => this.judge(replies, blocks));
     // A node that drops signed operations may drop virtual ones too, which nothing can show.
-    if (fault?.kind === "filtering") blocks.length = 0;
+    if (blockFault?.kind === "filtering") blocks.length = 0;
+    const fault = (await faultOf(() => this.keepInOrder(blocks))) ?? blockFault ?? replyFault ?? this.fetchFault;
     const lacksThrough = fault && lastLacking(fault, numbers, results, blocks.length);
     return { blocks, report: { ...this.report(blocks.length, fault), lacksThrough } };
   }
@@ -109,11 +131,40 @@ export class BatchRead {
     for (const reply of replies) {
       const { number, time } = reply;
       const transactions = judges.has(number) ? transactionsOf(number, judges.get(number)) : undefined;
-      blocks.push({ number, time, events: decodeOperations(trueOperations(reply, transactions)) });
+      if (!transactions && this.order.verify === "strict")
+        throw new NodeError("unsupported", "has no get_block to check its word against");
+      const operations = trueOperations(reply, transactions, judges.get(number) as BlockFacts);
+      blocks.push({ number, time, events: decodeOperations(operations) });
       if (reply.doubled) checks.undoubled.push(number);
       if (judges.has(number)) checks[transactions ? "verifiedBlocks" : "unverifiable"]++;
       if (transactions) checks.verifiedTransfers += transactions.flat().filter(([type]) => type === "transfer").length;
     }
+  }
+
+  /** Cuts the blocks off at the first whose time may be wrong. */
+  private async keepInOrder(blocks: Block[]): Promise<void> {
+    const read = blocks.splice(0);
+    if (read.length === 0) return;
+    const { range, withNeighbours } = this.order;
+    const before = withNeighbours ? await this.readTimes([range.first - 1, range.first - 2]) : [];
+    const after = withNeighbours ? await this.readTimes([range.first + read.length]) : [];
+    const wrong = firstOutOfOrder([...before.reverse(), ...read.map(timesOf), ...after]);
+    const sound = wrong < 0 ? read.length : Math.max(0, wrong - before.length);
+    blocks.push(...read.slice(0, sound));
+    if (sound >= read.length) return;
+    this.checks.disordered = true;
+    throw new NodeError("bad-reply", `gives times that do not rise at block ${range.first + sound}`);
+  }
+
+  /** As far as the node has these blocks. */
+  private async readTimes(numbers: readonly number[]): Promise<Times[]> {
+    const times: Times[] = [];
+    for (const number of numbers.filter((number) => number >= 1)) {
+      const result = await this.rpc.call("get_ops_in_block", [number, false]);
+      if (Array.isArray(result) && result.length === 0) break;
+      times.push(timesOf({ time: checkReply(number, result).time, events: [] }));
+    }
+    return times;
   }
 
   private report(delivered: number, fault: Fault | undefined): BatchReport {
@@ -140,22 +191,30 @@ async function readJudges(
 ): Promise<Map<number, unknown>> {
   const sample = verify === "one" ? Math.floor(Math.random() * replies.length) : -1;
   const numbers = replies
-    .filter((reply, index) => verify === "all" || index === sample || reply.doubled || reply.skipsTransaction)
+    .filter((reply, index) => comparesAll(verify) || index === sample || reply.doubled || reply.skipsTransaction)
     .map((reply) => reply.number);
   if (numbers.length === 0) return new Map();
   const params = numbers.map((number) => [number]);
-  const results = await rpc.callEach("get_block", params);
+  // A gateway answers a batch for a method that it lacks with one error.
+  const results = await rpc.callEach("get_block", params).catch((error) => {
+    if (error instanceof NodeError && error.fault.kind === "unsupported") return params.map(() => error);
+    throw error;
+  });
   return new Map(numbers.map((number, index) => [number, results[index]]));
 }
 
-function trueOperations(reply: CheckedReply, transactions: Transactions | undefined): CheckedReply["operations"] {
-  if (!transactions) {
-    if (!reply.doubled && !reply.skipsTransaction) return reply.operations;
-    const flaw = reply.doubled ? "doubles" : "leaves a transaction out of";
-    throw new NodeError("unavailable", `${flaw} block ${reply.number}, and has no get_block to settle it`);
-  }
+function trueOperations(
+  reply: CheckedReply,
+  transactions: Transactions | undefined,
+  facts: BlockFacts,
+): CheckedReply["operations"] {
   const operations = reply.doubled ? undouble(reply, transactions) : reply.operations;
-  checkSigned({ ...reply, operations }, transactions);
+  if (transactions) checkSigned({ ...reply, operations }, transactions, facts);
+  else if ((reply.doubled ? checkReply(reply.number, operations) : reply).skipsTransaction)
+    throw new NodeError(
+      "unavailable",
+      `leaves a transaction out of block ${reply.number}, and has no get_block to settle it`,
+    );
   return operations;
 }
 

@@ -51,9 +51,10 @@ export class BlockSource {
         throw new NodeError("unavailable", `is irreversible only to block ${irreversible}`);
     }
     const order = this.patience.extend(node.order(range));
-    const { blocks, report } = await readBatch(verify ? { ...order, verify: "all" } : order, this.signal);
-    if (verify && report.unverifiable > 0)
-      throw new NodeError("unsupported", "has no get_block to check its word against");
+    const { blocks, report } = await readBatch(
+      verify ? { ...order, verify: "strict", withNeighbours: true } : order,
+      this.signal,
+    );
     node.learn(report);
     this.patience.learn(order, report);
     return blocks;

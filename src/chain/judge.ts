@@ -1,7 +1,6 @@
-import type { AppliedOperation, Operation } from "../events/event.ts";
-import { isOpType } from "../events/operations.ts";
+import { type AppliedOperation, isSigned, type Operation } from "../events/event.ts";
 import { NodeError } from "./fault.ts";
-import { type CheckedReply, virtualKey } from "./reply.ts";
+import { type CheckedReply, copiesIn, mayWrap, virtualKey } from "./reply.ts";
 
 /** The operations of each transaction, from `get_block`, which no history plugin can double or filter. */
 export type Transactions = Operation[][];
@@ -24,46 +23,43 @@ export function heightOf(blockId: unknown): number | undefined {
   return Number.parseInt(blockId.slice(0, 8), 16);
 }
 
-/** The true block behind a doubled reply: each virtual operation once, and the signed ones as `get_block` has them. */
+/** The true block behind a doubled reply. `transactions` settles the signed operations where the reply alone cannot. */
 export function undouble(
   { number, operations }: Pick<CheckedReply, "number" | "operations">,
-  transactions: Transactions,
+  transactions: Transactions | undefined,
 ): AppliedOperation[] {
-  const seen = new Map<string, AppliedOperation>();
-  return operations.flatMap((applied) => {
-    const key = virtualKey(applied);
-    const earlier = seen.get(key);
-    seen.set(key, applied);
-    if (applied.virtual_op === 0) {
-      const signed = transactions[applied.trx_in_block];
-      if (!signed) throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
-      return earlier ? [] : signed.map((op) => ({ ...applied, op }));
-    }
-    if (earlier && substanceOf(earlier) !== substanceOf(applied)) {
+  const copies = copiesIn(operations);
+  const wraps = mayWrap(operations);
+  const groups = new Map<string, AppliedOperation[]>();
+  for (const applied of operations) {
+    const key = isSigned(applied) ? String(applied.trx_in_block) : virtualKey(applied);
+    if (!groups.get(key)?.push(applied)) groups.set(key, [applied]);
+  }
+  return [...groups.values()].flatMap((group) => {
+    const first = group[0] as AppliedOperation;
+    if (!isSigned(first)) {
+      const once = firstCopy(group, wraps ? copies || 1 : group.length);
+      if (once) return once;
       throw new NodeError("bad-reply", `gave one number to two virtual operations of block ${number}`);
     }
-    return earlier ? [] : [applied];
+    const once = copies > 1 ? firstCopy(group, copies) : undefined;
+    const signed = transactions?.[first.trx_in_block];
+    if (once && (!signed || signed.length === once.length)) return once;
+    if (signed) return signed.map((op) => ({ ...first, op }));
+    if (transactions) throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
+    throw new NodeError("unavailable", `doubles block ${number} unevenly, and has no get_block to settle it`);
   });
+}
+
+/** Undefined unless the list is the same operations so many times over. */
+function firstCopy(list: readonly AppliedOperation[], copies: number): AppliedOperation[] | undefined {
+  const once = list.slice(0, list.length / copies);
+  const repeats = (applied: AppliedOperation, index: number): boolean =>
+    substanceOf(applied) === substanceOf(once[index % once.length] as AppliedOperation);
+  return list.length % copies === 0 && list.every(repeats) ? once : undefined;
 }
 
 // A virtual operation's transaction id may be left over from any transaction.
 function substanceOf({ op: [type, body] }: AppliedOperation): string {
   return JSON.stringify([type, { ...body, trx_id: undefined }]);
-}
-
-/** Throws unless the reply holds exactly the signed wallet operations that `get_block` does. */
-export function checkSigned({ number, operations }: CheckedReply, transactions: Transactions): void {
-  const expected = transactions.flatMap((list, index) =>
-    list.filter(([type]) => isOpType(type)).map(([type]) => `${index}/${type}`),
-  );
-  const reported = operations
-    .filter((applied) => applied.virtual_op === 0 && isOpType(applied.op[0]))
-    .map((applied) => `${applied.trx_in_block}/${applied.op[0]}`);
-  if (reported.join() === expected.join()) return;
-  throw new NodeError(
-    "filtering",
-    `reports ${reported.length} signed wallet operations in block ${number} that differ from the ${expected.length} ` +
-      "in get_block: it filters or misfiles its history, and is not used until it gives that block whole",
-    { block: number },
-  );
 }

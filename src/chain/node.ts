@@ -10,7 +10,6 @@ import { RpcClient } from "./rpc.ts";
 import { type ChainHead, readChainId, readHead } from "./status.ts";
 
 // Every block of a new node is compared with get_block until this many transfers, or blocks, have agreed.
-// A node that was once caught filtering stays on probation.
 const PROBATION = { transfers: 5, blocks: 2000 };
 const BATCHES_PER_SPOT_CHECK = 10;
 const NEEDS_A_PERSON: readonly FaultKind[] = ["undecodable", "filtering", "other-chain"];
@@ -30,6 +29,10 @@ export class ChainNode {
   readonly totals = { blocks: 0, requests: 0, bytes: 0, undoubled: 0, faults: new Map<FaultKind, number>() };
   /** The fault that the node has not recovered from yet. */
   fault: Fault | undefined;
+  /** Its history has differed from its `get_block`, so no block is taken on its word. */
+  distrusted = false;
+  /** Times have been out of order, so each read takes in the blocks on either side. */
+  timesInDoubt = false;
   private readonly outage: OutageLog;
   private readonly paceMs: number;
   private pacedUntil = 0;
@@ -87,14 +90,12 @@ export class ChainNode {
   /** Plans one request for as much of the range as the node takes. */
   order({ first, last }: BlockRange): BatchOrder {
     this.charge(1);
-    const onProbation =
-      this.totals.faults.has("filtering") ||
-      (this.verified.transfers < PROBATION.transfers && this.verified.blocks < PROBATION.blocks);
     return {
       endpoint: this.endpoint,
       range: { first, last: Math.min(last, first + this.batchSize.current - 1) },
       timeoutMs: this.options.timeoutMs,
-      verify: onProbation ? "all" : ++this.batches % BATCHES_PER_SPOT_CHECK === 0 ? "one" : "none",
+      verify: this.nextCheck(),
+      withNeighbours: this.timesInDoubt,
     };
   }
 
@@ -109,10 +110,12 @@ export class ChainNode {
     if (report.unverifiable > 0 && !this.warnedUnverifiable) {
       this.warnedUnverifiable = true;
       this.options.log.warn(
-        `node ${this.endpoint.name} does not serve get_block, so it cannot be checked for filtering`,
+        `node ${this.endpoint.name} does not serve get_block (the block_api plugin), so its signed operations go ` +
+          "unchecked: if its history drops or alters a transfer, that will not be noticed",
       );
     }
     this.verified.transfers += report.verifiedTransfers;
+    this.timesInDoubt ||= report.disordered;
     if (report.undoubled.length > 0) {
       const message = `node ${this.endpoint.name} sent doubled blocks; each was reduced to the true block`;
       this.options.log.warn({ blocks: report.undoubled }, message);
@@ -132,11 +135,7 @@ export class ChainNode {
       NEEDS_A_PERSON.includes(kind) ? "error" : "warn",
     );
     if (kind === "filtering") {
-      if (this.filteredBlock === undefined && this.totals.blocks > 0) {
-        this.options.log.error(
-          `blocks read from ${this.endpoint.name} before may lack events: run \`audit --repair\` on another node, unless a backfill says that it loads them again`,
-        );
-      }
+      this.distrusted = true;
       this.filteredBlock = fault.block;
     }
     if (kind === "batch-refused" || (madeProgress && retryAfterMs === undefined)) return;
@@ -149,6 +148,12 @@ export class ChainNode {
     this.fault = undefined;
     this.faultsInRow = 0;
     this.outage.recover();
+  }
+
+  private nextCheck(): BatchOrder["verify"] {
+    if (this.distrusted) return "strict";
+    if (this.verified.transfers < PROBATION.transfers && this.verified.blocks < PROBATION.blocks) return "all";
+    return ++this.batches % BATCHES_PER_SPOT_CHECK === 0 ? "one" : "none";
   }
 
   private charge(requests: number): void {

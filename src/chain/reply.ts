@@ -1,4 +1,4 @@
-import type { AppliedOperation } from "../events/event.ts";
+import { type AppliedOperation, isSigned } from "../events/event.ts";
 import { parseNodeTime } from "../events/time.ts";
 import { NodeError } from "./fault.ts";
 
@@ -6,7 +6,7 @@ export interface CheckedReply {
   number: number;
   time: number;
   operations: AppliedOperation[];
-  /** A numbered virtual operation comes twice, so the signed ones cannot be taken at their word. */
+  /** Virtual operations come twice, so the signed ones cannot be taken at their word. */
   doubled: boolean;
   /** The transactions are not numbered 0, 1, 2 and so on, so the node may have left one out. */
   skipsTransaction: boolean;
@@ -27,7 +27,7 @@ export function checkReply(number: number, result: unknown): CheckedReply {
     if (applied.block !== number) {
       throw new NodeError("bad-reply", `sent block ${Number(applied.block)} when asked for block ${number}`);
     }
-    if (applied.virtual_op === 0) {
+    if (isSigned(applied)) {
       skipsTransaction ||= applied.trx_in_block !== transaction && applied.trx_in_block !== transaction + 1;
       transaction = applied.trx_in_block;
     } else {
@@ -37,16 +37,27 @@ export function checkReply(number: number, result: unknown): CheckedReply {
     if (applied.op[0] === "producer_reward") time = parseNodeTime(applied.timestamp);
   }
   if (time === undefined) throw unavailable(number, operations.length === 0);
-  return { number, time, operations, doubled: !rising && repeatsVirtual(operations), skipsTransaction };
+  return { number, time, operations, doubled: !rising && isDoubled(operations), skipsTransaction };
 }
 
 export function virtualKey(applied: AppliedOperation): string {
   return `${applied.trx_in_block}/${applied.virtual_op}`;
 }
 
-function repeatsVirtual(operations: readonly AppliedOperation[]): boolean {
-  const keys = operations.filter((applied) => applied.virtual_op !== 0).map(virtualKey);
-  return new Set(keys).size < keys.length;
+/** How many times the reply holds its block. A real block pays its producer once. */
+export function copiesIn(operations: readonly AppliedOperation[]): number {
+  return operations.filter(({ op }) => op[0] === "producer_reward").length;
+}
+
+/** The numbers have 16 bits and wrap, so in a block that gets anywhere near that, honest operations can share one. */
+export function mayWrap(operations: readonly AppliedOperation[]): boolean {
+  return operations.some((applied) => applied.virtual_op >= 2 ** 15);
+}
+
+function isDoubled(operations: readonly AppliedOperation[]): boolean {
+  if (copiesIn(operations) > 1) return true;
+  const keys = operations.filter((applied) => !isSigned(applied)).map(virtualKey);
+  return new Set(keys).size < keys.length && !mayWrap(operations);
 }
 
 function isWellFormed(applied: AppliedOperation | null): boolean {

@@ -3,7 +3,7 @@ import { piecesOf } from "../audit/sample.ts";
 import { BlockSource } from "../chain/block-source.ts";
 import { requireNodeUrls } from "../config/settings.ts";
 import { FatalError } from "../errors.ts";
-import { formatRanges, gapsIn } from "../events/ranges.ts";
+import { countBlocks, formatRanges, gapsIn } from "../events/ranges.ts";
 import { prepareStore } from "../ingest/prepare.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readCoverage } from "../store/coverage.ts";
@@ -58,10 +58,21 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
   const whole = flags.all || flags.from !== undefined || flags.to !== undefined;
   if (flags.sums) await audit.checkKeys();
   await audit.checkBlocks(piecesOf(stored, flags.sample ?? (whole ? undefined : DEFAULT_SAMPLE)));
+  let sampled = audit.found.checked_blocks < countBlocks(stored);
+  if (sampled && audit.found.wrong_blocks > 0 && flags.repair && flags.sample === undefined) {
+    log.warn("the sample differs from the node, so every block is checked");
+    audit.found.checked_blocks = 0;
+    await audit.checkBlocks(piecesOf(stored));
+    sampled = false;
+  }
   if (flags.sums) await audit.checkSums();
 
   const { wrong_blocks, wrong_sums, missing_keys } = audit.found;
   if (wrong_blocks + wrong_sums + missing_keys === 0) return log.info(audit.found, "the audit found no difference");
+  if (sampled && wrong_blocks > 0) {
+    const found = `${wrong_blocks} blocks of the sample ${flags.repair ? "were repaired" : "differ"}`;
+    throw new FatalError(`${found}, so others are probably wrong too; --all --repair mends every one`);
+  }
   if (flags.repair) return log.info(audit.found, "the audit repaired what differed");
   throw new FatalError(
     `${wrong_blocks} blocks, ${wrong_sums} sums and ${missing_keys} keys differ; --repair mends them`,

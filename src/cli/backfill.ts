@@ -1,6 +1,5 @@
 import { requireNodeUrls } from "../config/settings.ts";
 import { FatalError } from "../errors.ts";
-import { formatRanges } from "../events/ranges.ts";
 import { Backfill } from "../ingest/backfill/backfill.ts";
 import { serveMetrics } from "../monitoring/server.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
@@ -37,8 +36,7 @@ export async function runBackfill(
     lanes: settings.BACKFILL_WORKERS,
     giveUpMs: settings.BACKFILL_GIVE_UP_MS,
     workerOptions,
-    onReload: (ranges) =>
-      log.warn(`loading blocks ${formatRanges(ranges)} again: a node that supplied some of them filters`),
+    warn: (message) => log.warn(message),
     onProgress: (progress) => display.show(progress),
   });
   await using _metrics = serveMetrics(settings.BACKFILL_METRICS_ADDR, "BACKFILL_METRICS_ADDR", async () => {

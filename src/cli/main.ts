@@ -46,9 +46,12 @@ command("api", "Answer wallets from the database.", ["Node", "Database", "API"])
 command("migrate", "Bring the database schema up to date, and exit.", ["Database"]).action(async () =>
   runCommand((await import("./migrate.ts")).migrateCommand),
 );
-command("status", "Say what the database holds and how fresh it is.", ["Node", "Database"]).action(async () =>
-  runCommand((await import("./status.ts")).statusCommand, process.stderr),
-);
+command("status", "Say what the database holds and how fresh it is.", ["Node", "Database"])
+  .option("--json", "print one JSON object, for scripts")
+  .action(async (flags) => {
+    const { statusCommand } = await import("./status.ts");
+    await runCommand((context) => statusCommand(context, flags), process.stderr);
+  });
 command("audit", "Compare stored blocks with a node, and sums with their rows. Exits 1 on a difference.", [
   "Node",
   "Database",
@@ -85,7 +88,10 @@ command("export", "Write an account's history as CSV.", ["Database"])
     await runCommand((context) => exportCommand(context, { account, ...flags }), process.stderr);
   });
 command("seal", "Seal what is stored, and exit. The indexer does this as it goes.", ["Database", "Sealing"]).action(
-  async () => runCommand((await import("./seal.ts")).sealCommand),
+  async () => {
+    const { sealCommand } = await import("./seal.ts");
+    await runCommand((context) => sealCommand(context));
+  },
 );
 command("verify", "Check an account's history against signed checkpoints. Exits 1 if that fails.", ["Trust"])
   .argument("<account>", "whose history")

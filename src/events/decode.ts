@@ -1,5 +1,5 @@
 import { type Asset, BLURT, parseAmount, VESTS } from "./amounts.ts";
-import { type AppliedOperation, type IndexedEvent, MAX_INT32, TRANSACTION_ID } from "./event.ts";
+import { type AppliedOperation, type IndexedEvent, isSigned, MAX_INT32, TRANSACTION_ID } from "./event.ts";
 import { isOpType, type Layout, OPERATIONS, type OpType } from "./operations.ts";
 import { parseNodeTime } from "./time.ts";
 
@@ -25,7 +25,7 @@ export function decodeOperations(operations: readonly AppliedOperation[]): Index
   let opInTrx = 0;
   for (const applied of operations) {
     // The node reports op_in_trx as 0 throughout, so count it here, over ignored operations too.
-    if (applied.virtual_op === 0) {
+    if (isSigned(applied)) {
       opInTrx = applied.trx_in_block === transaction ? opInTrx + 1 : 0;
       transaction = applied.trx_in_block;
     }
@@ -42,7 +42,7 @@ function appendEvents(events: IndexedEvent[], applied: AppliedOperation, type: O
   const layout: Layout = rule.variant?.when(body) ? rule.variant : rule;
   const [first, second] = layout.parties;
   const counterparty = second?.[0] ?? layout.counterparty;
-  const signed = applied.virtual_op === 0;
+  const signed = isSigned(applied);
   const event: IndexedEvent = {
     account: account(applied, first[0]),
     role: first[1],

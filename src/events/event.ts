@@ -47,6 +47,14 @@ export interface AppliedOperation {
   op: Operation;
 }
 
+/** The `trx_in_block` of what happens at the end of a block. */
+export const NO_TRANSACTION = 2 ** 32 - 1;
+
+/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
+export function isSigned(applied: Pick<AppliedOperation, "virtual_op" | "trx_in_block">): boolean {
+  return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
+}
+
 export interface Block {
   number: number;
   /** Unix seconds. */

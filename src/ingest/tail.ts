@@ -1,20 +1,22 @@
-import { readBatch } from "../chain/batch.ts";
+import { type BatchResult, readBatch, uncheckedSource } from "../chain/batch.ts";
 import { Failover } from "../chain/failover.ts";
 import { NodeError } from "../chain/fault.ts";
 import type { ChainNode } from "../chain/node.ts";
 import { Patience } from "../chain/patience.ts";
 import type { ChainHead } from "../chain/status.ts";
 import type { BlockRange } from "../events/event.ts";
-import { contains, gapsIn } from "../events/ranges.ts";
+import { contains, formatRanges, gapsIn } from "../events/ranges.ts";
 import type { Logger } from "../log.ts";
 import { OutageLog } from "../outage.ts";
 import type { Queryable } from "../store/connection.ts";
 import { markIrreversible, type ReversibleBlock, readCoverage, stepOver } from "../store/coverage.ts";
-import { BlockWriter } from "../store/writer.ts";
+import { adoptUnknownBlocks } from "../store/trust.ts";
+import { BlockWriter, WriteRefused } from "../store/writer.ts";
 import { pause } from "../waiting.ts";
 import { checkFork, readReversible } from "./forks.ts";
 import { type Ingestion, prepareStore } from "./prepare.ts";
 import { TailProgress } from "./progress.ts";
+import { NodeTrust } from "./trust.ts";
 
 const HEAD_REFRESH_MS = 10_000;
 const PROGRESS_LOG_MS = 10_000;
@@ -41,10 +43,12 @@ export class Tail {
   private readonly failover: Failover;
   private readonly patience = new Patience();
   private readonly stall: OutageLog;
+  private readonly trust: NodeTrust;
   private seen: (ChainHead & { node: ChainNode; at: number }) | undefined;
   private loggedAt = Date.now();
   private caughtUpOnce = false;
   private suggested = false;
+  private reloadedLast = false;
 
   constructor(
     private readonly ingestion: Ingestion,
@@ -52,6 +56,7 @@ export class Tail {
     private readonly log: Logger,
   ) {
     this.failover = new Failover(ingestion.nodes);
+    this.trust = new NodeTrust(ingestion, (message) => log.warn(message));
     this.stall = new OutageLog(log, "the chain is moving again");
   }
 
@@ -63,27 +68,56 @@ export class Tail {
 
   /** Runs until the signal aborts, and finishes the write in hand first. */
   async run(): Promise<void> {
-    const { session, signal } = this.ingestion;
+    const { session, nodes, signal } = this.ingestion;
     try {
       const chainId = await prepareStore(this.ingestion);
       this.options.onPrepared?.();
+      await this.query((sql) =>
+        adoptUnknownBlocks(
+          sql,
+          nodes.map((node) => node.endpoint.name),
+        ),
+      );
+      await this.reportSkipped();
       const writer = new BlockWriter(session, chainId);
       while (!signal.aborted) {
+        this.failover.survey(chainId, signal);
         const node = await this.failover.next(signal);
         try {
           await this.step(node, writer, chainId);
         } catch (error) {
-          if (!(error instanceof NodeError)) throw error;
-          node.fail(error.fault);
+          if (error instanceof WriteRefused) await this.settle(node, error);
+          else if (error instanceof NodeError) node.fail(error.fault);
+          else throw error;
         }
+        await this.trust.record(node);
       }
     } catch (error) {
       if (error !== signal.reason) throw error;
     }
   }
 
+  private async reportSkipped(): Promise<void> {
+    const { checkpoint, runs, doubted } = await this.query(readCoverage);
+    const skipped = gapsIn({ first: 1, last: Math.max(checkpoint, this.options.startBlock - 1) }, [
+      ...runs,
+      ...doubted,
+    ]);
+    if (skipped.length === 0) return;
+    this.log.warn(
+      `INDEXER_START_BLOCK skips blocks ${formatRanges(skipped)}, or did at an earlier start: ` +
+        "history is incomplete until `bun run backfill` has loaded them",
+    );
+  }
+
+  private async settle(node: ChainNode, { refusal, message }: WriteRefused): Promise<void> {
+    await this.trust.settle(refusal);
+    if (refusal.reason === "times") node.fail({ kind: "bad-reply", message: `sent what cannot be stored: ${message}` });
+  }
+
   private async step(node: ChainNode, writer: BlockWriter, chainId: string): Promise<void> {
-    const { checkpoint, runs, reversible } = await this.query(readCoverage);
+    const { checkpoint, runs, reversible, doubted, distrusted } = await this.query(readCoverage);
+    this.trust.learn(distrusted);
     this.progress.reach(checkpoint);
     const next = Math.max(checkpoint + 1, this.options.startBlock);
     if (runs.some((run) => contains(run, next))) return this.query((sql) => stepOver(sql, next));
@@ -95,6 +129,11 @@ export class Tail {
     if (reversible.length > 0 && (await this.reconcile(node, chain, reversible, writer))) return;
 
     const [gap] = gapsIn({ first: next, last: target }, runs);
+    // In turns, so that neither a long reload nor one that no node can supply holds up new blocks.
+    const [again] = doubted.filter(({ first }) => first <= chain.irreversible);
+    this.reloadedLast = again !== undefined && !(gap && this.reloadedLast);
+    if (again && this.reloadedLast)
+      return this.reload(node, { first: again.first, last: Math.min(again.last, chain.irreversible) }, writer);
     if (!gap) return this.idle(node);
     const final = next <= chain.irreversible;
     const range = final ? { first: next, last: Math.min(gap.last, chain.irreversible) } : gap;
@@ -149,25 +188,36 @@ export class Tail {
     checkpoint: number,
     writer: BlockWriter,
   ): Promise<void> {
-    const { retry, signal } = this.ingestion;
-    const order = this.patience.extend(node.order(range));
-    const result = await (final ? readBatch(order, signal) : readReversible(node, order, signal));
+    const result = await this.read(node, range, final);
     if (!result) return;
-    node.learn(result.report);
-    this.patience.learn(order, result.report);
-    if (result.blocks.length === 0) return;
-    const written = await retry.run(() => writer.append(result.blocks, checkpoint));
+    const written = await this.ingestion.retry.run(() => writer.append(result.blocks, checkpoint, result.source));
     if (written.blocks > 0) this.progress.reach(range.first + result.blocks.length - 1);
-    if (written.blocks > 0 && checkpoint > 0 && range.first > checkpoint + 1) {
-      const skipped = `INDEXER_START_BLOCK skips blocks ${checkpoint + 1}-${range.first - 1}`;
-      this.log.warn(`${skipped}: the history before them is not served until a backfill has loaded them`);
-    }
     this.progress.blocks += written.blocks;
     this.progress.events += written.events;
     this.stall.recover();
     if (Date.now() - this.loggedAt >= (this.caughtUpOnce ? 6 : 1) * PROGRESS_LOG_MS) {
       this.logProgress("indexing", range.first + result.blocks.length - 1);
     }
+  }
+
+  private async reload(node: ChainNode, range: BlockRange, writer: BlockWriter): Promise<void> {
+    const result = await this.read(node, range, true);
+    if (result) await this.ingestion.retry.run(() => writer.write(result.blocks, result.source));
+  }
+
+  /** Undefined if the node supplied no block. */
+  private async read(
+    node: ChainNode,
+    range: BlockRange,
+    final: boolean,
+  ): Promise<(BatchResult & { source?: string }) | undefined> {
+    const { signal } = this.ingestion;
+    const order = this.patience.extend(node.order(range));
+    const result = await (final ? readBatch(order, signal) : readReversible(node, order, signal));
+    if (!result) return undefined;
+    node.learn(result.report);
+    this.patience.learn(order, result.report);
+    return result.blocks.length > 0 ? { ...result, source: uncheckedSource(order, result.report) } : undefined;
   }
 
   private async idle(node: ChainNode): Promise<void> {

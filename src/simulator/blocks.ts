@@ -53,8 +53,10 @@ export function renderBlock(header: BlockHeader, parent: BlockHeader, content: C
   );
   const { trx_id, trx_in_block } = NO_TRANSACTION;
   const virtual = [reward, ...(content.virtual ?? [])].map((op, index) => {
-    return { trx_id, block, trx_in_block, op_in_trx: 0, virtual_op: index + 1, timestamp, op };
+    return { trx_id, block, trx_in_block, op_in_trx: 0, virtual_op: (index + 1) % 2 ** 16, timestamp, op };
   });
+  // The number has 16 bits, and the node sorts by it.
+  if (virtual.length >= 2 ** 16) virtual.sort((a, b) => a.virtual_op - b.virtual_op);
   const transaction_ids = transactions.map((transaction) => transaction.transaction_id);
   return {
     operations: [...signed, ...virtual],

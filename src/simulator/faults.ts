@@ -26,6 +26,13 @@ export function doubled(operations: AppliedOperation[], times = 2): AppliedOpera
   return [...groups.values()].flatMap((group) => Array.from({ length: times }, () => group).flat());
 }
 
+/** As blurtd's own configuration for a history node has it. */
+export const withoutBlockApi: Misbehaviour = ({ calls, respond }) => {
+  if (!calls[0]?.method.startsWith("get_block")) return undefined;
+  const error = { code: -32003, message: "Assert Exception:_block_api: block_api_plugin not enabled." };
+  return respond(calls.map(({ id }) => ({ jsonrpc: "2.0", error, id })));
+};
+
 export function httpStatus(status: number, headers: Record<string, string> = {}): Misbehaviour {
   return () => new Response("refused", { status, headers });
 }

@@ -15,6 +15,9 @@ export interface Coverage {
   /** Lowest first, as is `reversible`. */
   runs: BlockRange[];
   reversible: ReversibleBlock[];
+  /** To be loaded again. */
+  doubted: BlockRange[];
+  distrusted: string[];
 }
 
 /** One statement, so one snapshot. */
@@ -25,7 +28,10 @@ export function selectCoverage(sql: Queryable) {
         from block_runs) as runs,
       (select coalesce(json_agg(
           json_build_object('number', block_num, 'id', block_id, 'previous', previous_id) order by block_num), '[]')
-        from reversible_blocks) as reversible
+        from reversible_blocks) as reversible,
+      (select coalesce(json_agg(json_build_object('first', first_block, 'last', last_block) order by first_block), '[]')
+        from doubted_blocks) as doubted,
+      (select coalesce(json_agg(node), '[]') from distrusted_nodes) as distrusted
     from indexer_state`;
 }
 

@@ -1,3 +1,4 @@
+import { timesOf } from "../events/block-times.ts";
 import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
 import { OPERATIONS, ROLES } from "../events/operations.ts";
 import { secondsOf } from "../events/time.ts";
@@ -21,6 +22,10 @@ const MAX_UTF8_BYTES_PER_UNIT = 3;
  */
 export interface PackedBlocks extends BlockRange {
   times: number[];
+  /** The lowest time in the first block, its events' included. */
+  earliestEvent: number;
+  /** The node on whose word alone the blocks rest, if any. */
+  uncheckedSource?: string;
   reversible: ReversibleBlock[];
   rows: Buffer;
   /** Where each block's rows start, and where the last one's end. */
@@ -45,6 +50,7 @@ export function packBlocks(blocks: readonly Block[], names: AccountNames): Packe
     first,
     last: first + blocks.length - 1,
     times: blocks.map((block) => block.time),
+    earliestEvent: timesOf(blocks[0] as Block).earliest,
     reversible: blocks
       .filter((block) => block.link)
       .map(({ number, link }) => ({ number, ...link }) as ReversibleBlock),
@@ -66,6 +72,7 @@ export function slicePacked(batches: readonly PackedBlocks[], range: BlockRange)
       first,
       last,
       times: batch.times.slice(start, end),
+      earliestEvent: start === 0 ? batch.earliestEvent : (batch.times[start] as number),
       reversible: batch.reversible.filter(({ number }) => first <= number && number <= last),
       offsets: batch.offsets.slice(start, end + 1),
     };
@@ -74,7 +81,7 @@ export function slicePacked(batches: readonly PackedBlocks[], range: BlockRange)
 
 export function packEvent(copy: CopyBuffer, event: IndexedEvent, names: AccountNames): void {
   const { memo, permlink, extra } = event;
-  const signed = event.virtual_op === 0;
+  const signed = event.trx_id !== null;
   const textLength = (memo?.length ?? 0) + (permlink?.length ?? 0) + (extra?.length ?? 0);
   copy.startRow(COLUMNS, MAX_FIXED_BYTES + textLength * MAX_UTF8_BYTES_PER_UNIT);
   copy.timestamp(secondsOf(event.timestamp));

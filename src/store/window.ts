@@ -9,7 +9,7 @@ export interface Window extends BlockRange {
   lastTime: number;
   /** The window's highest block that no fork can replace. */
   irreversible: number;
-  /** Whether blocks outside the window are stored, and so are in the daily sums. */
+  /** Whether blocks outside the window have rows, and so are in the daily sums. */
   storedBelow: boolean;
   storedAbove: boolean;
   chainId: string | null;
@@ -33,8 +33,10 @@ export async function readWindow(sql: Queryable): Promise<Window> {
       date_part('epoch', time_of_block(first_block)) as "firstTime",
       date_part('epoch', time_of_block(last_block)) as "lastTime",
       least(last_block, (select min(block_num) - 1 from reversible_blocks where block_num >= first_block)) as irreversible,
-      exists (select from block_runs where first_block < served.first_block) as "storedBelow",
-      exists (select from block_runs where first_block > served.first_block) as "storedAbove",
+      exists (select from block_runs where first_block < served.first_block)
+        or exists (select from doubted_blocks where first_block < served.first_block) as "storedBelow",
+      exists (select from block_runs where first_block > served.first_block)
+        or exists (select from doubted_blocks where first_block > served.first_block) as "storedAbove",
       chain_id as "chainId"
     from (
       select first_block, last_block, chain_id from block_runs, indexer_state

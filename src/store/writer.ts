@@ -1,24 +1,46 @@
 import { pipeline } from "node:stream/promises";
 import { FatalError } from "../errors.ts";
+import { firstOutOfOrder, timesOf } from "../events/block-times.ts";
 import type { Block, BlockRange } from "../events/event.ts";
-import { countBlocks, gapsIn } from "../events/ranges.ts";
+import { countBlocks, formatRange, gapsIn } from "../events/ranges.ts";
 import { free } from "../memory.ts";
 import { AccountNames, incarnation, type KnownIds } from "./accounts.ts";
 import { eventsOf } from "./block-keys.ts";
-import type { Queryable } from "./connection.ts";
+import { hasSqlState, type Queryable } from "./connection.ts";
 import { toCopyInput } from "./copy-input.ts";
 import { type Coverage, eraseRun, lockCoverage, type ReversibleBlock, recordRun, selectCoverage } from "./coverage.ts";
 import { subtractDailyRewards } from "./daily-rewards.ts";
 import { subtractHourlyCounts } from "./hourly-counts.ts";
-import { lockBlocks } from "./locks.ts";
+import { LOCKS, lockBlocks } from "./locks.ts";
 import { refuseNewer } from "./migrate.ts";
 import { COPY_EVENTS, type PackedBlocks, packBlocks, slicePacked } from "./packed-blocks.ts";
 import { breakSeals } from "./seals/progress.ts";
 import type { Session } from "./session.ts";
+import { joinInOrder, requireTimeOrder, TIME_OUT_OF_ORDER } from "./time-order.ts";
+import { clearDoubt, DISTRUSTED_SUPPLIER, recordUnchecked } from "./trust.ts";
 
 export interface Written {
   blocks: number;
   events: number;
+}
+
+/** Why the store did not take some blocks. Plain data, so that a Worker can pass it on. */
+export interface Refusal {
+  reason: "distrusted" | "times";
+  /** The stored block whose time they do not fit with. */
+  storedBlock?: number;
+}
+
+/** The same write would be refused again, but the blocks may be sound once they are read anew. */
+export class WriteRefused extends FatalError {
+  constructor(
+    readonly refusal: Refusal,
+    range: BlockRange,
+  ) {
+    const neighbour = refusal.storedBlock ? `, beside that of stored block ${refusal.storedBlock}` : "";
+    const cause = refusal.reason === "times" ? `their times do not rise${neighbour}` : "their node is distrusted";
+    super(`blocks ${formatRange(range)} are refused: ${cause}`);
+  }
 }
 
 /** An open transaction in which a range of blocks is one writer's alone. */
@@ -43,18 +65,19 @@ export class BlockWriter {
   ) {}
 
   /** Stores those of these consecutive blocks that are not stored yet. */
-  async write(blocks: readonly Block[]): Promise<Written> {
-    return this.writePacked([this.pack(blocks)]);
+  async write(blocks: readonly Block[], uncheckedSource?: string): Promise<Written> {
+    return this.writePacked([this.pack(blocks, uncheckedSource)]);
   }
 
   async writePacked(batches: readonly PackedBlocks[]): Promise<Written> {
     const range = rangeOf(batches);
+    if (!joinInOrder(batches)) throw new WriteRefused({ reason: "times" }, range);
     return this.claim(range, batches, (claim) => store(claim, batches, gapsIn(range, claim.coverage.runs)));
   }
 
   /** The tail's write, which also moves the checkpoint. It does nothing if another tail has moved on, or forked. */
-  async append(blocks: readonly Block[], checkpoint: number): Promise<Written> {
-    const batch = this.pack(blocks);
+  async append(blocks: readonly Block[], checkpoint: number, uncheckedSource?: string): Promise<Written> {
+    const batch = this.pack(blocks, uncheckedSource);
     // The parent is claimed too, so that it cannot be forked away meanwhile.
     return this.claim({ first: batch.first - 1, last: batch.last }, [batch], async (claim) => {
       const { sql, coverage } = claim;
@@ -64,7 +87,7 @@ export class BlockWriter {
         await sql`rollback`;
         return NOTHING;
       }
-      return store(claim, [batch], gapsIn(batch, coverage.runs), batch.last);
+      return store(claim, [batch], gapsIn(batch, coverage.runs), { checkpoint: batch.last });
     });
   }
 
@@ -75,16 +98,7 @@ export class BlockWriter {
       await breakSeals(claim.sql, batch.first);
       await erase(claim.sql, batch);
       await claim.sql`update indexer_state set repaired_blocks = repaired_blocks + ${blocks.length}`;
-      await store(claim, [batch], [batch]);
-    });
-  }
-
-  /** Takes blocks out of the store, so that they are loaded again. */
-  async erase(range: BlockRange): Promise<void> {
-    await this.claim(range, [], async ({ sql }) => {
-      await breakSeals(sql, range.first);
-      await erase(sql, range);
-      await sql`commit`;
+      await store(claim, [batch], [batch], { repairs: true });
     });
   }
 
@@ -101,9 +115,11 @@ export class BlockWriter {
     });
   }
 
-  private pack(blocks: readonly Block[]): PackedBlocks {
+  private pack(blocks: readonly Block[], uncheckedSource?: string): PackedBlocks {
     if (this.names.large) this.names = new AccountNames();
-    return packBlocks(blocks, this.names);
+    const batch = { ...packBlocks(blocks, this.names), uncheckedSource };
+    if (firstOutOfOrder(blocks.map(timesOf)) >= 0) throw new WriteRefused({ reason: "times" }, batch);
+    return batch;
   }
 
   /** `work` must end the transaction. */
@@ -112,7 +128,7 @@ export class BlockWriter {
     batches: readonly PackedBlocks[],
     work: (claim: Claim) => Promise<T>,
   ): Promise<T> {
-    return this.session.run(async (sql) => {
+    const writing = this.session.run(async (sql) => {
       while (true) {
         const known = new Map<AccountNames, KnownIds>();
         for (const { names } of batches) if (!known.has(names)) known.set(names, await names.resolve(sql));
@@ -135,15 +151,24 @@ export class BlockWriter {
         await sql`rollback`;
       }
     });
+    return writing.catch((error) => {
+      if (hasSqlState(error, DISTRUSTED_SUPPLIER)) throw new WriteRefused({ reason: "distrusted" }, range);
+      if (!hasSqlState(error, TIME_OUT_OF_ORDER)) throw error;
+      throw new WriteRefused({ reason: "times", storedBlock: Number(error.message) }, range);
+    });
   }
 }
 
 async function store(
-  { sql, known }: Claim,
+  { sql, known, coverage }: Claim,
   batches: readonly PackedBlocks[],
   missing: readonly BlockRange[],
-  checkpoint?: number,
+  { checkpoint, repairs = false }: { checkpoint?: number; repairs?: boolean } = {},
 ): Promise<Written> {
+  const doubted = missing.filter((range) => countBlocks(gapsIn(range, coverage.doubted)) < countBlocks([range]));
+  // One at a time: taking sums out and then adding to them locks their rows out of order.
+  if (doubted.length > 0) await sql`select pg_advisory_xact_lock(${LOCKS.reload}, 0)`;
+  for (const range of doubted) await deleteRows(sql, range);
   const runs = missing.map((range) => slicePacked(batches, range));
   const { bytes, events, sums, counts, keys } = toCopyInput(runs.flat(), (names) => (known.get(names) as KnownIds).ids);
   if (events > 0) await pipeline([bytes], await sql.unsafe(COPY_EVENTS).writable());
@@ -154,22 +179,33 @@ async function store(
     counts.upsert(sql),
     keys.upsert(sql),
     lockCoverage(sql),
-    ...runs.flatMap((run) => recordRun(sql, run)),
+    // A repair's neighbours may be as wrong as what it replaces.
+    ...(repairs ? [] : runs.map((run) => requireTimeOrder(sql, run))),
+    ...runs.flatMap((run) => [
+      ...recordRun(sql, run),
+      ...sourcesOf(run).map((node) => recordUnchecked(sql, node, rangeOf(run))),
+    ]),
+    ...(repairs ? missing : doubted).map((range) => clearDoubt(sql, range)),
     ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
     sql`commit`,
   ]);
   return { blocks: countBlocks(missing), events };
 }
 
-// Shared rows in the order that `store` takes them.
+function sourcesOf(batches: readonly PackedBlocks[]): string[] {
+  return [...new Set(batches.flatMap((batch) => batch.uncheckedSource ?? []))];
+}
+
 async function erase(sql: Queryable, range: BlockRange): Promise<void> {
+  await deleteRows(sql, range);
+  await sql.batch([lockCoverage(sql), ...eraseRun(sql, range)]);
+}
+
+// Shared rows in the order that `store` takes them.
+async function deleteRows(sql: Queryable, range: BlockRange): Promise<void> {
   await subtractDailyRewards(sql, range);
   await subtractHourlyCounts(sql, range);
-  await sql.batch([
-    sql`delete from wallet_operation_events where ctid = any(array(select place from ${eventsOf(sql, range)}))`,
-    lockCoverage(sql),
-    ...eraseRun(sql, range),
-  ]);
+  await sql`delete from wallet_operation_events where ctid = any(array(select place from ${eventsOf(sql, range)}))`;
 }
 
 function rangeOf(batches: readonly BlockRange[]): BlockRange {

@@ -101,6 +101,21 @@ test("a block of 70,000 rewards that outlasts the deadline lands whole", async (
   expect(stored).toEqual({ count: 70_000, sum: "0.070000" });
 });
 
+test.each([
+  ["once", undefined],
+  ["doubled", rewriteOperations((operations) => faults.doubled(operations))],
+])("a block whose virtual operations' numbers wrap, sent %s, keeps its identical rewards", async (_, misbehaviour) => {
+  const virtual = Array.from({ length: 66_000 }, () => curation("alice"));
+  const chain = chainWith(3, { 2: { transactions: [[transfer("ann", "bob")]], virtual } });
+  const database = await createDatabase();
+  await startTail(database, startNode(chain, misbehaviour), { BLURT_RPC_TIMEOUT_MS: "50000" }).reach(3, 50_000);
+  const [stored] = await database.sql`
+    select count(*)::integer, count(trx_id)::integer as signed, max(virtual_op),
+      (count(*) filter (where virtual_op = 0))::integer as zeros
+    from wallet_events where account = 'alice'`;
+  expect(stored).toEqual({ count: 66_000, signed: 0, max: 65_535, zeros: 1 });
+});
+
 test("a byte that is not UTF-8 in an ignored operation harms nothing", async () => {
   const custom = ["custom_json", { id: "BAD", json: "{}" }];
   const chain = chainWith(3, { 2: { transactions: [[custom], [transfer("alice", "bob", "1.000", "é🚀")]] } });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { piecesOf } from "../../src/audit/sample.ts";
 import { countBlocks } from "../../src/events/ranges.ts";
 import { rewriteOperations } from "../../src/simulator/faults.ts";
-import { busyChain, databaseWith, startNode } from "../support/chains.ts";
+import { busyChain, chainWith, curation, databaseWith, recordedChain, startNode } from "../support/chains.ts";
 import { runCommand } from "../support/commands.ts";
 import { contentsOf } from "../support/database.ts";
 
@@ -76,6 +76,50 @@ test("a node that filters repairs nothing", async () => {
     code: 1,
     stderr: expect.stringContaining("filters"),
   });
+  expect(await contentsOf(database)).toEqual(clean);
+});
+
+test("a node whose history has another amount than its get_block repairs nothing", async () => {
+  const database = await databaseWith(chain);
+  const clean = await contentsOf(database);
+  const inflate = ([type, body]) => [type, type === "transfer" ? { ...body, amount: `99${body.amount}` } : body];
+  const lying = rewriteOperations((all, block) =>
+    all.map((one) => (block < 200 ? one : { ...one, op: inflate(one.op) })),
+  );
+  const env = { ...database.env, BLURT_RPC_URL: startNode(chain, lying).url, BACKFILL_GIVE_UP_MS: "500" };
+  expect(await runCommand(["audit", "--repair"], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("that differ from the"),
+  });
+  expect(await contentsOf(database)).toEqual(clean);
+});
+
+test("a low-memory node's empty savings memo is no difference, and survives the repair of its block", async () => {
+  const recorded = await recordedChain();
+  const database = await databaseWith(recorded);
+  const clean = await contentsOf(database);
+  const fill = clean.events.find(({ op_type, memo }) => op_type === "fill_transfer_from_savings" && memo);
+  const forget = ([type, body]) => [type, type === "fill_transfer_from_savings" ? { ...body, memo: "" } : body];
+  const lowMemory = rewriteOperations((all) => all.map((applied) => ({ ...applied, op: forget(applied.op) })));
+  const env = { ...database.env, BLURT_RPC_URL: startNode(recorded, lowMemory).url };
+  expect((await runCommand(["audit"], env)).code).toBe(0);
+  await database.sql`update wallet_operation_events set amount = 1 where block_num = ${fill.block_num} and op_type = 5`;
+  expect((await runCommand(["audit", "--repair"], env)).stdout).toContain('"wrong_blocks":1');
+  expect(await contentsOf(database)).toEqual(clean);
+});
+
+test("a sample that finds a difference fails, unless a repair goes on to every block", async () => {
+  const contents = Array.from({ length: 10_401 }, (_, block) => (block % 50 ? {} : { virtual: [curation("alice")] }));
+  const long = chainWith(10_400, contents);
+  const database = await databaseWith(long);
+  const clean = await contentsOf(database);
+  const env = { ...database.env, BLURT_RPC_URL: startNode(long).url };
+  await database.sql`delete from wallet_operation_events`;
+  expect(await runCommand(["audit", "--repair", "--sample", "300"], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--all --repair"),
+  });
+  expect((await runCommand(["audit", "--repair"], env)).code).toBe(0);
   expect(await contentsOf(database)).toEqual(clean);
 });
 

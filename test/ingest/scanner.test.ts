@@ -1,10 +1,12 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { checkReply } from "../../src/chain/reply.ts";
+import { firstOutOfOrder, timesOf } from "../../src/events/block-times.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { Scanner } from "../../src/ingest/scan/scanner.ts";
 import { doubled } from "../../src/simulator/faults.ts";
+import { seededRandom } from "../../src/simulator/random.ts";
 import { AccountNames } from "../../src/store/accounts.ts";
 import { packBlocks } from "../../src/store/packed-blocks.ts";
 import { busyChain, chainWith, recordedChain, transfer } from "../support/chains.ts";
@@ -26,6 +28,7 @@ function fullyParsed(bytes, range) {
       if (checked.doubled || checked.skipsTransaction) throw new Error("suspect");
       return { number, time: checked.time, events: decodeOperations(checked.operations) };
     });
+    if (firstOutOfOrder(blocks.map(timesOf)) >= 0) throw new Error("out of order");
     return packBlocks(blocks, scanner.names);
   } catch {
     return undefined;
@@ -116,7 +119,7 @@ test("any text, amount, field order and extra field scans to the rows of a full 
   );
 });
 
-test("with any one byte changed or cut, it gives up, or gives what a full parse does, or the true rows", () => {
+test("with any one byte changed or cut, it gives up or gives what a full parse does", () => {
   const chain = chainWith(2, {
     1: { transactions: [[transfer("ann", "bob", "10.500", "hi"), ["vote", { a: ["]"] }]], [transfer("bob", "ann")]] },
     2: {
@@ -129,7 +132,6 @@ test("with any one byte changed or cut, it gives up, or gives what a full parse 
     },
   });
   const [sound, range] = [replyOf(chain), whole(chain)];
-  const truth = comparable(fullyParsed(sound, range));
   let taken = 0;
   for (let at = 0; at < sound.length; at++) {
     expect(scanner.scan(sound.subarray(0, at), range)).toBeUndefined();
@@ -138,10 +140,33 @@ test("with any one byte changed or cut, it gives up, or gives what a full parse 
       const scanned = comparable(scanner.scan(bytes, range)?.packed);
       if (!scanned) continue;
       taken++;
-      expect(scanned).toEqual(comparable(fullyParsed(bytes, range)) ?? truth);
+      expect(scanned).toEqual(comparable(fullyParsed(bytes, range)));
     }
   }
   expect(taken).toBeGreaterThan(1000);
+});
+
+test("with a stretch cut out or repeated, or bytes changed, it never takes what a full parse refuses or reads otherwise", async () => {
+  const [random, recorded] = [seededRandom(28), await recordedChain()];
+  const samples = [
+    [busyChain(3, { seed: 4 }), 1, 3],
+    [busyChain(3, { seed: 9 }), 1, 3],
+    [recorded, 50, 53],
+  ].map(([chain, first, last]) => [replyOf(chain, { first, last }), { first, last }]);
+  const below = (limit) => Math.floor(random() * limit);
+  let taken = 0;
+  for (let round = 0; round < 200_000; round++) {
+    const [sound, range] = samples[round % samples.length];
+    const from = below(sound.length);
+    // A start before the end repeats the stretch between them.
+    const bytes = Buffer.concat([sound.subarray(0, from), sound.subarray(Math.max(0, from + below(1200) - 200))]);
+    if (round % 4 === 0) bytes[below(bytes.length)] = below(256);
+    const scanned = comparable(scanner.scan(bytes, range)?.packed);
+    if (!scanned) continue;
+    taken++;
+    expect(scanned).toEqual(comparable(fullyParsed(bytes, range)));
+  }
+  expect(taken).toBeGreaterThan(200);
 });
 
 test.each([

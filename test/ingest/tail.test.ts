@@ -121,7 +121,8 @@ test("a start block past the checkpoint names the blocks that it skips", async (
   await first.stop();
   node.chain.head = 120;
   const second = startTail(database, node, { INDEXER_START_BLOCK: "100" });
-  await until(() => second.logged(/skips blocks 51-99/).length > 0);
+  await second.reach(120);
+  expect(second.logged(/skips blocks 51-99/)).toHaveLength(1);
   expect(await runsOf(database)).toEqual([
     [1, 50],
     [100, 120],

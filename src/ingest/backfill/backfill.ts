@@ -1,20 +1,22 @@
 import { NodePool } from "../../chain/pool.ts";
 import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
-import { formatRanges, mergeRanges } from "../../events/ranges.ts";
+import { formatRanges } from "../../events/ranges.ts";
 import { readCoverage } from "../../store/coverage.ts";
-import { BlockWriter } from "../../store/writer.ts";
+import { WriteRefused } from "../../store/writer.ts";
 import { pause } from "../../waiting.ts";
 import { type Ingestion, prepareStore } from "../prepare.ts";
+import { NodeTrust } from "../trust.ts";
 import { GiveUp } from "./give-up.ts";
 import { type LoadContext, ShardLoad } from "./shard-load.ts";
 import { Shards } from "./shards.ts";
-import { Suspects } from "./suspects.ts";
 import { type Lane, Threads } from "./threads.ts";
 
 const HEARTBEAT_MS = 1000;
 const SLOW_NODE_GRACE_MS = 2000;
 const HEAD_SLACK_BLOCKS = 20;
+// Each refusal is settled by reading again with more care, so only times that no reading mends get this far.
+const MAX_REFUSALS_FOR_TIMES = 50;
 
 export interface BackfillOptions {
   startBlock: number;
@@ -24,8 +26,7 @@ export interface BackfillOptions {
   lanes: number;
   giveUpMs: number;
   workerOptions?: WorkerOptions;
-  /** Called with the blocks that are loaded again because a node that supplied them was caught filtering. */
-  onReload?(ranges: BlockRange[]): void;
+  warn(message: string): void;
   /** Called about once a second, from when the range is known. */
   onProgress?(progress: BackfillProgress): void;
 }
@@ -45,7 +46,10 @@ export class Backfill {
   private readonly ended = new AbortController();
   private readonly signal: AbortSignal;
   private readonly giveUp: GiveUp;
-  private readonly suspects = new Suspects();
+  private readonly trust: NodeTrust;
+  /** Settles once each node that has been caught so far is on record. */
+  private recording: Promise<void> = Promise.resolve();
+  private refusalsForTimes = 0;
   private storing = 0;
 
   constructor(
@@ -53,6 +57,7 @@ export class Backfill {
     private readonly options: BackfillOptions,
   ) {
     this.signal = AbortSignal.any([ingestion.signal, this.ended.signal]);
+    this.trust = new NodeTrust(ingestion, options.warn);
     this.giveUp = new GiveUp(options.giveUpMs);
   }
 
@@ -69,10 +74,13 @@ export class Backfill {
         timeoutMs: ingestion.session.timeoutMs,
         chainId,
       });
-      const writer = new BlockWriter(ingestion.session, chainId);
+      this.trust.learn((await ingestion.retry.run(() => ingestion.session.run(readCoverage))).distrusted);
       do {
         await this.runRound(lanes, shards, pool);
-      } while ((await this.eraseSuspects(writer, shards)) || this.extendRange(shards, pool));
+      } while (
+        (shards.missing.length > 0 && !this.giveUp.due && !this.signal.aborted) ||
+        this.extendRange(shards, pool)
+      );
       if (shards.missing.length > 0) throw this.unfinished(shards.missing, pool.irreversible);
     } finally {
       this.ended.abort();
@@ -87,16 +95,9 @@ export class Backfill {
     for (const outcome of await Promise.allSettled(parts.map((part) => part.finally(() => over.abort())))) {
       if (outcome.status === "rejected" && outcome.reason !== this.ingestion.signal.reason) throw outcome.reason;
     }
+    await this.recording;
     await shards.refresh();
     this.report(shards);
-  }
-
-  /** Erased, so that they count as missing even if this process is killed. */
-  private async eraseSuspects(writer: BlockWriter, shards: Shards): Promise<boolean> {
-    const ranges = this.suspects.take(shards.range);
-    if (ranges.length > 0) this.options.onReload?.(mergeRanges(ranges));
-    for (const range of ranges) await this.ingestion.retry.run(() => writer.erase(range));
-    return ranges.length > 0;
   }
 
   /** The end was set by the nodes that answered at the start, which may have been lagging. */
@@ -130,7 +131,7 @@ export class Backfill {
       await shards.refresh();
       this.report(shards);
       const [gap] = shards.missing;
-      if (!gap || this.suspects.any) return;
+      if (!gap) return;
       pool.survey(shards.range.last);
       const waitsForOthers = !shards.busy && gap.first <= pool.irreversible;
       // The database was away, or this process was paused.
@@ -147,7 +148,9 @@ export class Backfill {
       pool,
       onReport: (node, order, report) => {
         this.giveUp.learn(report, order);
-        this.suspects.learn(node, order, report);
+        if (!node.distrusted) return;
+        this.recording = this.recording.then(() => this.trust.record(node));
+        this.recording.catch(() => {});
       },
       store: (range) => this.store(lane, range),
     };
@@ -178,6 +181,11 @@ export class Backfill {
     this.storing++;
     try {
       const written = await this.ingestion.retry.run(() => lane.store(range));
+      if ("reason" in written) {
+        if (written.reason === "times" && ++this.refusalsForTimes > MAX_REFUSALS_FOR_TIMES)
+          throw new WriteRefused(written, range);
+        return await this.trust.settle(written);
+      }
       this.stored.blocks += written.blocks;
       this.stored.events += written.events;
     } finally {

@@ -1,4 +1,4 @@
-import { type BatchOrder, BatchRead, type BatchReport } from "../../chain/batch.ts";
+import { type BatchOrder, BatchRead, type BatchReport, comparesAll } from "../../chain/batch.ts";
 import { free } from "../../memory.ts";
 import { type PackedBlocks, packBlocks } from "../../store/packed-blocks.ts";
 import type { Scanner } from "../scan/scanner.ts";
@@ -12,7 +12,8 @@ export interface PackedResult {
 export async function readPacked(order: BatchOrder, scanner: Scanner, signal: AbortSignal): Promise<PackedResult> {
   const read = new BatchRead(order, signal);
   const reply = await read.fetch();
-  const scanned = reply && order.verify !== "all" ? scanner.scan(reply, order.range) : undefined;
+  const scanned =
+    reply && !comparesAll(order.verify) && !order.withNeighbours ? scanner.scan(reply, order.range) : undefined;
   if (reply && scanned) {
     const report = await read.spotCheck(scanned.parse);
     free(reply);

@@ -3,13 +3,13 @@ import type { BatchOrder } from "../../chain/batch.ts";
 import { type Caller, callerOf } from "../../channel.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { unlessFailure } from "../../store/connection.ts";
-import type { Written } from "../../store/writer.ts";
+import type { Refusal, Written } from "../../store/writer.ts";
 import type { Fetched, LaneSetup, Thread } from "./worker.ts";
 
 /** One shard's worth of room in a thread: its requests, and the blocks that wait to be stored. */
 export interface Lane {
   fetch(order: BatchOrder): Promise<Fetched | undefined>;
-  store(range: BlockRange): Promise<Written>;
+  store(range: BlockRange): Promise<Written | Refusal>;
   cancel(): Promise<void>;
   /** Counts the shards that the thread has started. */
   turn(): number;

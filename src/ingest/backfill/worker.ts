@@ -1,6 +1,6 @@
 // A backfill thread. It fetches, decodes and stores what the main thread tells it to; blocks never leave it.
 
-import type { BatchOrder, BatchReport } from "../../chain/batch.ts";
+import { type BatchOrder, type BatchReport, uncheckedSource } from "../../chain/batch.ts";
 import { answerCalls } from "../../channel.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { contains } from "../../events/ranges.ts";
@@ -9,7 +9,7 @@ import { AccountNames } from "../../store/accounts.ts";
 import { asFailure, type DatabaseAddress, type Failure } from "../../store/connection.ts";
 import type { PackedBlocks } from "../../store/packed-blocks.ts";
 import { Session } from "../../store/session.ts";
-import { BlockWriter, type Written } from "../../store/writer.ts";
+import { BlockWriter, type Refusal, WriteRefused, type Written } from "../../store/writer.ts";
 import { Scanner } from "../scan/scanner.ts";
 import { readPacked } from "./read-packed.ts";
 
@@ -52,7 +52,7 @@ const thread = {
       if (scanner.names.large) scanner = new Scanner(new AccountNames());
       const { packed, report } = await readPacked(order, scanner, signal);
       signal.throwIfAborted();
-      if (packed) lane.held.push(packed);
+      if (packed) lane.held.push({ ...packed, uncheckedSource: uncheckedSource(order, report) });
       return { report, heldBytes: (packed?.rows.length ?? 0) + report.delivered * BLOCK_BYTES };
     } catch (error) {
       if (signal.aborted) return undefined;
@@ -60,12 +60,15 @@ const thread = {
     }
   },
 
-  async store(id: number, range: BlockRange): Promise<Written | Failure> {
+  async store(id: number, range: BlockRange): Promise<Written | Refusal | Failure> {
     const lane = lanes.get(id) as Lane;
     const inRange = (batch: PackedBlocks): boolean => contains(range, batch.first);
     const batches = lane.held.filter(inRange).sort((a, b) => a.first - b.first);
     try {
-      const written = await lane.writer.writePacked(batches);
+      const written = await lane.writer.writePacked(batches).catch((error) => {
+        if (error instanceof WriteRefused) return error.refusal;
+        throw error;
+      });
       lane.held = lane.held.filter((batch) => !inRange(batch));
       for (const { rows } of batches) free(rows);
       return written;

@@ -1,5 +1,15 @@
 const [QUOTE, BACKSLASH, ZERO, NINE] = [0x22, 0x5c, 0x30, 0x39];
 const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b, 0x5d];
+const [COMMA, COLON, LETTER_U] = [0x2c, 0x3a, 0x75];
+const MAX_DEPTH = 64;
+const SCALAR = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
+const SCALAR_BYTES = byteSet("0123456789+-.Etruefalsn");
+const ESCAPES = byteSet('"\\/bfnrt');
+const HEX_DIGITS = byteSet("0123456789abcdefABCDEF");
+
+export function byteSet(characters: string): Uint8Array {
+  return Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))));
+}
 
 /** ASCII text of at least four characters, ready to be compared four bytes at a time. */
 export class Literal {
@@ -63,43 +73,61 @@ export class Cursor {
     return true;
   }
 
-  /** Moves past an object, following only its strings and brackets. */
+  /** Moves past an object, if it is valid JSON. Less would not do: a reply with a piece cut out can keep its brackets in balance. */
   skipObject(): boolean {
-    const { bytes } = this;
-    let { at } = this;
-    if (bytes[at] !== OPEN_BRACE) return false;
-    for (let depth = 0; at < bytes.length; ) {
-      const byte = bytes[at++];
-      if (byte === QUOTE) {
-        at = this.afterString(at);
-      } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-        depth++;
-      } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) {
-        this.at = at;
-        return true;
-      }
-    }
-    return false;
+    return this.bytes[this.at] === OPEN_BRACE && this.skipValue(0);
   }
 
-  private afterString(start: number): number {
+  private skipValue(depth: number): boolean {
+    const byte = this.bytes[this.at];
+    if (byte === QUOTE) return this.skipString();
+    if (byte !== OPEN_BRACE && byte !== OPEN_BRACKET) return this.skipScalar();
+    const closing = byte === OPEN_BRACE ? CLOSE_BRACE : CLOSE_BRACKET;
+    this.at++;
+    if (this.takeByte(closing)) return true;
+    do {
+      if (byte === OPEN_BRACE && !(this.skipString() && this.takeByte(COLON))) return false;
+      if (depth === MAX_DEPTH || !this.skipValue(depth + 1)) return false;
+    } while (this.takeByte(COMMA));
+    return this.takeByte(closing);
+  }
+
+  private skipScalar(): boolean {
+    const { bytes, at: start } = this;
+    if (this.integer() >= 0 && !SCALAR_BYTES[bytes[this.at] as number]) return true;
+    while (SCALAR_BYTES[bytes[this.at] as number]) this.at++;
+    return SCALAR.test(bytes.toString("latin1", start, this.at));
+  }
+
+  private skipString(): boolean {
     const { bytes, view } = this;
     const lastWord = bytes.length - 4;
-    let at = start;
-    while (at <= lastWord) {
-      // The lowest byte that is a quote or a backslash gets its top bit set.
+    if (bytes[this.at] !== QUOTE) return false;
+    for (let at = this.at + 1; at <= lastWord; ) {
+      // The lowest byte that is a quote, a backslash or a control character gets its top bit set.
       const word = view.getInt32(at, true);
-      const quotes = word ^ 0x22222222;
-      const slashes = word ^ 0x5c5c5c5c;
-      const found = ((((quotes - 0x01010101) | 0) & ~quotes) | (((slashes - 0x01010101) | 0) & ~slashes)) & 0x80808080;
+      const belowZero = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
+      const found = belowZero & ~word & 0x80808080;
       if (found === 0) {
         at += 4;
         continue;
       }
       at += (31 - Math.clz32(found & -found)) >> 3;
-      if (bytes[at] === QUOTE) return at + 1;
+      if (bytes[at] === QUOTE) {
+        this.at = at + 1;
+        return true;
+      }
+      if (bytes[at] !== BACKSLASH) return false;
+      const escaped = bytes[at + 1] as number;
+      if (escaped === LETTER_U ? !allIn(HEX_DIGITS, bytes, at + 2, 4) : !ESCAPES[escaped]) return false;
       at += 2;
     }
-    return bytes.length;
+    return false;
   }
+}
+
+export function allIn(set: Uint8Array, bytes: Buffer, start: number, length: number): boolean {
+  let all = 1;
+  for (let at = start; at < start + length; at++) all &= set[bytes[at] as number] as number;
+  return all === 1;
 }

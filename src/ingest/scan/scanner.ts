@@ -1,10 +1,11 @@
+import { follows, type Times } from "../../events/block-times.ts";
 import { DecodeError, decodeOperations } from "../../events/decode.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { parseNodeTime } from "../../events/time.ts";
 import type { AccountNames } from "../../store/accounts.ts";
 import { CopyBuffer } from "../../store/copy-buffer.ts";
 import { type PackedBlocks, packEvent } from "../../store/packed-blocks.ts";
-import { Cursor, Literal } from "./cursor.ts";
+import { allIn, byteSet, Cursor, Literal } from "./cursor.ts";
 import { NameCache } from "./name-cache.ts";
 import { type Place, packPlainBody, readPlainBody, SHAPES, type Shape } from "./plain-operation.ts";
 
@@ -16,6 +17,7 @@ const VERSION = new Literal('"jsonrpc":"2.0"');
 const RESULT = new Literal('"result":');
 const CALL_ID = new Literal('"id":');
 const TRX_ID = new Literal('{"trx_id":"');
+const NO_ID = new Literal("0".repeat(ID_DIGITS));
 const BLOCK = new Literal('","block":');
 const TRX_IN_BLOCK = new Literal(',"trx_in_block":');
 const OP_IN_TRX = new Literal(',"op_in_trx":');
@@ -23,6 +25,8 @@ const VIRTUAL_OP = new Literal(',"virtual_op":');
 const TIMESTAMP = new Literal(',"timestamp":"');
 const OP = new Literal('","op":["');
 const PRODUCER_REWARD = new Literal('producer_reward",');
+
+const HEX_DIGITS = byteSet("0123456789abcdef");
 
 const SHAPES_BY_INITIAL = Array.from({ length: 256 }, (_, byte) =>
   SHAPES.filter(({ type }) => type.charCodeAt(0) === byte),
@@ -44,7 +48,7 @@ export class Scanner {
   private readonly cache: NameCache;
   private readonly place: Place = { block: 0, seq: 0, seconds: 0, virtualOp: 0, transaction: 0, opInTrx: 0, idAt: 0 };
   private lastVirtualOp = 0;
-  private blockTime = 0;
+  private readonly times: Times = { time: 0, earliest: 0, latest: 0 };
   /** The three words of "YYYY-MM-DDT" that were seen last, and that day's start. */
   private readonly day = { a: 0, b: 0, c: 0, seconds: Number.NaN };
 
@@ -56,16 +60,19 @@ export class Scanner {
     const cursor = new Cursor(bytes);
     const results: number[] = [];
     const [times, offsets] = [[] as number[], [0]];
+    let earliestEvent = 0;
     this.copy.clear();
     for (let block = first; block <= last; block++) {
       const opened = first === last || cursor.takeByte(block === first ? OPEN_BRACKET : COMMA);
       if (!opened || !this.reply(cursor, block, block - first, results)) return undefined;
-      times.push(this.blockTime);
+      if (!follows(times.at(-1) ?? Number.NEGATIVE_INFINITY, this.times)) return undefined;
+      if (block === first) earliestEvent = Math.min(this.times.time, this.times.earliest);
+      times.push(this.times.time);
       offsets.push(this.copy.length);
     }
     if (bytes.toString("latin1", cursor.at).replace(/\r?\n$/, "") !== (first === last ? "" : "]")) return undefined;
     return {
-      packed: { first, last, times, offsets, reversible: [], rows: this.copy.copy(), names: this.names },
+      packed: { first, last, times, earliestEvent, offsets, reversible: [], rows: this.copy.copy(), names: this.names },
       parse: (index) => parse(bytes, results[2 * index] as number, results[2 * index + 1] as number),
     };
   }
@@ -84,6 +91,8 @@ export class Scanner {
         seen |= 2;
       } else if (cursor.take(CALL_ID) && cursor.integer() === id) {
         seen |= 4;
+      } else {
+        return false;
       }
     }
     return seen === 7 && cursor.takeByte(CLOSE_BRACE);
@@ -95,12 +104,14 @@ export class Scanner {
     place.seq = 0;
     place.transaction = -1;
     this.lastVirtualOp = 0;
-    this.blockTime = Number.NaN;
+    this.times.time = Number.NaN;
+    this.times.earliest = Number.POSITIVE_INFINITY;
+    this.times.latest = Number.NEGATIVE_INFINITY;
     if (!cursor.takeByte(OPEN_BRACKET)) return false;
     do {
       if (!this.operation(cursor)) return false;
     } while (cursor.takeByte(COMMA));
-    return cursor.takeByte(CLOSE_BRACKET) && !Number.isNaN(this.blockTime);
+    return cursor.takeByte(CLOSE_BRACKET);
   }
 
   private operation(cursor: Cursor): boolean {
@@ -109,10 +120,12 @@ export class Scanner {
     const timeAt = cursor.at;
     cursor.at += TIME_LENGTH;
     if (!cursor.take(OP)) return false;
+    const seconds = this.secondsAt(cursor, timeAt);
+    if (Number.isNaN(seconds)) return false;
     for (const shape of SHAPES_BY_INITIAL[cursor.bytes[cursor.at] ?? 0] as Shape[]) {
-      if (cursor.take(shape.opening)) return this.walletOperation(cursor, shape, start, timeAt);
+      if (cursor.take(shape.opening)) return this.walletOperation(cursor, shape, start, seconds);
     }
-    if (cursor.take(PRODUCER_REWARD)) this.blockTime = this.secondsAt(cursor, timeAt);
+    if (cursor.take(PRODUCER_REWARD)) this.times.time = seconds;
     else if (!(cursor.plainText() && cursor.takeByte(QUOTE) && cursor.takeByte(COMMA))) return false;
     return cursor.skipObject() && closeOperation(cursor);
   }
@@ -122,7 +135,8 @@ export class Scanner {
     const { place } = this;
     if (!cursor.take(TRX_ID)) return false;
     place.idAt = cursor.at;
-    cursor.at += ID_DIGITS;
+    if (!cursor.take(NO_ID) && !allIn(HEX_DIGITS, cursor.bytes, cursor.at, ID_DIGITS)) return false;
+    cursor.at = place.idAt + ID_DIGITS;
     if (!cursor.take(BLOCK) || cursor.integer() !== place.block || !cursor.take(TRX_IN_BLOCK)) return false;
     const transaction = cursor.integer();
     if (transaction < 0 || !cursor.take(OP_IN_TRX) || cursor.integer() < 0 || !cursor.take(VIRTUAL_OP)) return false;
@@ -139,11 +153,12 @@ export class Scanner {
     return cursor.take(TIMESTAMP);
   }
 
-  private walletOperation(cursor: Cursor, shape: Shape, start: number, timeAt: number): boolean {
+  private walletOperation(cursor: Cursor, shape: Shape, start: number, seconds: number): boolean {
     const { place, copy } = this;
     const body = cursor.at;
-    place.seconds = this.secondsAt(cursor, timeAt);
-    if (Number.isNaN(place.seconds) || (place.virtualOp === 0 && !isHex(cursor.bytes, place.idAt))) return false;
+    place.seconds = seconds;
+    this.times.earliest = Math.min(this.times.earliest, seconds);
+    this.times.latest = Math.max(this.times.latest, seconds);
     if (readPlainBody(cursor, shape, this.cache)) {
       packPlainBody(copy, cursor.bytes, shape, place, cursor.at - body);
       return closeOperation(cursor);
@@ -188,12 +203,4 @@ function below(limit: number, bytes: Buffer, at: number): number {
   const tens = (bytes[at] as number) - ZERO;
   const ones = (bytes[at + 1] as number) - ZERO;
   return tens >= 0 && ones >= 0 && ones <= 9 && tens * 10 + ones < limit ? tens * 10 + ones : Number.NaN;
-}
-
-const HEX_DIGITS = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[0-9a-f]/.test(String.fromCharCode(byte))));
-
-function isHex(bytes: Buffer, start: number): boolean {
-  let all = 1;
-  for (let at = start; at < start + ID_DIGITS; at++) all &= HEX_DIGITS[bytes[at] as number] as number;
-  return all === 1;
 }

@@ -1,6 +1,6 @@
-import { isOpType } from "../events/operations.js";
+import { isSigned } from "../events/event.js";
 import { NodeError } from "./fault.js";
-import { virtualKey } from "./reply.js";
+import { copiesIn, mayWrap, virtualKey } from "./reply.js";
 /** Undefined when the node does not serve the block. */
 export function transactionsOf(number, result) {
     if (result === null || (result instanceof NodeError && result.fault.kind === "unsupported"))
@@ -20,37 +20,42 @@ export function heightOf(blockId) {
         return undefined;
     return Number.parseInt(blockId.slice(0, 8), 16);
 }
-/** The true block behind a doubled reply: each virtual operation once, and the signed ones as `get_block` has them. */
+/** The true block behind a doubled reply. `transactions` settles the signed operations where the reply alone cannot. */
 export function undouble({ number, operations }, transactions) {
-    const seen = new Map();
-    return operations.flatMap((applied) => {
-        const key = virtualKey(applied);
-        const earlier = seen.get(key);
-        seen.set(key, applied);
-        if (applied.virtual_op === 0) {
-            const signed = transactions[applied.trx_in_block];
-            if (!signed)
-                throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
-            return earlier ? [] : signed.map((op) => ({ ...applied, op }));
-        }
-        if (earlier && substanceOf(earlier) !== substanceOf(applied)) {
+    const copies = copiesIn(operations);
+    const wraps = mayWrap(operations);
+    const groups = new Map();
+    for (const applied of operations) {
+        const key = isSigned(applied) ? String(applied.trx_in_block) : virtualKey(applied);
+        if (!groups.get(key)?.push(applied))
+            groups.set(key, [applied]);
+    }
+    return [...groups.values()].flatMap((group) => {
+        const first = group[0];
+        if (!isSigned(first)) {
+            const once = firstCopy(group, wraps ? copies || 1 : group.length);
+            if (once)
+                return once;
             throw new NodeError("bad-reply", `gave one number to two virtual operations of block ${number}`);
         }
-        return earlier ? [] : [applied];
+        const once = copies > 1 ? firstCopy(group, copies) : undefined;
+        const signed = transactions?.[first.trx_in_block];
+        if (once && (!signed || signed.length === once.length))
+            return once;
+        if (signed)
+            return signed.map((op) => ({ ...first, op }));
+        if (transactions)
+            throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
+        throw new NodeError("unavailable", `doubles block ${number} unevenly, and has no get_block to settle it`);
     });
+}
+/** Undefined unless the list is the same operations so many times over. */
+function firstCopy(list, copies) {
+    const once = list.slice(0, list.length / copies);
+    const repeats = (applied, index) => substanceOf(applied) === substanceOf(once[index % once.length]);
+    return list.length % copies === 0 && list.every(repeats) ? once : undefined;
 }
 // A virtual operation's transaction id may be left over from any transaction.
 function substanceOf({ op: [type, body] }) {
     return JSON.stringify([type, { ...body, trx_id: undefined }]);
-}
-/** Throws unless the reply holds exactly the signed wallet operations that `get_block` does. */
-export function checkSigned({ number, operations }, transactions) {
-    const expected = transactions.flatMap((list, index) => list.filter(([type]) => isOpType(type)).map(([type]) => `${index}/${type}`));
-    const reported = operations
-        .filter((applied) => applied.virtual_op === 0 && isOpType(applied.op[0]))
-        .map((applied) => `${applied.trx_in_block}/${applied.op[0]}`);
-    if (reported.join() === expected.join())
-        return;
-    throw new NodeError("filtering", `reports ${reported.length} signed wallet operations in block ${number} that differ from the ${expected.length} ` +
-        "in get_block: it filters or misfiles its history, and is not used until it gives that block whole", { block: number });
 }

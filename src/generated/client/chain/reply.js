@@ -1,3 +1,4 @@
+import { isSigned } from "../events/event.js";
 import { parseNodeTime } from "../events/time.js";
 import { NodeError } from "./fault.js";
 /** Checks that a `get_ops_in_block` result is the block asked for, and that the node really has it. */
@@ -18,7 +19,7 @@ export function checkReply(number, result) {
         if (applied.block !== number) {
             throw new NodeError("bad-reply", `sent block ${Number(applied.block)} when asked for block ${number}`);
         }
-        if (applied.virtual_op === 0) {
+        if (isSigned(applied)) {
             skipsTransaction ||= applied.trx_in_block !== transaction && applied.trx_in_block !== transaction + 1;
             transaction = applied.trx_in_block;
         }
@@ -31,14 +32,24 @@ export function checkReply(number, result) {
     }
     if (time === undefined)
         throw unavailable(number, operations.length === 0);
-    return { number, time, operations, doubled: !rising && repeatsVirtual(operations), skipsTransaction };
+    return { number, time, operations, doubled: !rising && isDoubled(operations), skipsTransaction };
 }
 export function virtualKey(applied) {
     return `${applied.trx_in_block}/${applied.virtual_op}`;
 }
-function repeatsVirtual(operations) {
-    const keys = operations.filter((applied) => applied.virtual_op !== 0).map(virtualKey);
-    return new Set(keys).size < keys.length;
+/** How many times the reply holds its block. A real block pays its producer once. */
+export function copiesIn(operations) {
+    return operations.filter(({ op }) => op[0] === "producer_reward").length;
+}
+/** The numbers have 16 bits and wrap, so in a block that gets anywhere near that, honest operations can share one. */
+export function mayWrap(operations) {
+    return operations.some((applied) => applied.virtual_op >= 2 ** 15);
+}
+function isDoubled(operations) {
+    if (copiesIn(operations) > 1)
+        return true;
+    const keys = operations.filter((applied) => !isSigned(applied)).map(virtualKey);
+    return new Set(keys).size < keys.length && !mayWrap(operations);
 }
 function isWellFormed(applied) {
     return (Array.isArray(applied?.op) &&

@@ -1,5 +1,5 @@
 import { BLURT, parseAmount, VESTS } from "./amounts.js";
-import { MAX_INT32, TRANSACTION_ID } from "./event.js";
+import { isSigned, MAX_INT32, TRANSACTION_ID } from "./event.js";
 import { isOpType, OPERATIONS } from "./operations.js";
 import { parseNodeTime } from "./time.js";
 /** Names the field but never quotes its value, which could be a memo. */
@@ -21,7 +21,7 @@ export function decodeOperations(operations) {
     let opInTrx = 0;
     for (const applied of operations) {
         // The node reports op_in_trx as 0 throughout, so count it here, over ignored operations too.
-        if (applied.virtual_op === 0) {
+        if (isSigned(applied)) {
             opInTrx = applied.trx_in_block === transaction ? opInTrx + 1 : 0;
             transaction = applied.trx_in_block;
         }
@@ -39,7 +39,7 @@ function appendEvents(events, applied, type, opInTrx) {
     const layout = rule.variant?.when(body) ? rule.variant : rule;
     const [first, second] = layout.parties;
     const counterparty = second?.[0] ?? layout.counterparty;
-    const signed = applied.virtual_op === 0;
+    const signed = isSigned(applied);
     const event = {
         account: account(applied, first[0]),
         role: first[1],

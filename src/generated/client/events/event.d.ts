@@ -41,6 +41,10 @@ export interface AppliedOperation {
     timestamp: string;
     op: Operation;
 }
+/** The `trx_in_block` of what happens at the end of a block. */
+export declare const NO_TRANSACTION: number;
+/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
+export declare function isSigned(applied: Pick<AppliedOperation, "virtual_op" | "trx_in_block">): boolean;
 export interface Block {
     number: number;
     /** Unix seconds. */
