@@ -1,6 +1,7 @@
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { nodeTime } from "../../src/simulator/blocks.ts";
 import { GENESIS_TIME, type SimulatedChain } from "../../src/simulator/chain.ts";
+import { ReadyResponse } from "../../src/simulator/http.ts";
 import type { RpcCall } from "../../src/simulator/methods.ts";
 import { seededRandom } from "../../src/simulator/random.ts";
 import { BATCH_BLOCKS } from "../contenders/plain-fetch.ts";
@@ -54,7 +55,7 @@ export class RenderedChain {
       calls.length === BATCH_BLOCKS &&
       calls.every(({ id, params }, index) => id === index && params[0] === first + index);
     const body = (usual && this.batches.get(first)) || this.render(calls, batched);
-    return new Response(body, { headers: { "content-type": "application/json" } });
+    return new ReadyResponse(body);
   }
 
   digest(blocks: number): Digest {

@@ -1,5 +1,7 @@
 import { toEndpoint } from "../chain/endpoint.ts";
-import { callEndpoint } from "../chain/http.ts";
+import { NodeError } from "../chain/fault.ts";
+import { asNodeError, callEndpoint } from "../chain/http.ts";
+import { proxyNote } from "../chain/proxy.ts";
 import type { Trust } from "../client/agreement.ts";
 import { Operator } from "../client/operator.ts";
 import type { Transport } from "../client/rpc.ts";
@@ -26,12 +28,25 @@ export function peerTransport(timeoutMs: number): Transport {
   return {
     timeoutMs,
     async fetch(address, init) {
-      const response = await callEndpoint(toEndpoint(address), init);
-      return new Response((await readBody(response, MAX_REPLY_BYTES)) as BodyInit | undefined, {
-        status: response.status,
+      const endpoint = toEndpoint(address);
+      Object.assign(endpoint.headers, init.headers);
+      const proxy = proxyNote(endpoint);
+      const response = await callEndpoint(endpoint, init).catch((error) => {
+        if (init.signal?.aborted || !(proxy || error instanceof NodeError)) throw error;
+        return failure(asNodeError(error).message + proxy);
       });
+      const { ok, status, headers } = response;
+      const body = await readBody(response, MAX_REPLY_BYTES);
+      if (proxy && !ok && !headers.get("content-type")?.includes("json"))
+        return failure(`answered HTTP ${status}${proxy}`);
+      return new Response(body as BodyInit | undefined, { status });
     },
   };
+}
+
+/** The client reports the words of an error reply, but never those of an exception, which may hold a URL. */
+function failure(message: string): Response {
+  return Response.json({ error: { message } }, { status: 502 });
 }
 
 export function operatorsAt(urls: readonly string[], timeoutMs: number): Operator[] {

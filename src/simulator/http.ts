@@ -1,6 +1,6 @@
+import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { buffer } from "node:stream/consumers";
 
 // blurtd's close follows its reply by a moment, in which a client can send its next request into the void.
 const LINGER_MS = 1;
@@ -15,9 +15,16 @@ export interface LoopbackServer extends AsyncDisposable {
   url: string;
 }
 
+/** JSON that goes to the socket as it is. Passing through a body costs more than sending it, which would skew a benchmark. */
+export class ReadyResponse extends Response {
+  constructor(readonly content: Buffer) {
+    super(null, { headers: { "content-type": "application/json" } });
+  }
+}
+
 /** An HTTP server with blurtd's way of ending connections, which `Bun.serve` cannot imitate. */
 export function serveHttp(
-  handle: (request: Request) => Response | Promise<Response>,
+  handle: (body: string, request: () => Request) => Promise<Response>,
   { port = 0, keepConnections = false }: HttpOptions = {},
 ): LoopbackServer {
   const used = new WeakSet<object>();
@@ -30,7 +37,10 @@ export function serveHttp(
       outgoing.once("finish", () => setTimeout(() => socket.end(), LINGER_MS));
     }
     try {
-      await send(await handle(await toRequest(incoming, outgoing, url)), outgoing);
+      const chunks: Buffer[] = [];
+      incoming.on("data", (chunk) => chunks.push(chunk));
+      await once(incoming, "end");
+      await send(await handle(Buffer.concat(chunks).toString(), () => toRequest(incoming, outgoing, url)), outgoing);
     } catch (error) {
       if (!socket.destroyed) console.error(error);
       socket.destroy();
@@ -46,14 +56,13 @@ export function serveHttp(
   };
 }
 
-async function toRequest(incoming: IncomingMessage, outgoing: ServerResponse, origin: string): Promise<Request> {
+function toRequest(incoming: IncomingMessage, outgoing: ServerResponse, origin: string): Request {
   const hungUp = new AbortController();
+  if (incoming.socket.destroyed) hungUp.abort();
   outgoing.once("close", () => outgoing.writableFinished || hungUp.abort());
-  const body = await buffer(incoming);
   return new Request(new URL(incoming.url ?? "/", origin), {
     method: incoming.method,
     headers: incoming.headers as Record<string, string>,
-    body: body.length > 0 ? body : undefined,
     signal: hungUp.signal,
   });
 }
@@ -62,6 +71,7 @@ async function toRequest(incoming: IncomingMessage, outgoing: ServerResponse, or
 async function send(response: Response, outgoing: ServerResponse): Promise<void> {
   outgoing.statusCode = response.status;
   outgoing.setHeaders(response.headers);
+  if (response instanceof ReadyResponse) return void outgoing.end(response.content);
   const reader = response.body?.getReader();
   outgoing.once("close", () => reader?.cancel().catch(() => {}));
   let chunk = await reader?.read();

@@ -25,7 +25,7 @@ export class SimulatedNode {
     port = 0,
     options: Omit<HttpOptions, "port"> = {},
   ) {
-    this.server = serveHttp((request) => this.handle(request), { ...options, port });
+    this.server = serveHttp((body, request) => this.handle(body, request), { ...options, port });
   }
 
   get url(): string {
@@ -36,15 +36,18 @@ export class SimulatedNode {
     await this.server[Symbol.asyncDispose]();
   }
 
-  private async handle(request: Request): Promise<Response> {
-    const body = (await request.json().catch(() => undefined)) as RpcCall | RpcCall[] | undefined;
+  private async handle(text: string, request: () => Request): Promise<Response> {
+    const body = (await Promise.try(JSON.parse, text).catch(() => undefined)) as RpcCall | RpcCall[] | undefined;
     if (!body) return Response.json({ jsonrpc: "2.0", error: { code: -32000, message: "Parse Error" }, id: null });
     const batched = Array.isArray(body);
     const calls = [body].flat().map(plainCall);
     const exchange: Exchange = {
       calls,
       batched,
-      request,
+      // Few look at it, and making one is a large part of what a request costs.
+      get request() {
+        return request();
+      },
       replies: () => calls.map((call) => answer(this.chain, call)),
       respond: (replies) => Response.json(batched ? replies : replies[0]),
     };

@@ -3,13 +3,14 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { toEndpoint } from "../../src/chain/endpoint.ts";
 import { RpcClient } from "../../src/chain/rpc.ts";
-import { peerTransport } from "../../src/cli/trust.ts";
+import { operatorsAt, peerTransport } from "../../src/cli/trust.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
 import { chainWith, startNode } from "../support/chains.ts";
 import { afterTest, disposeAfterTest } from "../support/cleanup.ts";
 
 const BROADCAST = "broadcast_transaction_synchronous";
 const clientOf = (url) => new RpcClient(toEndpoint(url), 10_000);
+const askPeer = (url) => operatorsAt([url], 10_000)[0].get("status");
 const faultOf = (call) => call.catch((error) => error.fault);
 
 /** Keeps its connections, and records each request. `intercept` returns true when it has dealt with one. */
@@ -98,6 +99,12 @@ describe("connections", () => {
   });
 });
 
+test("a peer gets the credentials in its URL", async () => {
+  const peer = await startGateway();
+  await askPeer(peer.url.replace("//", "//reader:p%40ss@"));
+  expect(peer.seen[0].headers.authorization).toBe(`Basic ${btoa("reader:p@ss")}`);
+});
+
 describe("redirects", () => {
   const redirect = (response, status, location) => response.writeHead(status, { location }).end();
   const startMoved = (status, to) => startGateway(({ url, response }) => url === "/" && redirect(response, status, to));
@@ -125,9 +132,10 @@ describe("redirects", () => {
   test("one to another origin is named without its path, and nothing is sent there", async () => {
     const elsewhere = await startGateway();
     const gateway = await startMoved(308, `${elsewhere.url}/key123`);
+    const peer = await startGateway(({ response }) => redirect(response, 308, `${elsewhere.url}/key123`));
     const { message } = await faultOf(clientOf(gateway.url).call("get_version"));
     expect(message).toStartWith(`redirects to ${elsewhere.url} (HTTP 308)`);
-    await expect(peerTransport(5000).fetch(gateway.url, {})).rejects.toThrow(message);
+    await expect(askPeer(peer.url)).rejects.toThrow(message);
     expect(elsewhere.seen).toEqual([]);
   });
 
@@ -170,7 +178,9 @@ describe("HTTP_PROXY", () => {
     useProxy(proxy, "other.invalid, 127.0.0.1:1");
     const message = async () => (await faultOf(publicClientOf(node).call("get_version"))).message;
     expect(await message()).toBe(`answered HTTP 502, through the proxy ${proxy.url}`);
+    await expect(askPeer("http://peer.invalid")).rejects.toThrow(`answered HTTP 502, through the proxy ${proxy.url}`);
     proxy.stop();
+    await expect(askPeer("http://peer.invalid")).rejects.toThrow(`(ECONNREFUSED), through the proxy ${proxy.url}`);
     expect(await message()).toBe(`is unreachable (ECONNREFUSED), through the proxy ${proxy.url}`);
   });
 
