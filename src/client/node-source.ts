@@ -153,5 +153,5 @@ export class NodeSource implements Source {
 }
 
 function involves({ operations }: CheckedReply, account: string): boolean {
-  return decodeOperations(inBlockOrder(operations)).some((event) => event.account === account);
+  return decodeOperations(operations).some((event) => event.account === account);
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { WalletHistoryClient } from "../../src/client/index.ts";
+import { decodeOperations } from "../../src/events/decode.ts";
 import { formatTime } from "../../src/events/time.ts";
 import { accountHistory } from "../../src/simulator/account-history.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
@@ -114,29 +115,25 @@ test.each([
 });
 
 test.each([
-  ["different", "2.000000", "4.000000"],
-  ["identical", "1.000000", "3.000000"],
-])(
-  "where virtual_op wraps, the reward numbered 0 and %s ones that share a number all count",
-  async (_, second, sum) => {
-    const own = { 5: "1.000000", 65536: "1.000000", 65541: second };
-    const virtual = Array.from({ length: 66_000 }, (_, index) =>
-      own[index + 2] ? curation("ann", own[index + 2]) : curation("cat"),
-    );
-    const chain = chainWith(3, { 2: { virtual } });
-    const emitted = chain
-      .replies(2)
-      .operations.map((applied, index) => ({ ...applied, virtual_op: (index + 1) % 2 ** 16 }));
-    const history = rocksdb([...emitted.filter(({ op }) => op[1].curator === "ann").entries()]);
-    const node = startNode(chain, (exchange) => {
-      const [{ method, params, id }] = exchange.calls;
-      if (method !== "get_ops_in_block" || params[0] !== 2) return history(exchange);
-      return exchange.respond([{ id, result: emitted.toSorted((a, b) => a.virtual_op - b.virtual_op) }]);
-    });
-    expect((await clientOf(node).getRewardTotals(ANN)).totals.curation_reward).toMatchObject({
-      count: 3,
-      vesting_amount: sum,
-    });
-    expect((await clientOf(node).getWalletHistory(ANN)).items.map((event) => event.trx_id)).toEqual([null, null, null]);
-  },
-);
+  ["different", "2.000000"],
+  ["identical", "1.000000"],
+])("where virtual_op wraps, the reward numbered 0 and %s ones that share a number come as indexed", async (_, twin) => {
+  // By the number that each would have had. The producer's reward is the first.
+  const own = { 5: "1.000000", 9: "7.000000", 65536: "3.000000", 65541: twin };
+  const virtual = Array.from({ length: 66_000 }, (_, index) =>
+    curation(own[index + 2] ? "ann" : "cat", own[index + 2]),
+  );
+  const chain = chainWith(3, { 2: { virtual } });
+  const { operations } = chain.replies(2);
+  const emitted = virtual
+    .filter(([, body]) => body.curator === "ann")
+    .map((op) => operations.find((applied) => applied.op === op));
+  const client = clientOf(startNode(chain, rocksdb([...emitted.entries()])));
+  const indexed = decodeOperations(operations)
+    .filter((event) => event.account === "ann")
+    .reverse();
+  const brief = ({ virtual_op, vesting_amount, trx_id }) => [virtual_op, vesting_amount, trx_id];
+  expect(indexed.map((event) => event.virtual_op)).toEqual([9, 5, 5, 0]);
+  expect((await Array.fromAsync(client.history({ ...ANN, limit: 2 }))).map(brief)).toEqual(indexed.map(brief));
+  expect((await client.getRewardTotals(ANN)).totals.curation_reward.count).toBe(4);
+});

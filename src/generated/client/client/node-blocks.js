@@ -2,8 +2,6 @@ import { NodeError } from "../chain/fault.js";
 import { transactionsOf, undouble } from "../chain/judge.js";
 import { checkReply, virtualKey } from "../chain/reply.js";
 import { UNAVAILABLE, WalletHistoryError } from "./rpc.js";
-const NO_TRANSACTION = 2 ** 32 - 1;
-const WRAP = 2 ** 16;
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
 export function identityOf(applied) {
     const [type, body] = applied.op;
@@ -11,9 +9,7 @@ export function identityOf(applied) {
 }
 /** As `get_ops_in_block` orders them. That differs from an account's history once the 16 bits of `virtual_op` wrap. */
 export function inBlockOrder(operations) {
-    return [...operations]
-        .sort((a, b) => a.trx_in_block - b.trx_in_block || a.virtual_op - b.virtual_op)
-        .map((applied) => applied.virtual_op === 0 && applied.trx_in_block === NO_TRANSACTION ? { ...applied, virtual_op: WRAP } : applied);
+    return [...operations].sort((a, b) => a.trx_in_block - b.trx_in_block || a.virtual_op - b.virtual_op);
 }
 /** The last block up to this one that the node's history plugin has. It may be behind the node itself. */
 export async function newestFiled(call, irreversible) {
@@ -37,27 +33,12 @@ export async function newestFiled(call, irreversible) {
 /** A block's operations, each as often as it happened, however often the node has filed it. */
 export async function trueOperations(call, number) {
     const reply = await readBlock(call, number);
-    const copies = reply.operations.filter(({ op }) => op[0] === "producer_reward").length;
-    if (copies === 1)
+    if (!reply.doubled)
         return reply.operations;
     // A history node need not have the plugin that serves whole blocks.
-    const transactions = transactionsOf(number, await call("condenser_api.get_block", [number]).catch(() => null));
-    return transactions ? undouble(reply, transactions) : firstCopy(reply, copies);
+    const block = await call("condenser_api.get_block", [number]).catch(() => null);
+    return undouble(reply, transactionsOf(number, block));
 }
 async function readBlock(call, number) {
     return checkReply(number, await call("condenser_api.get_ops_in_block", [number, false]));
-}
-function firstCopy({ number, operations }, copies) {
-    const groupOf = (applied) => applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION ? virtualKey(applied) : identityOf(applied);
-    const left = new Map();
-    for (const group of operations.map(groupOf))
-        left.set(group, (left.get(group) ?? 0) + 1);
-    if ([...left.values()].some((count) => count % copies !== 0))
-        throw new WalletHistoryError(UNAVAILABLE, `the node has filed only a part of block ${number} twice`);
-    return operations.filter((applied) => {
-        const group = groupOf(applied);
-        const count = left.get(group) ?? 0;
-        left.set(group, count - copies);
-        return count > 0;
-    });
 }

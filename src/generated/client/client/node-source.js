@@ -126,5 +126,5 @@ export class NodeSource {
     }
 }
 function involves({ operations }, account) {
-    return decodeOperations(inBlockOrder(operations)).some((event) => event.account === account);
+    return decodeOperations(operations).some((event) => event.account === account);
 }
