@@ -1,5 +1,5 @@
 import { blockNumbers } from "../../src/events/ranges.ts";
-import { nodeTime } from "../../src/simulator/blocks.ts";
+import { nodeTime, type SignedBlock } from "../../src/simulator/blocks.ts";
 import { GENESIS_TIME, type SimulatedChain } from "../../src/simulator/chain.ts";
 import { ReadyResponse } from "../../src/simulator/http.ts";
 import type { RpcCall } from "../../src/simulator/methods.ts";
@@ -9,6 +9,14 @@ import { type Digest, hashEvents } from "../support/digest.ts";
 
 const ID_AT = '{"trx_id":"'.length;
 const RANDOM_DIGITS = 8;
+const ID_DIGITS = 40;
+const NO_ID_START = "0".repeat(RANDOM_DIGITS);
+
+function idStart(block: number, transaction: number): string {
+  return Math.floor(seededRandom(block, transaction)() * 2 ** 32)
+    .toString(16)
+    .padStart(RANDOM_DIGITS, "0");
+}
 
 /** A block's reply without its number, times and the start of its transaction ids. */
 interface Template {
@@ -58,6 +66,16 @@ export class RenderedChain {
     return new ReadyResponse(body);
   }
 
+  /** The chain's own `get_block` result, with the transaction ids that these replies give. */
+  withIds(number: number, block: SignedBlock): SignedBlock {
+    const { operations } = this.templateOf(number);
+    const transactions = block.transactions.map((transaction, index) => {
+      const { afterId } = operations.find((operation) => operation.transaction === index);
+      return { ...transaction, transaction_id: (idStart(number, index) + afterId).slice(0, ID_DIGITS) };
+    });
+    return { ...block, transactions, transaction_ids: transactions.map(({ transaction_id }) => transaction_id) };
+  }
+
   digest(blocks: number): Digest {
     let [events, checksum] = [0, 0n];
     for (let number = 1; number <= blocks; number++) {
@@ -81,9 +99,7 @@ export class RenderedChain {
     let text = "";
     for (const { transaction, afterId, afterBlock, afterTime } of this.templateOf(number).operations) {
       const signed = transaction !== undefined;
-      const id = (signed ? Math.floor(seededRandom(number, transaction)() * 2 ** 32) : 0)
-        .toString(16)
-        .padStart(RANDOM_DIGITS, "0");
+      const id = signed ? idStart(number, transaction) : NO_ID_START;
       text += `${text && ","}{"trx_id":"${id}${afterId}${number}${afterBlock}${signed ? parentTime : time}${afterTime}`;
     }
     return text;
