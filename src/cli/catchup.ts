@@ -1,4 +1,5 @@
 import { findAgreement } from "../client/agreement.ts";
+import { Operator } from "../client/operator.ts";
 import { FatalError, messageOf } from "../errors.ts";
 import { gapsIn } from "../events/ranges.ts";
 import { SegmentDownload } from "../ingest/catchup.ts";
@@ -10,14 +11,16 @@ import { BlockWriter } from "../store/writer.ts";
 import { ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
-import { operatorsAt, requireTrust } from "./trust.ts";
+import { guardedPeerTransport } from "./peers.ts";
+import { requireTrust } from "./trust.ts";
 
 export async function catchupCommand(context: Context): Promise<void> {
   const { settings, log, signal } = context;
   const trust = requireTrust(settings);
   if (!settings.CATCHUP_PEER_URLS)
     throw new FatalError("CATCHUP_PEER_URLS is not set: give it the URL of each peer's API");
-  const peers = operatorsAt(settings.CATCHUP_PEER_URLS, settings.BACKFILL_RPC_TIMEOUT_MS);
+  const transport = guardedPeerTransport(settings.BACKFILL_RPC_TIMEOUT_MS);
+  const peers = settings.CATCHUP_PEER_URLS.map((url) => new Operator(url, transport));
   const { checkpoint, signers, stale, notes } = await findAgreement(peers, trust).catch((error) => {
     throw new FatalError(messageOf(error));
   });

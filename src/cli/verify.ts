@@ -2,9 +2,12 @@ import { join } from "node:path";
 import { HistoryChangedError, HistoryVerifier, type VerifiedAccount } from "../client/verifier.ts";
 import { FatalError, messageOf } from "../errors.ts";
 import { formatDuration, secondsOf } from "../events/time.ts";
+import type { Checkpoint } from "../proofs/checkpoint.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
+import { recallCheckpoint, rememberCheckpoint } from "./checkpoint-memory.ts";
 import type { Context } from "./context.ts";
-import { peerTransport, requireTrust } from "./trust.ts";
+import { guardedPeerTransport } from "./peers.ts";
+import { requireTrust } from "./trust.ts";
 
 export interface VerifyFlags {
   account: string;
@@ -19,11 +22,11 @@ export async function verifyCommand(
   const trust = requireTrust(settings);
   // One memory for each set of keys: what other signers said is no measure of these.
   const name = nativeHash(JSON.stringify([trust.trustedKeys.toSorted(), trust.chainId])).slice(0, 16);
-  const memory = Bun.file(join(settings.WALLET_DATA_DIR, "verified", `${name}.json`));
-  const lastSeen = acceptChange ? undefined : await memory.json().catch(() => undefined);
+  const memory = join(settings.WALLET_DATA_DIR, "verified", `${name}.json`);
+  const lastSeen = acceptChange ? undefined : await recallCheckpoint(memory);
   const verifier = new HistoryVerifier({
     ...trust,
-    ...peerTransport(settings.BACKFILL_RPC_TIMEOUT_MS),
+    ...guardedPeerTransport(settings.BACKFILL_RPC_TIMEOUT_MS),
     urls,
     lastSeen,
   });
@@ -42,7 +45,7 @@ export async function verifyCommand(
         : "";
     throw new FatalError(`verification failed: ${messageOf(error)}${advice}`);
   }
-  await Bun.write(memory, JSON.stringify(verifier.lastSeen)).catch((error) => {
+  await rememberCheckpoint(memory, verifier.lastSeen as Checkpoint).catch((error) => {
     log.warn(`the checkpoint is not remembered, so a later change will not be noticed: ${messageOf(error)}`);
   });
 }

@@ -1,18 +1,26 @@
 import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { constants, gunzip } from "node:zlib";
 import type { Operator } from "../client/operator.ts";
 import { FatalError, messageOf } from "../errors.ts";
-import type { Block, BlockRange } from "../events/event.ts";
+import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
 import type { Logger } from "../log.ts";
 import type { Checkpoint } from "../proofs/checkpoint.ts";
-import { encodeEvent, segmentDigest } from "../proofs/encoding.ts";
+import { encodeEvent, segmentFrame } from "../proofs/encoding.ts";
 import { ProofError, unpackPath } from "../proofs/hash.ts";
+import { elementsOf } from "../proofs/json-elements.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
-import { type PackedSegment, unpackEvent } from "../proofs/segment-codec.ts";
+import { openSegment } from "../proofs/segment-codec.ts";
 import { verifyInclusion } from "../proofs/segment-tree.ts";
+import { requireOneIndexEach } from "../proofs/unproved.ts";
 import { backoffMs, pause, unlessAborted } from "../waiting.ts";
 
+/** The code of a reply that is too large to parse. */
+export const FLOOD_STATUS = 413;
+
 const MAX_UNPACKED_BYTES = 256 * 1024 * 1024;
+// So much of a reply may be held as events before it is proved, and no segment is begun after it.
+const HELD_BYTES = 8 * 1024 * 1024;
+const RUNS_PER_COLLECTION = 32;
 
 /** Downloads sealed segments from peers. None is given out until it has been checked against the checkpoint. */
 export class SegmentDownload {
@@ -50,9 +58,10 @@ export class SegmentDownload {
         return await unlessAborted(this.fromPeer(peer, segment, end), this.signal);
       } catch (error) {
         this.signal.throwIfAborted();
+        const lies = error instanceof ProofError || (error as { code?: unknown }).code === FLOOD_STATUS;
         const problem = `peer ${peer.name}: ${messageOf(error)}`;
         // A peer that lies is not asked again; one that fails goes to the back.
-        this.peers = [...this.peers.slice(1), ...(error instanceof ProofError ? [] : [peer])];
+        this.peers = [...this.peers.slice(1), ...(lies ? [] : [peer])];
         if (this.peers.length === 0 || Date.now() > giveUpAt) {
           throw new FatalError(
             `no peer can supply the blocks from ${segment * this.checkpoint.segmentBlocks + 1}; ${problem}`,
@@ -72,23 +81,53 @@ export class SegmentDownload {
       height,
     });
     try {
-      const json = await promisify(gunzip)(Buffer.from(data, "base64"), { maxOutputLength: MAX_UNPACKED_BYTES });
-      const segments: PackedSegment[] = JSON.parse(json.toString());
+      const segments: Block[][] = [];
+      let bytes = 0;
+      for (const json of elementsOf(await unpack(Buffer.from(data, "base64")))) {
+        segments.push(this.check(from + segments.length, json, paths[segments.length]));
+        bytes += json.length;
+        if (from + segments.length === end || bytes > HELD_BYTES) break;
+      }
       if (segments.length === 0) throw new ProofError("it sent no segment");
-      return segments.flatMap((packed, index) => this.check(from + index, packed, paths[index]));
+      return segments.flat();
     } catch (error) {
       throw error instanceof ProofError ? error : new ProofError("its segments cannot be read");
     }
   }
 
-  private check(segment: number, [times, rows]: PackedSegment, path: string | undefined): Block[] {
+  private check(segment: number, json: Buffer, path: string | undefined): Block[] {
     const { height, segmentBlocks, segmentsRoot } = this.checkpoint;
     const first = segment * segmentBlocks + 1;
-    const events = rows.map(unpackEvent);
-    const digest = segmentDigest(first, times, events.map(encodeEvent), nativeHash);
+    const { times, runs } = openSegment(json);
+    // A large segment is read twice, so that a false one never takes up memory as events.
+    const held = json.length <= HELD_BYTES ? [...runs()] : undefined;
+    const digest = digestOf(first, times, held ?? runs());
     verifyInclusion(digest, segment, height / segmentBlocks, unpackPath(path), segmentsRoot, nativeHash);
     const blocks = times.map((time, index): Block => ({ number: first + index, time, events: [] }));
-    for (const event of events) (blocks[event.block_num - first] as Block).events.push(event);
+    for (const run of held ?? runs())
+      for (const event of run) (blocks[event.block_num - first] as Block).events.push(event);
+    for (const { events } of blocks) requireOneIndexEach(events);
     return blocks;
   }
+}
+
+/** Into one buffer, of the size that gzip states at its end. Joining pieces would take twice the memory. */
+function unpack(gzip: Buffer): Promise<Buffer> {
+  const size = gzip.readUInt32LE(gzip.length - 4);
+  if (size > MAX_UNPACKED_BYTES) throw new ProofError("its segments are too large");
+  // Frees the copies that reading a large reply has left.
+  if (size > HELD_BYTES) Bun.gc(true);
+  return promisify(gunzip)(gzip, { maxOutputLength: size, chunkSize: size + constants.Z_MIN_CHUNK });
+}
+
+function digestOf(first: number, times: number[], runs: Iterable<IndexedEvent[]>): string {
+  const [before, after] = segmentFrame(first, times);
+  const hasher = new Bun.CryptoHasher("sha256").update(before);
+  let count = 0;
+  for (const events of runs) {
+    hasher.update((count > 0 ? "," : "") + events.map(encodeEvent).join());
+    // Left to itself, the collector lets garbage grow to a multiple of the large buffer that is being read.
+    if (++count % RUNS_PER_COLLECTION === 0) Bun.gc(true);
+  }
+  return hasher.update(after).digest("hex");
 }

@@ -45,5 +45,11 @@ export function segmentDigest(
   encodedEvents: readonly string[],
   hash: Hash,
 ): string {
-  return hash(`segment:[${firstBlock},${JSON.stringify(times)},[${encodedEvents.join()}]]`);
+  const [before, after] = segmentFrame(firstBlock, times);
+  return hash(before + encodedEvents.join() + after);
+}
+
+/** What a segment's digest has on either side of its events. */
+export function segmentFrame(firstBlock: number, times: readonly number[]): [before: string, after: string] {
+  return [`segment:[${firstBlock},${JSON.stringify(times)},[`, "]]"];
 }

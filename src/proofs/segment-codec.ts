@@ -1,11 +1,15 @@
-import { type Block, type IndexedEvent, MAX_INT32 } from "../events/event.ts";
+import type { Block, IndexedEvent } from "../events/event.ts";
 import { provedFields, requirePlainFields } from "./encoding.ts";
 import { ProofError } from "./hash.ts";
+import { elementsOf } from "./json-elements.ts";
+import { requirePossibleFields } from "./unproved.ts";
 
 /** A segment on its way to another operator: block times, and each event's proved fields followed by the unproved. */
 export type PackedSegment = [times: number[], events: unknown[][]];
 
-const MAX_EXTRA_LENGTH = 1 << 20;
+const RUN_BYTES = 256 * 1024;
+// A run and one more event, whose text fills a transaction and is escaped twice over, fit in this. So do the times.
+const MAX_PARSED_BYTES = 2 * 1024 * 1024;
 
 export function packSegment(blocks: readonly Block[]): PackedSegment {
   const rows = blocks.flatMap(({ events }) =>
@@ -14,8 +18,25 @@ export function packSegment(blocks: readonly Block[]): PackedSegment {
   return [blocks.map((block) => block.time), rows];
 }
 
+/** A packed segment's JSON. Its events are parsed a run at a time, and again at each call. */
+export function openSegment(json: Buffer): { times: number[]; runs(): Generator<IndexedEvent[]> } {
+  const [times, rows] = elementsOf(json);
+  if (!times || !rows) throw new ProofError("a segment is malformed");
+  return {
+    times: JSON.parse(textOf(times)),
+    *runs() {
+      for (const run of elementsOf(rows, RUN_BYTES)) yield JSON.parse(`[${textOf(run)}]`).map(unpackEvent);
+    },
+  };
+}
+
+function textOf(json: Buffer): string {
+  if (json.length <= MAX_PARSED_BYTES) return json.toString();
+  throw new ProofError("a segment holds a value that is too long");
+}
+
 /** The proved fields are taken as they come: the segment's digest must be checked before they are used. */
-export function unpackEvent(row: unknown[]): IndexedEvent {
+function unpackEvent(row: unknown[]): IndexedEvent {
   const [
     block_num,
     block_seq,
@@ -36,14 +57,8 @@ export function unpackEvent(row: unknown[]): IndexedEvent {
     trx_in_block,
     extra,
   ] = row;
-  const placed =
-    trx_id === null
-      ? isCount(virtual_op) && virtual_op !== 0 && trx_in_block === null
-      : virtual_op === 0 && isCount(trx_in_block);
-  if (!placed || !(extra === null || isJsonObject(extra)))
-    throw new ProofError("an event's unproved fields are malformed");
   const [symbol, vesting_symbol] = [amount === null ? null : "BLURT", vesting_amount === null ? null : "VESTS"];
-  return requirePlainFields({
+  const event = requirePlainFields({
     account,
     role,
     op_type,
@@ -65,18 +80,5 @@ export function unpackEvent(row: unknown[]): IndexedEvent {
     trx_in_block,
     extra,
   } as IndexedEvent);
-}
-
-function isCount(value: unknown): boolean {
-  return typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= MAX_INT32;
-}
-
-function isJsonObject(text: unknown): boolean {
-  try {
-    return (
-      typeof text === "string" && text.length <= MAX_EXTRA_LENGTH && text.startsWith("{") && Boolean(JSON.parse(text))
-    );
-  } catch {
-    return false;
-  }
+  return requirePossibleFields(event);
 }

@@ -1,6 +1,17 @@
 import { expect, test } from "bun:test";
-import { busyChain, cleanContents, databaseWith, recordedChain, startNode } from "../support/chains.ts";
-import { runCommand, startCommand } from "../support/commands.ts";
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import {
+  busyChain,
+  chainWith,
+  cleanContents,
+  curation,
+  databaseWith,
+  recordedChain,
+  startNode,
+} from "../support/chains.ts";
+import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
+import { ROOT, runCommand, spawnProcess, startCommand } from "../support/commands.ts";
 import { contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { checkpointsOf, sealEnv, startLiar, startOperator, unsigned } from "../support/operators.ts";
 import { startTail } from "../support/services.ts";
@@ -53,6 +64,7 @@ test("a forged segment is never stored, and an honest peer makes up for it", asy
     ([, rows]) => rows[0].splice(5, 1, "thief"),
     ([times]) => times[3]++,
     ([, rows]) => rows[0].splice(15, 1, "x"),
+    ([, rows]) => rows[0].splice(17, 1, JSON.stringify({ junk: "x".repeat(30_000) })),
   ];
   for (const forge of forgeries) {
     expect((await runCommand(["catchup"], envOf(database, [rewriting(peer, forge)], peer.key))).stderr).toContain(
@@ -80,4 +92,57 @@ test("it refuses without a trusted key, under another's, and into another chain'
     });
   }
   expect(await runsOf(database)).toEqual([[1, 5]]);
+});
+
+const MB = 1_000_000;
+const repeated = (before, unit, bytes, after) =>
+  Buffer.concat([Buffer.from(before), Buffer.alloc(bytes - (bytes % unit.length), unit), Buffer.from(after)]);
+const gzipped = (json) => Bun.gzipSync(json, { level: 1 });
+const asSegments = (json) => gzipped(JSON.stringify({ data: Buffer.from(gzipped(json)).toString("base64") }));
+// A child's peak memory starts at its parent's, so a small process stands between it and the tests.
+const MEASURED = `console.log(Bun.spawnSync(
+  [process.execPath, ${JSON.stringify(join(ROOT, "src/cli/main.ts"))}, "catchup"], { stderr: "inherit" },
+).resourceUsage.maxRSS)`;
+const ROW = '[1,0,"","transfer","sender","a",null,null,null,null,null,null,null,null,0,1,null,null],';
+const falseEvents = (bytes, after) => repeated("[[[],[", ROW, bytes, ROW.slice(0, -1) + after);
+
+test.each([
+  ["empty segments", () => asSegments(repeated("[", "[],", 240 * MB, "[]]"))],
+  ["empty events", () => asSegments(repeated("[[[],[", "[],", 240 * MB, "[]]]]"))],
+  ["one endless event", () => asSegments(repeated("[[[],[[", "[],", 240 * MB, "[]]]]]"))],
+  ["well-formed false events", () => asSegments(falseEvents(240 * MB, "]]]"))],
+  [
+    "false events, and noise up to both size limits",
+    () => asSegments(Buffer.concat([falseEvents(170 * MB, "]],"), randomBytes(95 * MB), Buffer.from("]")])),
+  ],
+  ["wide text", () => gzipped(repeated('{"data":"€', "A", 120 * MB, '"}'))],
+  ["empty lists in the reply itself", () => gzipped(repeated('{"paths":[', "[],", 120 * MB, "[]]}"))],
+])("a peer whose reply unpacks to a flood of %s is dropped, within 1 GB", async (_, makeBody) => {
+  const [peer, database, body] = [await startOperator(busyChain(40)), await createDatabase(), makeBody()];
+  let floods = 0;
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    async fetch(request) {
+      const { pathname, search } = new URL(request.url);
+      if (!pathname.endsWith("/segments"))
+        return Response.json(await (await fetch(peer.url + pathname + search)).json());
+      floods++;
+      return new Response(body, { headers: { "content-encoding": "gzip" } });
+    },
+  });
+  afterTest(() => server.stop(true));
+  const env = { ...envOf(database, [{ url: server.url.origin }], peer.key), BACKFILL_GIVE_UP_MS: "1000" };
+  const argv = [process.execPath, "--no-env-file", "--eval", MEASURED];
+  const { stdout, stderr } = await spawnProcess(argv, env, { cwd: temporaryDirectory() }).finished();
+  expect(stderr).toMatch(/no peer can supply.*(malformed|impossible|too long|too large|segment)/);
+  expect(Number(stdout)).toBeWithin(20 * MB, 1000 * MB);
+  expect([floods, await runsOf(database)]).toEqual([1, []]);
+});
+
+test("an honest segment with a block of 70,000 rewards loads", async () => {
+  const chain = chainWith(40, { 5: { virtual: Array(70_000).fill(curation("ann")) } });
+  const [peer, database] = [await startOperator(chain), await createDatabase()];
+  expect((await runCommand(["catchup"], envOf(database, [peer], peer.key))).code).toBe(0);
+  expect(await contentsOf(database)).toEqual(await contentsOf(peer.database));
 });

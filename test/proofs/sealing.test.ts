@@ -80,12 +80,12 @@ test("kill -9 at any moment, and two sealers at once, change nothing", async () 
 });
 
 test("reversible blocks are not sealed", async () => {
-  const database = await createDatabase();
+  const [database, env] = [await createDatabase(), sealEnv()];
   await startTail(database, startNode(busyChain(70, { reversibleBlocks: 15 })), {
-    ...sealEnv(),
+    ...env,
     INDEXER_TARGET_IRREVERSIBLE: "false",
   }).reach(69);
-  await seal(database, sealEnv());
+  await seal(database, env);
   expect((await rootsOf(database)).map(({ height }) => height)).toEqual([20, 40]);
 });
 
@@ -127,21 +127,18 @@ test.each([5, 250, 570])(
   },
 );
 
-test("a new segment size seals again, a new key signs again, and an indexer with nowhere to keep one still indexes", async () => {
+test("a new segment size seals again, and an indexer with nowhere to keep one still indexes", async () => {
   const chain = busyChain(100);
-  const database = await databaseWith(chain);
-  await seal(database, sealEnv());
-  await seal(database, sealEnv({ PROOF_SEGMENT_BLOCKS: "30" }));
-  const [old] = await checkpointsOf(database);
-  await seal(database, sealEnv({ PROOF_SEGMENT_BLOCKS: "30" }));
-  expect((await checkpointsOf(database))[0].publicKey).not.toBe(old.publicKey);
+  const [database, env] = [await databaseWith(chain), sealEnv()];
+  await seal(database, env);
+  await seal(database, { ...env, PROOF_SEGMENT_BLOCKS: "30" });
   expect(await rootsOf(database)).toEqual(await cleanRoots(chain, { PROOF_SEGMENT_BLOCKS: "30" }));
-  const tail = startTail(database, startNode(busyChain(110)), {
+  const tail = startTail(await createDatabase(), startNode(busyChain(110)), {
     PROOF_SEALING: "true",
     WALLET_DATA_DIR: "/dev/null/data",
   });
   await tail.reach(110);
-  expect(tail.logged(/not sealed.*PROOF_KEY_FILE/)).toHaveLength(1);
+  expect(await until(() => tail.logged(/not sealed: cannot keep.*PROOF_KEY_FILE/)[0])).toMatchObject({ level: 40 });
 });
 
 test("paths go by height or by root, a pruned tree is 404, and rewards are paged", async () => {

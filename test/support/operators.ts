@@ -12,8 +12,8 @@ export const sealEnv = (more = {}) => ({
   ...more,
 });
 
-export async function seal(database, env) {
-  const error = await startService({ ...database.env, ...env }, sealCommand).ended;
+export async function seal(database, env, flags = {}) {
+  const error = await startService({ ...database.env, ...env }, (context) => sealCommand(context, flags)).ended;
   if (error) throw error;
 }
 

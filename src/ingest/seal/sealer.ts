@@ -2,11 +2,18 @@ import type { Block } from "../../events/event.ts";
 import { formatTime } from "../../events/time.ts";
 import type { AccountState } from "../../proofs/account-state.ts";
 import { topLevels } from "../../proofs/account-tree.ts";
-import { FORMAT_VERSION, type SignedCheckpoint, signCheckpoint } from "../../proofs/checkpoint.ts";
+import { FORMAT_VERSION, publicKeyOf, type SignedCheckpoint, signCheckpoint } from "../../proofs/checkpoint.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { SegmentTree } from "../../proofs/segment-tree.ts";
 import { BulkBlocks } from "../../store/bulk-blocks.ts";
-import { addCheckpoint, addSegments, advanceSeal, growTree, retreatSeal } from "../../store/seals/checkpoints.ts";
+import {
+  addCheckpoint,
+  addSegments,
+  advanceSeal,
+  growTree,
+  readSigner,
+  retreatSeal,
+} from "../../store/seals/checkpoints.ts";
 import { commitSeal, hasWork, readSealProgress, type SealProgress } from "../../store/seals/progress.ts";
 import {
   addMarks,
@@ -18,6 +25,7 @@ import {
 } from "../../store/seals/states.ts";
 import type { Session } from "../../store/session.ts";
 import { Buckets } from "./buckets.ts";
+import { wrongKey } from "./key.ts";
 import { Pass } from "./pass.ts";
 
 const EVENTS_PER_READ = 10_000;
@@ -52,13 +60,16 @@ class Memory {
 /** Seals history in steps of one transaction each, so it can be killed at any moment. */
 export class Sealer {
   private memory: Memory | undefined;
+  private readonly publicKey: string;
 
   /** Blocks are read on a session of their own, ahead of the hashing. */
   constructor(
     private readonly session: Session,
     private readonly reading: Session,
     private readonly options: SealerOptions,
-  ) {}
+  ) {
+    this.publicKey = publicKeyOf(options.secretKey);
+  }
 
   /** Returns the sealed height, or undefined if there was nothing to do. */
   async step(): Promise<number | undefined> {
@@ -66,6 +77,9 @@ export class Sealer {
     this.memory = undefined;
     const progress = await this.session.run(readSealProgress);
     if (!hasWork(progress)) return undefined;
+    // Read after the progress: a change of key from here on fails this step's commit.
+    const signer = await this.session.run(readSigner);
+    if (signer && signer !== this.publicKey) throw wrongKey(signer, "this process was started with another");
     if (progress.resealFrom !== null) return this.retreat(progress, progress.resealFrom);
     const holds =
       remembered?.epoch === progress.epoch &&
@@ -90,7 +104,7 @@ export class Sealer {
         addMarks(sql, pass.marks),
         putStates(sql, states, pass.height),
         ...(checkpoint ? [addCheckpoint(sql, checkpoint.signed, checkpoint.roots)] : []),
-        ...advanceSeal(sql, pass.height, oldestKept),
+        ...advanceSeal(sql, pass.height, oldestKept, this.publicKey),
       ]),
     );
     memory.height = pass.height;

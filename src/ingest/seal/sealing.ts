@@ -3,16 +3,20 @@ import type { Logger } from "../../log.ts";
 import { publicKeyOf, signCheckpoint } from "../../proofs/checkpoint.ts";
 import { type DatabaseAddress, type Queryable, unlessFailure } from "../../store/connection.ts";
 import { DatabaseRetry } from "../../store/retry.ts";
-import { readCheckpoints, replaceSignature } from "../../store/seals/checkpoints.ts";
+import { changeSigner, readSigner } from "../../store/seals/checkpoints.ts";
 import { hasWork, readSealProgress, setSegmentBlocks } from "../../store/seals/progress.ts";
 import { Session } from "../../store/session.ts";
 import { pause, unlessAborted } from "../../waiting.ts";
+import { KeyError, loadKey } from "./key.ts";
 import type { SealerOptions } from "./sealer.ts";
 import type { SealThread } from "./worker.ts";
 
 const LOG_EVERY_MS = 10_000;
 
-export interface SealingOptions extends SealerOptions {
+export interface SealingOptions extends Omit<SealerOptions, "secretKey"> {
+  keyFile: string;
+  /** Lets that key take the place of the one that has sealed the database. */
+  changeKey?: boolean;
   segmentBlocks: number;
   databaseTimeoutMs: number;
   /** Without it, sealing ends once there is nothing left to do. */
@@ -22,18 +26,31 @@ export interface SealingOptions extends SealerOptions {
 /** Keeps the seal up with the store, on a migrated database. A thread is started only while there is work. */
 export async function runSealing(
   address: DatabaseAddress,
-  options: SealingOptions,
+  { keyFile, changeKey, ...given }: SealingOptions,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
   const retry = new DatabaseRetry(log, signal);
-  await using session = new Session(address, options.databaseTimeoutMs);
+  await using session = new Session(address, given.databaseTimeoutMs);
   const query = <T>(work: (sql: Queryable) => Promise<T>): Promise<T> => retry.run(() => session.run(work));
+  const signer = await query(readSigner);
+  let secretKey: string;
+  try {
+    secretKey = loadKey(keyFile, changeKey ? null : signer);
+  } catch (error) {
+    if (!(error instanceof KeyError) || given.pollIntervalMs === undefined) throw error;
+    // Wallets need the tail more than they need proofs. A read-only file system is no fault until something is sealed.
+    return log[signer ? "error" : "warn"](`history is not sealed: ${error.message}`);
+  }
+  const [options, publicKey] = [{ ...given, secretKey }, publicKeyOf(secretKey)];
+  if (signer && signer !== publicKey) {
+    await query((sql) => changeSigner(sql, publicKey, (checkpoint) => signCheckpoint(checkpoint, secretKey)));
+    log.warn({ publicKey, previous: signer }, "the signing key has changed: give every verifier the new public key");
+  }
   if (await query((sql) => setSegmentBlocks(sql, options.segmentBlocks))) {
     log.warn("PROOF_SEGMENT_BLOCKS has changed, so all history is sealed again");
   }
-  await query((sql) => signWithOwnKey(sql, options.secretKey));
-  log.info({ publicKey: publicKeyOf(options.secretKey) }, "sealing");
+  log.info({ publicKey }, "sealing");
   if (options.pollIntervalMs === undefined) return sealAll(address, options, retry, log, signal);
   while (!signal.aborted) {
     // The tail reports a database that is down.
@@ -48,7 +65,7 @@ export async function runSealing(
 
 async function sealAll(
   address: DatabaseAddress,
-  options: SealingOptions,
+  options: SealerOptions & Pick<SealingOptions, "databaseTimeoutMs">,
   retry: DatabaseRetry,
   log: Logger,
   signal: AbortSignal,
@@ -69,13 +86,5 @@ async function sealAll(
   } finally {
     await call("close").catch(() => {});
     worker.terminate();
-  }
-}
-
-/** After a restore on another host, or a change of key. */
-async function signWithOwnKey(sql: Queryable, secretKey: string): Promise<void> {
-  const publicKey = publicKeyOf(secretKey);
-  for (const old of await readCheckpoints(sql)) {
-    if (old.publicKey !== publicKey) await replaceSignature(sql, old, signCheckpoint(old, secretKey));
   }
 }

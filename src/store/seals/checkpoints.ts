@@ -35,20 +35,34 @@ export function addCheckpoint(sql: Queryable, signed: SignedCheckpoint, bucketRo
   return sql`insert into checkpoints values (${signed.height}, ${JSON.stringify(signed)}::text::jsonb, decode(${bucketRoots.join("")}, 'hex'))`;
 }
 
-/** Does nothing if the checkpoint has been replaced meanwhile. */
-export async function replaceSignature(sql: Queryable, old: SignedCheckpoint, signed: SignedCheckpoint): Promise<void> {
-  await sql`update checkpoints set signed = ${JSON.stringify(signed)}::text::jsonb where signed = ${JSON.stringify(old)}::text::jsonb`;
+/** The public key that has sealed this database, if any has. */
+export async function readSigner(sql: Queryable): Promise<string | null> {
+  const [{ signer }] = await sql<[{ signer: string | null }]>`select signer from seal_state`;
+  return signer;
+}
+
+/** Signs every kept checkpoint again. The new epoch voids whatever a running sealer is about to commit. */
+export async function changeSigner(
+  sql: Queryable,
+  signer: string,
+  sign: (checkpoint: SignedCheckpoint) => SignedCheckpoint,
+): Promise<void> {
+  await sql`begin`;
+  await sql`update seal_state set signer = ${signer}, epoch = epoch + 1`;
+  for (const old of await readCheckpoints(sql))
+    await sql`update checkpoints set signed = ${JSON.stringify(sign(old))}::text::jsonb where height = ${old.height}`;
+  await sql`commit`;
 }
 
 /** The statements that move the seal to `height`, and drop what only checkpoints below `oldestKept` need. */
-export function advanceSeal(sql: Queryable, height: number, oldestKept: number) {
+export function advanceSeal(sql: Queryable, height: number, oldestKept: number, signer: string) {
   return [
     sql`delete from checkpoints where height < ${oldestKept}`,
     sql`
       delete from account_states old using account_states newer
       where newer.height > (select pruned_through from seal_state) and newer.height <= ${oldestKept}
         and old.account_id = newer.account_id and old.height < newer.height`,
-    sql`update seal_state set height = ${height}, pruned_through = greatest(pruned_through, ${oldestKept})`,
+    sql`update seal_state set height = ${height}, signer = ${signer}, pruned_through = greatest(pruned_through, ${oldestKept})`,
   ];
 }
 

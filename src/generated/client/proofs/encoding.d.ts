@@ -9,3 +9,5 @@ export declare function requirePlainFields<Event extends WalletEvent>(event: Eve
 export declare function extendChain(head: string, encodedEvent: string, hash: Hash): string;
 /** `times` has each block's time in Unix seconds. */
 export declare function segmentDigest(firstBlock: number, times: readonly number[], encodedEvents: readonly string[], hash: Hash): string;
+/** What a segment's digest has on either side of its events. */
+export declare function segmentFrame(firstBlock: number, times: readonly number[]): [before: string, after: string];

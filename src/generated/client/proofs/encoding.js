@@ -34,5 +34,10 @@ export function extendChain(head, encodedEvent, hash) {
 }
 /** `times` has each block's time in Unix seconds. */
 export function segmentDigest(firstBlock, times, encodedEvents, hash) {
-    return hash(`segment:[${firstBlock},${JSON.stringify(times)},[${encodedEvents.join()}]]`);
+    const [before, after] = segmentFrame(firstBlock, times);
+    return hash(before + encodedEvents.join() + after);
+}
+/** What a segment's digest has on either side of its events. */
+export function segmentFrame(firstBlock, times) {
+    return [`segment:[${firstBlock},${JSON.stringify(times)},[`, "]]"];
 }
