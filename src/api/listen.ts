@@ -14,6 +14,7 @@ export interface Listener extends AsyncDisposable {
 }
 
 const DRAIN_MS = 5000;
+const BLURTD_WEBSOCKET_PORT = 8090;
 
 export function urlOf({ host, port }: ListenAddress): string {
   const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
@@ -22,7 +23,9 @@ export function urlOf({ host, port }: ListenAddress): string {
 
 export function cannotListen({ host, port }: ListenAddress, setting: string, error: unknown): FatalError {
   const inUse = (error as { code?: string }).code === "EADDRINUSE";
-  const cause = inUse ? "the port is already in use" : messageOf(error);
+  const holder =
+    port === BLURTD_WEBSOCKET_PORT ? ", probably by blurtd's WebSocket endpoint (webserver-ws-endpoint)" : "";
+  const cause = inUse ? `the port is already in use${holder}` : messageOf(error);
   return new FatalError(`cannot listen on ${host}:${port}: ${cause}; change ${setting}`);
 }
 

@@ -17,7 +17,8 @@ export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins
   const callerOf = (request: Request): Caller => callers.get(request) as Caller;
   const rest = restHandler(parts.endpoints, parts);
   const v2 = ({ request }: { request: Request }) => documentation(request) ?? rest(request, callerOf(request));
-  const app = new Elysia()
+  // By default Elysia looks for the path only after a host name of four letters.
+  const app = new Elysia({ handler: { standardHostname: false } })
     // Elysia's own answer would show the error's message.
     .onError(({ code }) =>
       code === "NOT_FOUND"

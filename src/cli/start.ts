@@ -1,4 +1,6 @@
 import { requireNodeUrls } from "../config/settings.ts";
+import { migrate } from "../store/migrate.ts";
+import { unlessAborted } from "../waiting.ts";
 import { runApi } from "./api.ts";
 import { type Context, together } from "./context.ts";
 import { openDatabase } from "./database.ts";
@@ -7,5 +9,9 @@ import { runIndexer } from "./indexer.ts";
 export async function startCommand(context: Context): Promise<void> {
   requireNodeUrls(context.settings);
   await using database = await openDatabase(context, ["writer", "reader"], { mayInstall: true });
+  // Before the API looks at the schema. If it fails, the indexer says why and tries again.
+  const migrated = migrate(database.writer, context.settings.INDEXER_DATABASE_TIMEOUT_MS);
+  await unlessAborted(migrated, context.signal).catch(() => {});
+  if (context.signal.aborted) return;
   await together(context, [(part) => runIndexer(part, database.writer), (part) => runApi(part, database.reader)]);
 }

@@ -22,3 +22,24 @@ tests:
         exp_alerts:
           - exp_labels: { severity: page, job: wallet-api, instance: stuck }
             exp_annotations: { summary: "The API's data is old, and is not catching up" }
+  - name: requests that take 0.25 to 0.5 s are not slow
+    interval: 1m
+    input_series:
+      - { series: 'wallet_api_request_seconds_bucket{le="0.25"}', values: "0+900x30" }
+      - { series: 'wallet_api_request_seconds_bucket{le="0.5"}', values: "0+1000x30" }
+      - { series: 'wallet_api_request_seconds_bucket{le="1"}', values: "0+1000x30" }
+      - { series: 'wallet_api_request_seconds_bucket{le="+Inf"}', values: "0+1000x30" }
+    alert_rule_test:
+      - { eval_time: 25m, alertname: WalletApiSlow, exp_alerts: [] }
+  - name: two requests in a hundred over half a second are
+    interval: 1m
+    input_series:
+      - { series: 'wallet_api_request_seconds_bucket{le="0.5"}', values: "0+980x30" }
+      - { series: 'wallet_api_request_seconds_bucket{le="1"}', values: "0+1000x30" }
+      - { series: 'wallet_api_request_seconds_bucket{le="+Inf"}', values: "0+1000x30" }
+    alert_rule_test:
+      - eval_time: 25m
+        alertname: WalletApiSlow
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations: { summary: One request in a hundred takes over half a second }

@@ -44,6 +44,18 @@ test("the roles export true values, and every metric that an alert reads", async
   expect(await scrape(api)).toContain("wallet_database_up 0");
 });
 
+test("a latency alert's threshold is the edge of a bucket, so that it never fires on an estimate", async () => {
+  const api = await startApi(await createDatabase(), { WALLET_API_METRICS_ADDR: "127.0.0.1:0" });
+  await api.call("get_status");
+  const text = await scrape(api);
+  const quantiles = ALERTS.filter(({ expr }) => expr.includes("histogram_quantile"));
+  expect(quantiles).not.toBeEmpty();
+  for (const { expr } of quantiles) {
+    const [, metric, threshold] = /(wallet_\w+_bucket).*> ([\d.]+)$/.exec(expr);
+    expect(text).toContain(`${metric}{le="${threshold}"`);
+  }
+});
+
 test("the runbook explains every alert", async () => {
   const runbook = await Bun.file(join(ROOT, "docs/runbook.md")).text();
   expect(ALERTS.map(({ alert }) => alert).filter((name) => !runbook.includes(name))).toEqual([]);
