@@ -50,6 +50,7 @@ async function* chunksOf(ledger: Ledger, signal: AbortSignal): AsyncGenerator<st
 
 function explain(error: unknown): never {
   if (!(error instanceof RequestError)) asFatal(error);
-  const advice = error.reason === "incomplete" ? ": run the backfill, or give a later --from" : "";
-  throw new FatalError(error.message + advice);
+  if (error.reason !== "incomplete") throw new FatalError(error.message);
+  const inFlags = error.message.replace(/"(from|to)"/, "--$1");
+  throw new FatalError(`${inFlags}. WALLET_API_ALLOW_PARTIAL=true exports the part that is stored`);
 }

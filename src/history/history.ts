@@ -1,5 +1,6 @@
 import { OP_TYPES, type OpType } from "../events/operations.ts";
-import { formatTime, type Period } from "../events/time.ts";
+import { formatTime } from "../events/time.ts";
+import { readBlockTimes } from "../store/block-events.ts";
 import { readPage } from "../store/pages.ts";
 import type { Reader } from "../store/reader.ts";
 import { readRewardSums } from "../store/reward-sums.ts";
@@ -13,8 +14,9 @@ import {
   type RewardTotals,
   type Status,
 } from "./answers.ts";
+import { Completeness, type IncompleteError } from "./completeness.ts";
 import { decodeCursor, encodeCursor } from "./cursor.ts";
-import { invalid, RequestError } from "./errors.ts";
+import { invalid } from "./errors.ts";
 import { Ledger } from "./ledger.ts";
 import {
   type HistoryRequest,
@@ -34,20 +36,25 @@ export interface HistoryOptions extends PageLimits {
 
 /** What a wallet may ask. Each rule is here once, for every transport. */
 export class History {
+  private readonly completeness: Completeness;
+
   constructor(
     private readonly reader: Reader,
     private readonly options: HistoryOptions,
     private readonly headBlock: (chainId: string | null) => Promise<number | undefined>,
-  ) {}
+  ) {
+    this.completeness = new Completeness(options.allowPartial);
+  }
 
   /** `onlyType` takes the place of the request's `op_types`. */
   async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
     const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
     return this.reader.snapshot(async (sql, window) => {
+      this.completeness.requireNamedEnd(window, period);
       const items = await readPage(sql, window, { account, types, period, counterparty, before, limit: limit + 1 });
       const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;
-      if (!last) this.requireHistoryFor(period, window);
+      if (!last) this.completeness.requireStart(window, period.from);
       const next_cursor = last ? encodeCursor(account, { block: last.block_num, seq: last.block_seq }) : null;
       return { account, items, next_cursor, indexer: covered(window) };
     }, signal);
@@ -56,7 +63,8 @@ export class History {
   async totals(request: HistoryRequest, signal?: AbortSignal): Promise<RewardTotals> {
     const { account, period } = this.parseForSums(request);
     return this.reader.snapshot(async (sql, window) => {
-      this.requireHistoryFor(period, window);
+      this.completeness.requireStart(window, period.from);
+      this.completeness.requireNamedEnd(window, period);
       const totals = addUp((await readRewardSums(sql, window, account, period)).flatMap(({ parts }) => parts));
       return { account, ...describePeriod(period), totals, indexer: covered(window) };
     }, signal);
@@ -65,7 +73,8 @@ export class History {
   async series(request: HistoryRequest, signal?: AbortSignal): Promise<RewardSeries> {
     const { account, period, interval } = this.parseForSums(request);
     return this.reader.snapshot(async (sql, window) => {
-      this.requireHistoryFor(period, window);
+      this.completeness.requireStart(window, period.from);
+      this.completeness.requireNamedEnd(window, period);
       const series = toSeries(await readRewardSums(sql, window, account, period, interval), interval);
       return { account, ...describePeriod(period), interval, series, indexer: covered(window) };
     }, signal);
@@ -75,13 +84,19 @@ export class History {
   async openLedger(request: HistoryRequest, signal?: AbortSignal): Promise<Ledger> {
     const { account, period, counterparty } = this.parse(request);
     const types = parseOpTypes(request.op_types, OP_TYPES);
-    const window = await this.reader.snapshot(async (_, read) => read, signal);
-    this.requireHistoryFor(period, window);
-    return new Ledger(
-      this.reader,
-      { first: window.first, last: window.irreversible },
-      { account, period, counterparty, types },
-    );
+    const blocks = await this.reader.snapshot(async (sql, window) => {
+      const { first, irreversible: last } = window;
+      const [lastTime = 0] = first > 0 && last >= first ? await readBlockTimes(sql, { first: last, last }) : [];
+      try {
+        this.completeness.requireStart(window, period.from);
+        // Also without a `to`: nobody checks a file for lag.
+        this.completeness.requireEnd(lastTime, period.to);
+      } catch (error) {
+        throw (error as IncompleteError).explained();
+      }
+      return { first, last };
+    }, signal);
+    return new Ledger(this.reader, blocks, { account, period, counterparty, types });
   }
 
   async status(signal?: AbortSignal): Promise<Status> {
@@ -115,12 +130,6 @@ export class History {
     if (request.counterparty != null)
       throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
     return this.parse(request);
-  }
-
-  /** Older wallets ignore `first_block`, so a part of the history must never pass for all of it. */
-  private requireHistoryFor(period: Period, window: Window): void {
-    const reachesBack = window.first === 1 || (window.first > 1 && period.from >= window.firstTime);
-    if (!reachesBack && !this.options.allowPartial) throw new RequestError("incomplete", "history incomplete");
   }
 }
 

@@ -27,12 +27,16 @@ export function button(label: string, onClick: () => void): HTMLElement {
   return made;
 }
 
+export function isIncomplete(error: unknown): boolean {
+  return (error as Error).message.includes("history incomplete");
+}
+
 /** A mistake in the search is the user's to mend; anything else may pass. */
 export function problem(error: unknown, retry: () => void): HTMLElement[] {
   const { code, message } = error as { code?: number; message: string };
   const say = (text: string): HTMLElement => element("p", { class: "error", role: "alert" }, text);
-  if (message.startsWith("invalid date range"))
-    return [say("These dates are too far apart. Choose a year or less, or leave one empty.")];
+  if (isIncomplete(error))
+    return [say("The index does not cover all of these dates. Choose dates within it."), button("Try again", retry)];
   if (code === -32602) return [say(`${message.charAt(0).toUpperCase()}${message.slice(1)}.`)];
   return [say(`The indexer could not answer: ${message}.`), button("Try again", retry)];
 }

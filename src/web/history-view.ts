@@ -1,7 +1,7 @@
 import type { Effect, Params, WalletEvent, WalletHistoryClient } from "../client/index.ts";
 import { toEvent } from "../client/operator.ts";
 import { dependsOnFill, effectOf, isOwnPowerDown, isSecondSideOfOwn, routedAway } from "../events/effects.ts";
-import { button, byId, element, note, problem } from "./dom.ts";
+import { button, byId, element, isIncomplete, note, problem } from "./dom.ts";
 import { patientFetch } from "./patient-fetch.ts";
 import type { Verification } from "./verification.ts";
 import { EFFECT_LABELS, quantity, readableTime, sentenceFor } from "./wording.ts";
@@ -37,7 +37,7 @@ export async function showHistory(
     state.replaceChildren(cursor ? button("Show older", older) : note(ending));
   } catch (error) {
     if (superseded.aborted) return;
-    byId("export").hidden = (error as { code?: number }).code === -32602;
+    byId("export").hidden = (error as { code?: number }).code === -32602 || isIncomplete(error);
     state.replaceChildren(...problem(error, () => showHistory(client, params, verification, superseded)));
   }
 }

@@ -1,5 +1,5 @@
-import { WalletHistoryClient } from "../client/index.ts";
-import { formatDuration } from "../events/time.ts";
+import { type Params, WalletHistoryClient } from "../client/index.ts";
+import { formatDuration, formatTime, secondsOf } from "../events/time.ts";
 import { byId, element } from "./dom.ts";
 import { showHistory } from "./history-view.ts";
 import { patientFetch } from "./patient-fetch.ts";
@@ -17,16 +17,16 @@ const form = byId<HTMLFormElement>("search");
 const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;
 let shown = new AbortController();
 
-/** Returns where the history starts, if that is not the start of the chain. */
-async function showFreshness(): Promise<string | undefined> {
+/** Returns where the history starts, if after the chain does, and where it ends, if well before now. */
+async function showFreshness(): Promise<{ earliest?: string; latest?: string }> {
   const line = byId("freshness");
   const warning = (text: string): HTMLElement => element("span", { class: "warning" }, text);
   const status = await client.getStatus().catch(() => undefined);
   if (!status?.indexed_block) {
     line.replaceChildren(warning(status ? "Nothing is indexed yet." : "The indexer does not answer."));
-    return undefined;
+    return {};
   }
-  const { indexed_block, lag_seconds, complete, first_time = "" } = status;
+  const { indexed_block, indexed_time, lag_seconds, complete, first_time = "" } = status;
   const age = `Up to block ${indexed_block.toLocaleString("en")}, ${formatDuration(lag_seconds)} ago. `;
   line.replaceChildren(
     lag_seconds > STALE_SECONDS ? warning(`${age}Newer events are missing. `) : age,
@@ -34,7 +34,28 @@ async function showFreshness(): Promise<string | undefined> {
       ? "Complete from the start of the chain."
       : warning(`History, totals and exports reach back only to ${readableTime(first_time)}.`),
   );
-  return complete ? undefined : first_time;
+  return {
+    earliest: complete ? undefined : first_time,
+    latest: lag_seconds > STALE_SECONDS ? indexed_time : undefined,
+  };
+}
+
+async function offerExport(params: Params, latest: string | undefined, superseded: AbortSignal): Promise<void> {
+  const link = byId<HTMLAnchorElement>("export");
+  // An index that is behind refuses an export with no end, so the link names the end that there is.
+  const end = params.to ? undefined : latest;
+  const { account, from } = params;
+  const to = end ? formatTime(secondsOf(end) + 1) : params.to;
+  link.href = exportUrl({ ...params, to });
+  link.textContent = end ? `Export CSV up to ${readableTime(end)}` : "Export CSV";
+  if (!from || !to) return;
+  // The client splits a period that is longer than the server takes, which one download cannot do.
+  const reply = await patientFetch(`v2/wallet/history?${new URLSearchParams({ account, from, to, limit: "1" })}`)
+    .then((response) => response.json())
+    .catch(() => undefined);
+  if (superseded.aborted || !reply?.error?.message.startsWith("invalid date range")) return;
+  link.removeAttribute("href");
+  link.textContent = "To export, choose a shorter period";
 }
 
 async function show(): Promise<void> {
@@ -46,13 +67,13 @@ async function show(): Promise<void> {
   document.title = `${search.account && `${search.account} · `}Blurt wallet history`;
   byId("welcome").hidden = Boolean(search.account);
   byId("results").hidden = !search.account;
-  const earliest = await showFreshness();
+  const { earliest, latest } = await showFreshness();
   if (signal.aborted || !search.account) return;
   byId("export").hidden = false;
   const params = toParams(search, earliest);
-  byId<HTMLAnchorElement>("export").href = exportUrl(params);
   const verification = new Verification(indexerUrl, search.key, params, signal);
   await Promise.all([
+    offerExport(params, latest, signal),
     showRewards(client, params, search.interval, signal),
     showHistory(client, params, verification, signal),
   ]);

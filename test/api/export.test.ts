@@ -9,9 +9,12 @@ import { blocksOf, chainWith, curation, databaseWith, openWriter, recordedChain,
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS } from "../support/oracle.ts";
-import { startApi } from "../support/services.ts";
+import { startApi as startStrictApi } from "../support/services.ts";
 import { rejection, until } from "../support/tools.ts";
 
+// These chains end years ago. What an index that is behind refuses is in completeness.test.ts.
+const PARTIAL = { WALLET_API_ALLOW_PARTIAL: "true" };
+const startApi = (database, env = {}) => startStrictApi(database, { ...PARTIAL, ...env });
 const rowsIn = (text) => parse(text, { columns: true, bom: true });
 const download = async (api, query) => rowsIn(await (await fetch(`${api.url}/export.csv?${query}`)).text());
 const units = (rows) =>
@@ -94,11 +97,19 @@ test("a memo never starts a cell as a formula, and is otherwise kept", async () 
 });
 
 test("filters apply, and a bad or unanswerable request gets an error and no file", async () => {
-  const api = await startApi(await databaseWith(await recordedChain(), [[60, 321]]));
-  const filter = { account: "alice", from: "2020-07-05T02:00:00+02:00", op_types: ["author_reward", "transfer"] };
-  expect(await download(api, `account=Alice&from=${filter.from}&to=&op_types=author_reward,transfer`)).toHaveLength(
-    (await api.history(filter)).length,
-  );
+  const api = await startStrictApi(await databaseWith(await recordedChain(), [[60, 321]]));
+  const filter = {
+    account: "alice",
+    from: "2020-07-05T02:00:00+02:00",
+    to: "2020-08-10",
+    op_types: ["author_reward", "transfer"],
+  };
+  expect(
+    await download(
+      api,
+      `account=Alice&from=${filter.from}&to=${filter.to}&counterparty=&op_types=author_reward,transfer`,
+    ),
+  ).toHaveLength((await api.history(filter)).length);
   for (const [query, status] of [
     ["account=alice", 503],
     ["", 400],
@@ -142,7 +153,7 @@ test("a failure in mid-export breaks the download, and leaves the command no fil
   const response = await fetch(`${(await startApi(database)).url}/export.csv?account=ann`).catch((error) => error);
   expect(response instanceof Error ? response : await rejection(response.text())).toBeInstanceOf(Error);
   const cwd = temporaryDirectory();
-  expect(await runCommand(["export", "ann", "-o", "ann.csv"], database.env, cwd)).toMatchObject({
+  expect(await runCommand(["export", "ann", "-o", "ann.csv"], { ...database.env, ...PARTIAL }, cwd)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("not complete"),
   });
@@ -152,8 +163,10 @@ test("a failure in mid-export breaks the download, and leaves the command no fil
 test("the command writes the same CSV, to a pipe or a file", async () => {
   const [database, cwd] = [await databaseWith(long(25)), temporaryDirectory()];
   const served = await download(await startApi(database), "account=ann");
-  expect(rowsIn((await runCommand(["export", "--account", "@Ann"], database.env)).stdout)).toEqual(served);
-  await runCommand(["export", "ann", "--output", "ann.csv"], database.env, cwd);
+  expect(rowsIn((await runCommand(["export", "--account", "@Ann"], { ...database.env, ...PARTIAL })).stdout)).toEqual(
+    served,
+  );
+  await runCommand(["export", "ann", "--output", "ann.csv"], { ...database.env, ...PARTIAL }, cwd);
   expect(rowsIn(await Bun.file(`${cwd}/ann.csv`).text())).toEqual(served);
 });
 

@@ -59,7 +59,7 @@ test.skipIf(!HAS_NGINX)("preflights are answered, and the page, exports and /hea
   expect(await (await fetch(url, { headers: { accept: "text/html" } })).text()).toContain(
     "<title>Blurt wallet history",
   );
-  expect(await (await fetch(`${url}/export.csv?account=user-1`)).text()).toContain("last_row");
+  expect(await (await fetch(`${url}/export.csv?account=user-1&to=2020-07-04T00:01:00Z`)).text()).toContain("last_row");
   expect(await (await fetch(`${url}/health`)).json()).toEqual({ ok: true });
 });
 

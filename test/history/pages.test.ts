@@ -93,7 +93,7 @@ test("a transfer behind 5,000 rewards is on the first page of transfers", async 
 test("3,000 rewards of 0.000001 VESTS in a week, and one a second before it, total exactly 0.003000", async () => {
   const week = GENESIS_TIME + 10 * DAY;
   const contents = Array(3002).fill({ virtual: [curation("alice")] });
-  const chain = chainWith(3001, contents, { timeOf: (number) => (number < 2 ? week - 1 : week + (number - 2) * 200) });
+  const chain = chainWith(3030, contents, { timeOf: (number) => (number < 2 ? week - 1 : week + (number - 2) * 200) });
   const api = await startApi(await databaseWith(chain));
   expect(await api.call("get_reward_totals", { account: "alice", from: "2020-07-14", to: "2020-07-21" })).toMatchObject(
     {

@@ -21,6 +21,7 @@ test("a series over any period is its events, added up by UTC day, week or month
       [1, 500],
       [503, 600],
     ]),
+    { WALLET_API_ALLOW_PARTIAL: "true" },
   );
   const time = fc.integer({ min: START, max: START + 17_000 * 600 });
   await fc.assert(

@@ -114,8 +114,24 @@ browserTest(
       "Powered down 3.000000 VESTS to 3.000 BLURT, and routed 7.000000 VESTS to others",
     );
     expect(await page.getByText("Notice only").count()).toBe(20);
-    await page.goto(`${api.url}/?account=ann&from=2020-01-01&to=2022-01-01`);
-    await page.locator("#history-state").getByText("leave one empty").waitFor();
+    await page.goto(`${api.url}/?account=ann&from=2018-01-01&to=2020-07-04T00:05:00Z`);
+    await page.getByText("To export, choose a shorter period").waitFor();
+    expect(await page.getByText("Export CSV").isVisible()).toBe(false);
+  },
+);
+
+browserTest(
+  "an index that is behind shows no totals for dates past its end, and names the end of an export",
+  async () => {
+    const api = await startApi(await databaseWith(chain));
+    const { page } = await openPage();
+    await page.goto(`${api.url}/?account=ann`);
+    const link = page.getByText("Export CSV up to 2024-03-09 12:00");
+    const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
+    expect((await Bun.file(await download.path()).text()).trim().split("\r\n")).toHaveLength(65);
+    await page.goto(`${api.url}/?account=ann&from=2024-01-01&to=2024-12-31`);
+    for (const part of ["#rewards-body", "#history-state"])
+      await page.locator(part).getByText("does not cover").waitFor();
     expect(await page.getByText("Export CSV").isVisible()).toBe(false);
   },
 );

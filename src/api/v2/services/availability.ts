@@ -8,6 +8,7 @@ import {
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
 import { parseTransactionId, readRanges, servedRange } from "../../../history/blocks.ts";
+import type { Completeness } from "../../../history/completeness.ts";
 import { invalid, RequestError } from "../../../history/errors.ts";
 import { parseAccount, parseOpTypes, required, selectOne, splitList } from "../../../history/request.ts";
 import { formatStreamId, type Streams } from "../../../history/streams.ts";
@@ -36,10 +37,14 @@ const eventMessage = once((event: WalletEvent) =>
   }),
 );
 
-export function availabilityService(reader: Reader, streams: Streams): Implementation<typeof AvailabilityService> {
+export function availabilityService(
+  reader: Reader,
+  streams: Streams,
+  completeness: Completeness,
+): Implementation<typeof AvailabilityService> {
   const blocksOf = (ranges: { from?: number; to?: number }[], signal: AbortSignal) =>
     reader.snapshot(async (sql, window) => {
-      const blocks = await readRanges(sql, window, ranges);
+      const blocks = await readRanges(sql, completeness, window, ranges);
       return { blocks: blocks.map((block) => renderBlock(block, block.number <= window.irreversible)) };
     }, signal);
 
@@ -56,11 +61,17 @@ export function availabilityService(reader: Reader, streams: Streams): Implement
         const events: IndexedEvent[] =
           height === undefined
             ? await readTransaction(sql, window, parseTransactionId(id as string))
-            : (await readBlockEvents(sql, servedRange(window, height, height))).filter(
+            : (await readBlockEvents(sql, servedRange(completeness, window, height, height))).filter(
                 (event) => event.trx_in_block === index,
               );
         const [first] = events;
-        if (!first) throw new RequestError("not-found", "no wallet event of that transaction is served");
+        if (!first) {
+          if (height === undefined) completeness.requireWhole(window);
+          throw new RequestError(
+            "not-found",
+            `no wallet event of that transaction is served, up to block ${window.last}`,
+          );
+        }
         return {
           id: first.trx_id ?? "",
           height: BigInt(first.block_num),

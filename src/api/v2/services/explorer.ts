@@ -1,8 +1,9 @@
 import { type Block, TRANSACTION_ID } from "../../../events/event.ts";
 import { contains } from "../../../events/ranges.ts";
-import { DAY_SECONDS, formatTime, HOUR_SECONDS, type Period } from "../../../events/time.ts";
+import { ALL_TIME, DAY_SECONDS, formatTime, HOUR_SECONDS, type Period } from "../../../events/time.ts";
 import type { ExplorerService, GetHistogramRequest } from "../../../generated/v2/wallet/v2/explorer_pb.ts";
 import { servedRange } from "../../../history/blocks.ts";
+import type { Completeness } from "../../../history/completeness.ts";
 import { invalid } from "../../../history/errors.ts";
 import { parseLimit, parsePeriod, required } from "../../../history/request.ts";
 import { readStoredBlocks, readTransaction } from "../../../store/block-events.ts";
@@ -30,23 +31,29 @@ function parseHistogram(request: GetHistogramRequest, lastTime: number): Period 
   return { from, to, step };
 }
 
-export function explorerService(reader: Reader): Implementation<typeof ExplorerService> {
+export function explorerService(reader: Reader, completeness: Completeness): Implementation<typeof ExplorerService> {
   return {
     getLatestBlocks: ({ limit, height }, signal) =>
       reader.snapshot(async (sql, window) => {
         const [count, last] = [parseLimit(limit, LIST_LIMITS), height ?? window.last];
+        // A list that is short says that the chain begins there.
+        if (last - count + 1 < window.first || window.first === 0) completeness.requireStart(window);
         if (height === undefined && last === 0) return {};
-        const range = servedRange(window, Math.min(last, Math.max(window.first, last - count + 1)), last);
+        const range = servedRange(completeness, window, Math.min(last, Math.max(window.first, last - count + 1)), last);
         return { blocks: (await readStoredBlocks(sql, range)).reverse().map(summarize) };
       }, signal),
 
     getLatestTransfers: ({ limit }, signal) =>
       reader.snapshot(async (sql, window) => {
-        return { transfers: (await readLatestTransfers(sql, window, parseLimit(limit, LIST_LIMITS))).map(renderEvent) };
+        const count = parseLimit(limit, LIST_LIMITS);
+        const transfers = await readLatestTransfers(sql, window, count);
+        if (transfers.length < count) completeness.requireStart(window);
+        return { transfers: transfers.map(renderEvent) };
       }, signal),
 
     getSummary: (_, signal) =>
       reader.snapshot(async (sql, window) => {
+        completeness.requireStart(window);
         if (window.last === 0) return {};
         const [[latest], events, lastDay] = await Promise.all([
           readStoredBlocks(sql, { first: window.last, last: window.last }),
@@ -64,6 +71,8 @@ export function explorerService(reader: Reader): Implementation<typeof ExplorerS
     getHistogram: (request, signal) =>
       reader.snapshot(async (sql, window) => {
         const { step, ...period } = parseHistogram(request, window.lastTime);
+        completeness.requireStart(window, period.from);
+        completeness.requireNamedEnd(window, request.to === undefined ? ALL_TIME : period);
         if (window.last === 0) return {};
         const counts = Map.groupBy(await countEvents(sql, window, period, step), (count) => count.start);
         const points = [];
@@ -76,16 +85,22 @@ export function explorerService(reader: Reader): Implementation<typeof ExplorerS
     search: (request, signal) =>
       reader.snapshot(async (sql, window) => {
         const query = required("query", request.query?.trim().toLowerCase().replace(/^[@#]/, "") || undefined);
-        const height = /^\d[\d,]*$/.test(query) ? Number(query.replaceAll(",", "")) : 0;
-        const [event] = TRANSACTION_ID.test(query) ? await readTransaction(sql, window, query) : [];
-        return {
-          accounts: /^[a-z0-9.-]{1,16}$/.test(query) ? await findAccounts(sql, query, LIST_LIMITS.defaultLimit) : [],
-          blocks:
-            height > 0 && contains(window, height)
-              ? (await readStoredBlocks(sql, { first: height, last: height })).map(summarize)
-              : [],
-          transactions: event ? [{ id: query, height: BigInt(event.block_num) }] : [],
-        };
+        if (TRANSACTION_ID.test(query)) {
+          const [event] = await readTransaction(sql, window, query);
+          if (!event) completeness.requireWhole(window);
+          return { transactions: event ? [{ id: query, height: BigInt(event.block_num) }] : [] };
+        }
+        if (/^\d[\d,]*$/.test(query)) {
+          const height = Number(query.replaceAll(",", ""));
+          completeness.requireBlock(window, height);
+          if (height === 0 || !contains(window, height)) return {};
+          return { blocks: (await readStoredBlocks(sql, { first: height, last: height })).map(summarize) };
+        }
+        if (!/^[a-z0-9.-]{1,16}$/.test(query)) return {};
+        const accounts = await findAccounts(sql, query, LIST_LIMITS.defaultLimit);
+        // A short list that lacks the very name says that there is no such account.
+        if (accounts[0] !== query && accounts.length < LIST_LIMITS.defaultLimit) completeness.requireWhole(window);
+        return { accounts };
       }, signal),
   };
 }

@@ -1,6 +1,7 @@
 import type { HeadWatch, SeenHead } from "../../../chain/head-watch.ts";
 import { historyOptions } from "../../../config/limits.ts";
 import type { Settings } from "../../../config/schema.ts";
+import { Completeness } from "../../../history/completeness.ts";
 import { RequestError } from "../../../history/errors.ts";
 import type { History } from "../../../history/history.ts";
 import { Proofs } from "../../../history/proofs.ts";
@@ -33,14 +34,15 @@ export function apiServices({ settings, reader, history, streams, heads }: Sourc
     throw new RequestError("unavailable", "no node answers");
   }
 
+  const completeness = new Completeness(settings.WALLET_API_ALLOW_PARTIAL);
   const proofs = new Proofs(reader);
   return {
     WalletService: walletService(history),
     StatusService: statusService(history, reader),
     TokenService: tokenService(upstream),
-    NodeService: nodeService(reader, upstream),
-    AvailabilityService: availabilityService(reader, streams),
-    ExplorerService: explorerService(reader),
+    NodeService: nodeService(reader, completeness, upstream),
+    AvailabilityService: availabilityService(reader, streams, completeness),
+    ExplorerService: explorerService(reader, completeness),
     MerklizedStateService: merklizedStateService(proofs),
     RewardStateService: rewardStateService(proofs),
     StateSignatureService: stateSignatureService(proofs),

@@ -2,6 +2,7 @@ import type { SeenHead } from "../../../chain/head-watch.ts";
 import { countBlocks } from "../../../events/ranges.ts";
 import type { NodeService } from "../../../generated/v2/wallet/v2/node_pb.ts";
 import { servedRange } from "../../../history/blocks.ts";
+import type { Completeness } from "../../../history/completeness.ts";
 import { countEvents } from "../../../store/event-counts.ts";
 import { readOverview } from "../../../store/overview.ts";
 import type { Reader } from "../../../store/reader.ts";
@@ -12,6 +13,7 @@ const MAX_RANGES = 1000;
 
 export function nodeService(
   reader: Reader,
+  completeness: Completeness,
   upstream: (signal: AbortSignal) => Promise<SeenHead>,
 ): Implementation<typeof NodeService> {
   return {
@@ -35,7 +37,8 @@ export function nodeService(
     },
     getEventCount: ({ from, to }, signal) =>
       reader.snapshot(async (sql, window) => {
-        const range = servedRange(window, from ?? window.first, to ?? Math.max(window.last, from ?? 0));
+        if (window.last === 0) completeness.requireStart(window);
+        const range = servedRange(completeness, window, from ?? window.first, to ?? Math.max(window.last, from ?? 0));
         return { range: renderRange(range), events: renderCounts(await countEvents(sql, range)) };
       }, signal),
     async getUpstream(_, signal) {
