@@ -5,7 +5,7 @@ import { RequestError } from "../history/errors.ts";
 import { Proofs } from "../history/proofs.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openReader } from "./database.ts";
-import { operatorsAt } from "./trust.ts";
+import { operatorsAt } from "./peers.ts";
 
 export async function auditPeerCommand(context: Context, url: string): Promise<void> {
   const [peer] = operatorsAt([url], context.settings.BACKFILL_RPC_TIMEOUT_MS) as [Operator];

@@ -28,7 +28,7 @@ export interface AuditFlags {
 export async function auditCommand(context: Context, flags: AuditFlags): Promise<void> {
   const { settings, log, signal } = context;
   const urls = requireNodeUrls(settings);
-  await using database = await openDatabase(context, ["writer"]);
+  await using database = await openDatabase(context, ["writer"], { mustExist: true });
   await using ingestion = openIngestion(context, database.writer, {
     urls,
     timeoutMs: settings.BACKFILL_RPC_TIMEOUT_MS,

@@ -11,7 +11,7 @@ import { BlockWriter } from "../store/writer.ts";
 import { ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
-import { guardedPeerTransport } from "./peers.ts";
+import { peerTransport } from "./peers.ts";
 import { requireTrust } from "./trust.ts";
 
 export async function catchupCommand(context: Context): Promise<void> {
@@ -19,7 +19,7 @@ export async function catchupCommand(context: Context): Promise<void> {
   const trust = requireTrust(settings);
   if (!settings.CATCHUP_PEER_URLS)
     throw new FatalError("CATCHUP_PEER_URLS is not set: give it the URL of each peer's API");
-  const transport = guardedPeerTransport(settings.BACKFILL_RPC_TIMEOUT_MS);
+  const transport = peerTransport(settings.BACKFILL_RPC_TIMEOUT_MS);
   const peers = settings.CATCHUP_PEER_URLS.map((url) => new Operator(url, transport));
   const { checkpoint, signers, stale, notes } = await findAgreement(peers, trust).catch((error) => {
     throw new FatalError(messageOf(error));

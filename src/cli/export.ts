@@ -22,9 +22,7 @@ export async function exportCommand(
 ): Promise<void> {
   const { settings, signal, log } = context;
   await using database = await openReader(context);
-  // The cap on a period protects a public service, not its operator.
-  const options = { ...historyOptions(settings), maxRangeDays: Number.POSITIVE_INFINITY };
-  const history = new History(database.reader, options, async () => undefined);
+  const history = new History(database.reader, historyOptions(settings), async () => undefined);
   const ledger = await history.openLedger({ ...request, op_types: splitList([opTypes]) }, signal).catch(explain);
   // The file gets its name only once it is whole.
   const draft = output && `${output}.${process.pid}.partial`;

@@ -46,7 +46,7 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     onCaughtUp,
     onPrepared: prepared.resolve,
   };
-  const sealing = optionalSealing(settings, log);
+  const sealing = optionalSealing(settings);
   const tail = new Tail(ingestion, options, log);
   await using liveness =
     settings.INDEXER_HEALTH_ADDR && serveLiveness(settings.INDEXER_HEALTH_ADDR, tail, options.maxStallMs);

@@ -87,12 +87,12 @@ command("export", "Write an account's history as CSV.", ["Database"])
     const { exportCommand } = await import("./export.ts");
     await runCommand((context) => exportCommand(context, { account, ...flags }), process.stderr);
   });
-command("seal", "Seal what is stored, and exit. The indexer does this as it goes.", ["Database", "Sealing"]).action(
-  async () => {
+command("seal", "Seal what is stored, and exit. The indexer does this as it goes.", ["Database", "Sealing"])
+  .option("--change-key", "sign with another key than before; every verifier must then trust the new one")
+  .action(async (flags) => {
     const { sealCommand } = await import("./seal.ts");
-    await runCommand((context) => sealCommand(context));
-  },
-);
+    await runCommand((context) => sealCommand(context, flags));
+  });
 command("verify", "Check an account's history against signed checkpoints. Exits 1 if that fails.", ["Trust"])
   .argument("<account>", "whose history")
   .requiredOption("--url <url>", "an operator's API; once for each", (typed, urls: string[] = []) => [

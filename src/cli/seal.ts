@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { Settings } from "../config/schema.ts";
 import { runSealing, type SealingOptions } from "../ingest/seal/sealing.ts";
-import type { Logger } from "../log.ts";
 import { migrate } from "../store/migrate.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openDatabase } from "./database.ts";
@@ -17,10 +16,9 @@ export async function sealCommand(context: Context, { changeKey }: SealFlags = {
 }
 
 /** For the indexer, which seals as it goes unless that is turned off. */
-export function optionalSealing(settings: Settings, log: Logger): SealingOptions | undefined {
-  if (settings.PROOF_SEALING) return { ...sealingOptions(settings), pollIntervalMs: settings.INDEXER_POLL_INTERVAL_MS };
-  log.debug("PROOF_SEALING is off");
-  return undefined;
+export function optionalSealing(settings: Settings): SealingOptions | undefined {
+  if (!settings.PROOF_SEALING) return undefined;
+  return { ...sealingOptions(settings), pollIntervalMs: settings.INDEXER_POLL_INTERVAL_MS };
 }
 
 function sealingOptions(settings: Settings): SealingOptions {

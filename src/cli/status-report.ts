@@ -4,7 +4,7 @@ import { readChainId, readHead } from "../chain/status.ts";
 import { messageOf } from "../errors.ts";
 import type { BlockRange } from "../events/event.ts";
 import { countBlocks, gapsIn } from "../events/ranges.ts";
-import { BLOCK_SECONDS, formatTime } from "../events/time.ts";
+import { BLOCK_SECONDS, formatTime, MAX_LAG_SECONDS } from "../events/time.ts";
 import { readCoverage } from "../store/coverage.ts";
 import { type Overview, readOverview, readTableSizes } from "../store/overview.ts";
 import type { Reader } from "../store/reader.ts";
@@ -13,7 +13,6 @@ import { asFatal } from "./database.ts";
 import { measureRate } from "./loading-rate.ts";
 
 const NODE_TIMEOUT_MS = 3000;
-const BEHIND_SECONDS = 600;
 // How long to watch for a commit. A lease shows that one is coming.
 const WATCH_MS = { backfill: 10_000, tail: 3000 };
 
@@ -53,7 +52,7 @@ export async function readStatus({ settings, signal }: Context, reader: Reader):
   const nodes = await Promise.all((settings.BLURT_RPC_URL ?? []).map((url) => askNode(url, chainId)));
   const irreversible = Math.max(0, ...nodes.map((node) => (node.ok ? node.irreversible_block : 0)));
   const lag = window.last > 0 ? Math.max(0, Math.round(Date.now() / 1000 - window.lastTime)) : null;
-  const upToDate = lag !== null && Math.max(lag, (irreversible - window.last) * BLOCK_SECONDS) <= BEHIND_SECONDS;
+  const upToDate = lag !== null && Math.max(lag, (irreversible - window.last) * BLOCK_SECONDS) <= MAX_LAG_SECONDS;
   // The few blocks by which a healthy tail trails its node are not missing.
   const last = Math.max(runs.at(-1)?.last ?? 0, upToDate ? 0 : irreversible);
   const missing = gapsIn({ first: 1, last }, runs);

@@ -6,7 +6,7 @@ import type { Checkpoint } from "../proofs/checkpoint.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
 import { recallCheckpoint, rememberCheckpoint } from "./checkpoint-memory.ts";
 import type { Context } from "./context.ts";
-import { guardedPeerTransport } from "./peers.ts";
+import { peerTransport } from "./peers.ts";
 import { requireTrust } from "./trust.ts";
 
 export interface VerifyFlags {
@@ -26,7 +26,7 @@ export async function verifyCommand(
   const lastSeen = acceptChange ? undefined : await recallCheckpoint(memory);
   const verifier = new HistoryVerifier({
     ...trust,
-    ...guardedPeerTransport(settings.BACKFILL_RPC_TIMEOUT_MS),
+    ...peerTransport(settings.BACKFILL_RPC_TIMEOUT_MS),
     urls,
     lastSeen,
   });

@@ -1,11 +1,9 @@
 import type { WalletEvent } from "../events/event.ts";
 import type { OpType } from "../events/operations.ts";
-import type { Period } from "../events/time.ts";
+import { MAX_LAG_SECONDS, type Period } from "../events/time.ts";
 import type { RewardSeries, RewardTotals, Status } from "../history/answers.ts";
 import { invalid } from "../history/errors.ts";
 import type { Interval } from "../history/series.ts";
-
-const END_SLACK_SECONDS = 600;
 
 /** A request after checking. */
 export interface Query {
@@ -46,7 +44,7 @@ export interface Source {
 
 /** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
 export function endsBeyond({ to }: Period, lastTime: number, now: number, slackSeconds = 0): boolean {
-  return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(END_SLACK_SECONDS, slackSeconds);
+  return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(MAX_LAG_SECONDS, slackSeconds);
 }
 
 /** The place after these items, which followed `from`. */

@@ -164,7 +164,7 @@ export const GROUPS = {
     WALLET_API_ALLOW_PARTIAL: setting(
       flag,
       false,
-      "Answer from the stored blocks even when a request reaches back before them.",
+      "Answer from the stored blocks even when a request reaches before or after them.",
     ),
     WALLET_API_STATEMENT_TIMEOUT_MS: setting(milliseconds, 5000, "Deadline of one database query."),
     WALLET_API_DB_MAX_CONNS: setting(

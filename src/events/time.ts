@@ -1,6 +1,8 @@
 export const DAY_SECONDS = 86_400;
 export const HOUR_SECONDS = 3600;
 export const BLOCK_SECONDS = 3;
+/** An index or a node that is further behind than this is not up to date. A healthy one is always a little behind. */
+export const MAX_LAG_SECONDS = 600;
 
 const NODE_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 const TYPED_TIME =

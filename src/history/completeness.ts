@@ -1,9 +1,6 @@
-import { formatTime, type Period } from "../events/time.ts";
+import { formatTime, MAX_LAG_SECONDS, type Period } from "../events/time.ts";
 import type { Window } from "../store/window.ts";
 import { RequestError } from "./errors.ts";
-
-/** How far a period may reach past the last block: a healthy index is always a little behind. */
-export const MAX_LAG_SECONDS = 600;
 
 /** Wallets match on the message, so what to do about it is kept apart. */
 export class IncompleteError extends RequestError {

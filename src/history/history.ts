@@ -82,7 +82,8 @@ export class History {
 
   /** All matching events, of every type unless some are named, over the blocks that are irreversible now. */
   async openLedger(request: HistoryRequest, signal?: AbortSignal): Promise<Ledger> {
-    const { account, period, counterparty } = this.parse(request);
+    // An export is read a piece at a time, so its period needs no cap.
+    const { account, period, counterparty } = this.parse(request, Number.POSITIVE_INFINITY);
     const types = parseOpTypes(request.op_types, OP_TYPES);
     const blocks = await this.reader.snapshot(async (sql, window) => {
       const { first, irreversible: last } = window;
@@ -113,11 +114,11 @@ export class History {
   }
 
   /** A bad value is refused even by a method that has no use for the field. */
-  private parse(request: HistoryRequest) {
+  private parse(request: HistoryRequest, maxRangeDays = this.options.maxRangeDays) {
     const account = parseAccount(request.account);
     return {
       account,
-      period: parsePeriod(request, this.options.maxRangeDays),
+      period: parsePeriod(request, maxRangeDays),
       limit: parseLimit(request.limit, this.options),
       types: parseOpTypes(request.op_types),
       counterparty: parseCounterparty(request.counterparty),

@@ -40,22 +40,13 @@ async function showFreshness(): Promise<{ earliest?: string; latest?: string }> 
   };
 }
 
-async function offerExport(params: Params, latest: string | undefined, superseded: AbortSignal): Promise<void> {
+function offerExport(params: Params, latest: string | undefined): void {
   const link = byId<HTMLAnchorElement>("export");
   // An index that is behind refuses an export with no end, so the link names the end that there is.
   const end = params.to ? undefined : latest;
-  const { account, from } = params;
   const to = end ? formatTime(secondsOf(end) + 1) : params.to;
   link.href = exportUrl({ ...params, to });
   link.textContent = end ? `Export CSV up to ${readableTime(end)}` : "Export CSV";
-  if (!from || !to) return;
-  // The client splits a period that is longer than the server takes, which one download cannot do.
-  const reply = await patientFetch(`v2/wallet/history?${new URLSearchParams({ account, from, to, limit: "1" })}`)
-    .then((response) => response.json())
-    .catch(() => undefined);
-  if (superseded.aborted || !reply?.error?.message.startsWith("invalid date range")) return;
-  link.removeAttribute("href");
-  link.textContent = "To export, choose a shorter period";
 }
 
 async function show(): Promise<void> {
@@ -73,7 +64,7 @@ async function show(): Promise<void> {
   const params = toParams(search, earliest);
   const verification = new Verification(indexerUrl, search.key, params, signal);
   await Promise.all([
-    offerExport(params, latest, signal),
+    offerExport(params, latest),
     showRewards(client, params, search.interval, signal),
     showHistory(client, params, verification, signal),
   ]);

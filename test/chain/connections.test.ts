@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { toEndpoint } from "../../src/chain/endpoint.ts";
 import { RpcClient } from "../../src/chain/rpc.ts";
-import { operatorsAt, peerTransport } from "../../src/cli/trust.ts";
+import { operatorsAt, peerTransport } from "../../src/cli/peers.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
 import { chainWith, startNode } from "../support/chains.ts";
 import { afterTest, disposeAfterTest } from "../support/cleanup.ts";

@@ -115,8 +115,9 @@ browserTest(
     );
     expect(await page.getByText("Notice only").count()).toBe(20);
     await page.goto(`${api.url}/?account=ann&from=2018-01-01&to=2020-07-04T00:05:00Z`);
-    await page.getByText("To export, choose a shorter period").waitFor();
-    expect(await page.getByText("Export CSV").isVisible()).toBe(false);
+    await rows(page);
+    const csv = await fetch(new URL(await page.getByText("Export CSV").getAttribute("href"), api.url));
+    expect(await csv.text()).toContain("routed_out");
   },
 );
 

@@ -1,4 +1,4 @@
-/** Lets pages of the listed origins, or with "*" of any, read the answer. Credentials are never allowed. */
+/** Lets pages of the listed origins, or with "*" of any, read the answer. Cookies are never allowed. */
 export async function withCors(
   request: Request,
   allowedOrigins: readonly string[],
@@ -12,7 +12,7 @@ export async function withCors(
   response.headers.set("access-control-allow-origin", origin);
   if (preflight) {
     response.headers.set("access-control-allow-methods", "GET, POST");
-    response.headers.set("access-control-allow-headers", "content-type, last-event-id");
+    response.headers.set("access-control-allow-headers", "authorization, content-type, last-event-id");
     response.headers.set("access-control-max-age", "86400");
   }
   return response;

@@ -1,7 +1,9 @@
 import { callerOf } from "../../channel.ts";
+import { PassingError } from "../../errors.ts";
 import type { Logger } from "../../log.ts";
 import { publicKeyOf, signCheckpoint } from "../../proofs/checkpoint.ts";
 import { type DatabaseAddress, type Queryable, unlessFailure } from "../../store/connection.ts";
+import { classify } from "../../store/faults.ts";
 import { DatabaseRetry } from "../../store/retry.ts";
 import { changeSigner, readSigner } from "../../store/seals/checkpoints.ts";
 import { hasWork, readSealProgress, setSegmentBlocks } from "../../store/seals/progress.ts";
@@ -55,7 +57,9 @@ export async function runSealing(
   while (!signal.aborted) {
     // The tail reports a database that is down.
     const progress = await unlessAborted(
-      session.run(readSealProgress).catch(() => undefined),
+      session.run(readSealProgress).catch((error) => {
+        if (!(classify(error) instanceof PassingError)) throw classify(error);
+      }),
       signal,
     );
     if (progress && hasWork(progress)) await sealAll(address, options, retry, log, signal);

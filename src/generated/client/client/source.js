@@ -1,8 +1,8 @@
+import { MAX_LAG_SECONDS } from "../events/time.js";
 import { invalid } from "../history/errors.js";
-const END_SLACK_SECONDS = 600;
 /** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
 export function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
-    return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(END_SLACK_SECONDS, slackSeconds);
+    return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(MAX_LAG_SECONDS, slackSeconds);
 }
 /** The place after these items, which followed `from`. */
 export function placeAfter(items, from) {

@@ -1,6 +1,8 @@
 export declare const DAY_SECONDS = 86400;
 export declare const HOUR_SECONDS = 3600;
 export declare const BLOCK_SECONDS = 3;
+/** An index or a node that is further behind than this is not up to date. A healthy one is always a little behind. */
+export declare const MAX_LAG_SECONDS = 600;
 /** Unix seconds as "2020-07-04T00:00:03Z". */
 export declare function formatTime(seconds: number): string;
 /** Rounded, as a person would say it: "45 s", "12 min", "3.5 h", "20 days". */

@@ -312,7 +312,7 @@ export const StreamedEventSchema: GenMessage<StreamedEvent> = /*@__PURE__*/
   messageDesc(file_wallet_v2_availability, 10);
 
 /**
- * Events by block and by transaction, and as they happen. A block outside the served window is not found.
+ * Events by block and by transaction, and as they happen. A block that the index lacks is "history incomplete"; one still to come is not found.
  *
  * @generated from service wallet.v2.AvailabilityService
  */
