@@ -9,6 +9,7 @@ import type { BlockWriter } from "../store/writer.ts";
 import { describeDifference, withStoredMemos } from "./compare.ts";
 
 const LOG_EVERY_MS = 10_000;
+const LONGEST_STRETCH = 5000;
 
 export interface AuditTools {
   query<T>(work: (sql: Queryable) => Promise<T>): Promise<T>;
@@ -20,6 +21,7 @@ export interface AuditTools {
 /** Compares the store with a node and with itself. With `repair`, it mends what it finds. */
 export class Audit {
   readonly found = { checked_blocks: 0, wrong_blocks: 0, wrong_sums: 0, missing_keys: 0 };
+  private stretch: Block[] = [];
 
   constructor(
     private readonly tools: AuditTools,
@@ -38,20 +40,25 @@ export class Audit {
     let loggedAt = Date.now();
     for (const piece of pieces) {
       const stored = await query((sql) => readStoredBlocks(sql, piece));
-      const differences = (blocks: Block[]) =>
-        blocks.map((block, index) => describeDifference(stored[index] as Block, block));
-      const read = async (verify: boolean): Promise<Block[]> =>
-        (await source.read(piece, verify)).map((block, index) => withStoredMemos(stored[index] as Block, block));
-      // Before a node's word counts against the store, it is checked in every way that there is.
-      if (differences(await read(false)).some(Boolean)) {
-        const blocks = await read(true);
-        await this.settle(blocks, differences(blocks));
+      const wrongIn = (blocks: Block[]): Block[] =>
+        blocks
+          .map((block, index) => withStoredMemos(stored[index] as Block, block))
+          .filter((block) => describeDifference(stored[block.number - piece.first] as Block, block));
+      const wrong = wrongIn(await source.read(piece));
+      for (const block of wrong) {
+        const difference = describeDifference(stored[block.number - piece.first] as Block, block);
+        log.warn(`block ${block.number} differs from the node's: ${difference}`);
       }
+      this.found.wrong_blocks += wrong.length;
+      // Before a node's word replaces the store's, it is checked in every way that there is.
+      if (this.repair && wrong.length > 0)
+        for (const block of wrongIn(await source.read(piece, true))) await this.mend(block);
       this.found.checked_blocks += countBlocks([piece]);
       if (Date.now() - loggedAt < LOG_EVERY_MS) continue;
       loggedAt = Date.now();
       log.info({ block: piece.last, ...this.found }, "auditing");
     }
+    await this.replaceStretch();
   }
 
   /** Comes last: replacing a damaged row takes the damaged amount out of its sum. */
@@ -66,12 +73,14 @@ export class Audit {
     }
   }
 
-  private async settle(blocks: Block[], differences: (string | undefined)[]): Promise<void> {
-    for (const [index, block] of blocks.entries()) {
-      if (!differences[index]) continue;
-      this.found.wrong_blocks++;
-      this.tools.log.warn(`block ${block.number} differs from the node's: ${differences[index]}`);
-      if (this.repair) await this.tools.replace([block]);
-    }
+  /** Wrong blocks in a row are replaced together: one alone may not fit between its neighbours' wrong times. */
+  private async mend(block: Block): Promise<void> {
+    if (this.stretch.at(-1)?.number !== block.number - 1 || this.stretch.length === LONGEST_STRETCH)
+      await this.replaceStretch();
+    this.stretch.push(block);
+  }
+
+  private async replaceStretch(): Promise<void> {
+    if (this.stretch.length > 0) await this.tools.replace(this.stretch.splice(0));
   }
 }

@@ -13,7 +13,7 @@ export class BlockSource {
   private readonly irreversible = new Map<ChainNode, number>();
 
   constructor(
-    nodes: readonly ChainNode[],
+    private readonly nodes: readonly ChainNode[],
     private readonly chainId: string,
     private readonly giveUpMs: number,
     private readonly signal: AbortSignal,
@@ -21,7 +21,7 @@ export class BlockSource {
     this.failover = new Failover(nodes);
   }
 
-  /** With `verify`, every block is compared with `get_block`. */
+  /** Blocks are compared with `get_block` where the node has it. With `verify` it must, and times are checked at the ends too. */
   async read(range: BlockRange, verify = false): Promise<Block[]> {
     const blocks: Block[] = [];
     let progressedAt = Date.now();
@@ -36,7 +36,8 @@ export class BlockSource {
         if (!(error instanceof NodeError)) throw error;
         node.fail(error.fault);
       }
-      if (Date.now() - progressedAt > this.giveUpMs) {
+      const hopeless = this.nodes.every(({ fault }) => fault?.kind === "unsupported" || fault?.kind === "filtering");
+      if (hopeless || Date.now() - progressedAt > this.giveUpMs) {
         throw new FatalError(`no node can supply block ${first}; node ${node.endpoint.name} ${node.fault?.message}`);
       }
     }
@@ -52,7 +53,7 @@ export class BlockSource {
     }
     const order = this.patience.extend(node.order(range));
     const { blocks, report } = await readBatch(
-      verify ? { ...order, verify: "strict", withNeighbours: true } : order,
+      verify ? { ...order, verify: "strict", withNeighbours: true } : { ...order, verify: "all" },
       this.signal,
     );
     node.learn(report);

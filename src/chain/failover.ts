@@ -24,6 +24,8 @@ export class Failover {
   /** Waits until some node may be asked. */
   async next(signal: AbortSignal): Promise<ChainNode> {
     if (Date.now() - this.movedAt > RETURN_TO_FIRST_MS) this.index = 0;
+    // A node that is ahead but hangs would cost a whole deadline at every step.
+    for (const node of this.nodes) if (Date.now() - node.timedOutAt < RETURN_TO_FIRST_MS) this.heights.delete(node);
     if (this.lags(this.current))
       this.moveTo(this.nodes.findIndex((node) => this.heights.has(node) && !this.lags(node)));
     if (this.current.fault && this.current.waitMs > 0) {

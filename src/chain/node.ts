@@ -29,6 +29,8 @@ export class ChainNode {
   readonly totals = { blocks: 0, requests: 0, bytes: 0, undoubled: 0, faults: new Map<FaultKind, number>() };
   /** The fault that the node has not recovered from yet. */
   fault: Fault | undefined;
+  lastFault: Fault | undefined;
+  timedOutAt = 0;
   /** Its history has differed from its `get_block`, so no block is taken on its word. */
   distrusted = false;
   /** Times have been out of order, so each read takes in the blocks on either side. */
@@ -128,6 +130,8 @@ export class ChainNode {
   fail(fault: Fault, madeProgress = false): void {
     const { kind, retryAfterMs } = fault;
     this.fault = fault;
+    this.lastFault = fault;
+    if (kind === "timeout") this.timedOutAt = Date.now();
     this.totals.faults.set(kind, (this.totals.faults.get(kind) ?? 0) + 1);
     this.outage.fail(
       kind,

@@ -5,6 +5,7 @@ import { requireNodeUrls } from "../config/settings.ts";
 import { FatalError } from "../errors.ts";
 import { countBlocks, formatRanges, gapsIn } from "../events/ranges.ts";
 import { prepareStore } from "../ingest/prepare.ts";
+import { NodeTrust } from "../ingest/trust.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readCoverage } from "../store/coverage.ts";
 import { Session } from "../store/session.ts";
@@ -39,8 +40,11 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
   const query = <T>(work: (sql: Queryable) => Promise<T>): Promise<T> =>
     unlessAborted(session.run(work).catch(asFatal), signal);
 
-  const { runs, reversible } = await query(readCoverage);
-  const wanted = { first: flags.from ?? 1, last: flags.to ?? runs.at(-1)?.last ?? 0 };
+  const { runs, reversible, doubted, distrusted } = await query(readCoverage);
+  const wanted = {
+    first: flags.from ?? 1,
+    last: flags.to ?? Math.max(runs.at(-1)?.last ?? 0, doubted.at(-1)?.last ?? 0),
+  };
   const absent = gapsIn(wanted, runs);
   const stored = gapsIn(wanted, [...absent, ...reversible.map(({ number }) => ({ first: number, last: number }))]);
   if (stored.length === 0)
@@ -52,7 +56,12 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
     if (waitedMs > giveUpMs) throw new FatalError("no node answers, so nothing was compared");
   });
   const writer = new BlockWriter(ingestion.session, chainId);
-  const source = new BlockSource(ingestion.nodes, chainId, giveUpMs, signal);
+  const nodes = ingestion.nodes.filter((node) => !distrusted.includes(node.endpoint.name));
+  if (nodes.length === 0)
+    throw new FatalError(
+      "the node was once caught dropping or altering operations, so it cannot judge the store: give another",
+    );
+  const source = new BlockSource(nodes, chainId, giveUpMs, signal);
   const replace: BlockWriter["replace"] = (blocks) => ingestion.retry.run(() => writer.replace(blocks));
   const audit = new Audit({ query, source, log, replace }, flags.repair ?? false);
   const whole = flags.all || flags.from !== undefined || flags.to !== undefined;
@@ -68,6 +77,16 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
   if (flags.sums) await audit.checkSums();
 
   const { wrong_blocks, wrong_sums, missing_keys } = audit.found;
+  const caught = nodes.filter((node) => node.distrusted);
+  if (caught[0] && audit.found.checked_blocks < countBlocks(runs) - reversible.length) {
+    // Its faults have got into the store, so all else that it supplied is loaded again too.
+    const trust = new NodeTrust(ingestion, (message) => log.warn(message));
+    if (flags.repair && wrong_blocks > 0) for (const node of caught) await trust.record(node);
+    throw new FatalError(
+      `node ${caught[0].endpoint.name} drops or alters operations, so blocks that were not checked may be wrong too: ` +
+        "run a backfill, and then audit --all --repair, on another node",
+    );
+  }
   if (wrong_blocks + wrong_sums + missing_keys === 0) return log.info(audit.found, "the audit found no difference");
   if (sampled && wrong_blocks > 0) {
     const found = `${wrong_blocks} blocks of the sample ${flags.repair ? "were repaired" : "differ"}`;

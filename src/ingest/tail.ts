@@ -10,7 +10,6 @@ import type { Logger } from "../log.ts";
 import { OutageLog } from "../outage.ts";
 import type { Queryable } from "../store/connection.ts";
 import { markIrreversible, type ReversibleBlock, readCoverage, stepOver } from "../store/coverage.ts";
-import { adoptUnknownBlocks } from "../store/trust.ts";
 import { BlockWriter, WriteRefused } from "../store/writer.ts";
 import { pause } from "../waiting.ts";
 import { checkFork, readReversible } from "./forks.ts";
@@ -68,16 +67,11 @@ export class Tail {
 
   /** Runs until the signal aborts, and finishes the write in hand first. */
   async run(): Promise<void> {
-    const { session, nodes, signal } = this.ingestion;
+    const { session, signal } = this.ingestion;
     try {
       const chainId = await prepareStore(this.ingestion);
       this.options.onPrepared?.();
-      await this.query((sql) =>
-        adoptUnknownBlocks(
-          sql,
-          nodes.map((node) => node.endpoint.name),
-        ),
-      );
+      await this.trust.start();
       await this.reportSkipped();
       const writer = new BlockWriter(session, chainId);
       while (!signal.aborted) {

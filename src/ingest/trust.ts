@@ -3,9 +3,11 @@ import type { BlockRange } from "../events/event.ts";
 import { formatRanges } from "../events/ranges.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readCoverage } from "../store/coverage.ts";
-import { distrustNode, doubtBlock } from "../store/trust.ts";
+import { adoptUnknownBlocks, distrustNode, doubtBlocks } from "../store/trust.ts";
 import type { Refusal } from "../store/writer.ts";
 import type { Ingestion } from "./prepare.ts";
+
+const MAX_REACH_BLOCKS = 2 ** 16;
 
 /** Keeps what this process has found out about its nodes, and what the database knows of them, the same. */
 export class NodeTrust {
@@ -16,6 +18,18 @@ export class NodeTrust {
     private readonly ingestion: Ingestion,
     private readonly warn: (message: string) => void,
   ) {}
+
+  /** For a loader's start. Blocks of unknown origin are put down to its nodes, and doubted if one of those is distrusted. */
+  async start(): Promise<void> {
+    const { nodes } = this.ingestion;
+    const names = nodes.map((node) => node.endpoint.name);
+    await this.query((sql) => adoptUnknownBlocks(sql, names));
+    const { distrusted } = await this.query(readCoverage);
+    for (const node of nodes) {
+      node.distrusted ||= distrusted.includes(node.endpoint.name);
+      await this.record(node);
+    }
+  }
 
   /** Takes over what earlier runs and other processes have found. */
   learn(distrusted: readonly string[]): void {
@@ -39,8 +53,10 @@ export class NodeTrust {
     // The new blocks fit their neighbours as the node has them, so the stored one may be what is wrong.
     if (!readWithCare || storedBlock === undefined || this.reloaded.has(storedBlock)) return;
     this.reloaded.add(storedBlock);
-    await this.query((sql) => doubtBlock(sql, storedBlock));
-    this.onDoubt([{ first: storedBlock, last: storedBlock }], "the stored time does not fit the blocks beside it");
+    // Twice as far each time, since a whole stretch may be wrong.
+    const reach = Math.min(2 ** (this.reloaded.size - 1), MAX_REACH_BLOCKS) - 1;
+    const range = { first: Math.max(1, storedBlock - reach), last: storedBlock + reach };
+    this.onDoubt(await this.query((sql) => doubtBlocks(sql, range)), "a stored time does not fit the blocks beside it");
   }
 
   private onDoubt(ranges: BlockRange[], cause: string): void {

@@ -46,13 +46,14 @@ export async function distrustNode(sql: Queryable, node: string): Promise<BlockR
   return doubted;
 }
 
-/** The same for one stored block, whose time the node has contradicted. */
-export async function doubtBlock(sql: Queryable, block: number): Promise<void> {
+/** The same for the stored blocks of a range, whose times a node has contradicted. */
+export async function doubtBlocks(sql: Queryable, range: BlockRange): Promise<BlockRange[]> {
   await sql`begin`;
-  await breakSeals(sql, block);
+  await breakSeals(sql, range.first);
   const [, [{ runs }]] = await sql.batch([lockCoverage(sql), selectCoverage(sql)]);
-  const range = { first: block, last: block };
-  await sql.batch([...(gapsIn(range, runs).length === 0 ? doubtRun(sql, range) : []), sql`commit`]);
+  const doubted = gapsIn(range, gapsIn(range, runs));
+  await sql.batch([...doubted.flatMap((part) => doubtRun(sql, part)), sql`commit`]);
+  return doubted;
 }
 
 function doubtRun(sql: Queryable, range: BlockRange) {

@@ -87,7 +87,7 @@ export class BlockWriter {
         await sql`rollback`;
         return NOTHING;
       }
-      return store(claim, [batch], gapsIn(batch, coverage.runs), { checkpoint: batch.last });
+      return store(claim, [batch], gapsIn(batch, coverage.runs), batch.last);
     });
   }
 
@@ -98,7 +98,7 @@ export class BlockWriter {
       await breakSeals(claim.sql, batch.first);
       await erase(claim.sql, batch);
       await claim.sql`update indexer_state set repaired_blocks = repaired_blocks + ${blocks.length}`;
-      await store(claim, [batch], [batch], { repairs: true });
+      await store(claim, [batch], [batch]);
     });
   }
 
@@ -163,7 +163,7 @@ async function store(
   { sql, known, coverage }: Claim,
   batches: readonly PackedBlocks[],
   missing: readonly BlockRange[],
-  { checkpoint, repairs = false }: { checkpoint?: number; repairs?: boolean } = {},
+  checkpoint?: number,
 ): Promise<Written> {
   const doubted = missing.filter((range) => countBlocks(gapsIn(range, coverage.doubted)) < countBlocks([range]));
   // One at a time: taking sums out and then adding to them locks their rows out of order.
@@ -179,13 +179,12 @@ async function store(
     counts.upsert(sql),
     keys.upsert(sql),
     lockCoverage(sql),
-    // A repair's neighbours may be as wrong as what it replaces.
-    ...(repairs ? [] : runs.map((run) => requireTimeOrder(sql, run))),
+    ...runs.map((run) => requireTimeOrder(sql, run)),
     ...runs.flatMap((run) => [
       ...recordRun(sql, run),
       ...sourcesOf(run).map((node) => recordUnchecked(sql, node, rangeOf(run))),
     ]),
-    ...(repairs ? missing : doubted).map((range) => clearDoubt(sql, range)),
+    ...doubted.map((range) => clearDoubt(sql, range)),
     ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
     sql`commit`,
   ]);

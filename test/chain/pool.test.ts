@@ -168,7 +168,8 @@ test("what a node supplied before it was caught filtering is loaded again", asyn
   const chain = busyChain(4000);
   const sly = rewriteOperations((all, block) => all.filter((applied) => block < 500 || applied.virtual_op > 0));
   const loader = await load(chain, [startNode(chain, sly), startNode(chain, () => Bun.sleep(50))]);
-  expect(loader.logged(/loading blocks .* again/)).toHaveLength(1);
+  // Whether any of it was stored by then depends on timing; `load` has checked that none of it is now.
+  expect(loader.logged(/filters or misfiles/)).toHaveLength(1);
 });
 
 test("a lagging node that answers first does not set the end", async () => {

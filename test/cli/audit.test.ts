@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { piecesOf } from "../../src/audit/sample.ts";
 import { countBlocks } from "../../src/events/ranges.ts";
-import { rewriteOperations } from "../../src/simulator/faults.ts";
+import { rewriteOperations, withoutBlockApi } from "../../src/simulator/faults.ts";
 import { busyChain, chainWith, curation, databaseWith, recordedChain, startNode } from "../support/chains.ts";
 import { runCommand } from "../support/commands.ts";
 import { contentsOf } from "../support/database.ts";
@@ -121,6 +121,42 @@ test("a sample that finds a difference fails, unless a repair goes on to every b
   });
   expect((await runCommand(["audit", "--repair"], env)).code).toBe(0);
   expect(await contentsOf(database)).toEqual(clean);
+});
+
+test("a node without block_api shows a difference, and a repair from it is refused at once", async () => {
+  const database = await databaseWith(chain);
+  await database.sql`update wallet_operation_events set vesting_amount = 7 where ${database.sql.unsafe(ONE_REWARD)}`;
+  const env = { ...database.env, BLURT_RPC_URL: startNode(chain, withoutBlockApi).url };
+  expect(await runCommand(["audit"], env)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("differs in vesting_amount"),
+  });
+  expect(await runCommand(["audit", "--repair"], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no get_block"),
+  });
+});
+
+test("a repair takes nothing from a distrusted node, and no times that do not fit the store", async () => {
+  const database = await databaseWith(chain);
+  const clean = await contentsOf(database);
+  const early = startNode(busyChain(250, { timeOf: (number) => chain.header(number).time - 100_000 }));
+  const repair = () =>
+    runCommand(["audit", "--repair", "--from", "150", "--to", "160"], { ...database.env, BLURT_RPC_URL: early.url });
+  expect(await repair()).toMatchObject({ code: 1, stderr: expect.stringContaining("times do not rise") });
+  await database.sql`insert into distrusted_nodes values (${early.url})`;
+  expect(await repair()).toMatchObject({ code: 1, stderr: expect.stringContaining("once caught") });
+  expect(await contentsOf(database)).toEqual(clean);
+});
+
+test("a repair of part of the store that catches its supplier fails, and takes the rest out of service", async () => {
+  const drop = (all, block) => all.filter(({ op }) => block <= 100 || op[0] !== "transfer");
+  const [database, liar] = [await databaseWith(chain), startNode(chain, rewriteOperations(drop))];
+  await database.sql`insert into unchecked_blocks values (${liar.url}, 101, 250)`;
+  await database.sql`delete from wallet_operation_events where ${database.sql.unsafe(ONE_REWARD)}`;
+  const env = { ...database.env, BLURT_RPC_URL: `${liar.url},${startNode(chain).url}` };
+  expect((await runCommand(["audit", "--repair", "--from", "101", "--to", "130"], env)).code).toBe(1);
+  expect((await contentsOf(database)).runs).toEqual([[1, 100]]);
 });
 
 test("a sample has the size asked for", () => {

@@ -49,6 +49,13 @@ test.each(LIES)("the backfill does not keep a false time %s, across shards too",
   expect(await contentsOf(database)).toEqual(await cleanContents(chain));
 });
 
+test("a long stretch of stored times that are too late is loaded again", async () => {
+  const late = busyChain(500, { timeOf: (number) => timeOf(number > 300 ? number + 9000 : number) });
+  const database = await databaseWith(late);
+  expect(await startBackfill(database, startNode(chain)).ended).toBeUndefined();
+  expect(await contentsOf(database)).toEqual(await cleanContents(chain));
+});
+
 test("an operation that is dated outside its block is refused", async () => {
   const database = await createDatabase();
   const backdated = rewriteOperations((all, block) =>

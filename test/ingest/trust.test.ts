@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { blocksAsked, rewriteOperations, withoutBlockApi } from "../../src/simulator/faults.ts";
+import { blocksAsked, rewriteOperations, stuckBody, withoutBlockApi } from "../../src/simulator/faults.ts";
 import { WriteRefused } from "../../src/store/writer.ts";
 import * as chains from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase, runsOf } from "../support/database.ts";
@@ -69,7 +69,9 @@ test("a backfill that catches the node reloads what the tail took from it", asyn
   await tail.stop();
   node.chain.head = 2000;
   const slow = startNode(node.chain, () => Bun.sleep(30));
-  expect(await startBackfill(database, [node, slow], { BACKFILL_SHARD_SIZE: "100" }).ended).toBeUndefined();
+  const loader = startBackfill(database, [node, slow], { BACKFILL_SHARD_SIZE: "100" });
+  expect(await loader.ended).toBeUndefined();
+  expect(loader.logged(/loading blocks 101-900 again/)).toHaveLength(1);
   expect(await contentsOf(database)).toEqual(await cleanContents(node.chain));
 });
 
@@ -83,15 +85,20 @@ test("blocks that were read on a node's word before another process caught it ar
   expect((await writer.write(blocksOf(chain), "http://other")).blocks).toBe(20);
 });
 
-test("history of unknown origin is put down to the indexer's nodes", async () => {
-  const chain = busyChain(300);
-  const database = await databaseWith(chain, [[1, 200]]);
-  await database.sql`insert into unchecked_blocks values ('', 1, 200)`;
-  const tail = startTail(database, [startNode(chain, dropsTransfers(1, 300)), startNode(chain)]);
-  await until(() => tail.logged(/loading blocks 1-200 again/).length > 0);
-  await whole(database, 300);
-  expect(await contentsOf(database)).toEqual(await cleanContents(chain));
-});
+test.each([false, true])(
+  "history of unknown origin is put down to the loader's nodes (caught before: %p)",
+  async (caught) => {
+    const chain = busyChain(300);
+    const database = await databaseWith(chain, [[1, 200]]);
+    await database.sql`insert into unchecked_blocks values ('', 1, 200)`;
+    const liar = startNode(chain, dropsTransfers(1, 300));
+    if (caught) await database.sql`insert into distrusted_nodes values (${liar.url})`;
+    const tail = startTail(database, [liar, startNode(chain)]);
+    await until(() => tail.logged(/loading blocks 1-200 again/).length > 0);
+    await whole(database, 300);
+    expect(await contentsOf(database)).toEqual(await cleanContents(chain));
+  },
+);
 
 test.each([
   ["an amount", (applied) => ({ ...applied, op: ["transfer", { ...applied.op[1], amount: "99364.167 BLURT" }] })],
@@ -130,6 +137,16 @@ test("a node that answers but is far behind the next is left", async () => {
   await startTail(database, [behind, ahead]).reach(2000);
   expect(behind.chain.head).toBeLessThan(500);
   expect(await checkpointOf(database)).toBe(2000);
+});
+
+test("a node that is ahead but hangs is not gone back to at every step", async () => {
+  let hung = 0;
+  const hanging = startNode(busyChain(5000), (exchange) =>
+    blocksAsked(exchange).length > 0 && ++hung ? stuckBody() : undefined,
+  );
+  const sound = startNode(busyChain(1500), () => Bun.sleep(20));
+  await startTail(await createDatabase(), [sound, hanging], { BLURT_RPC_TIMEOUT_MS: "500" }).reach(1500);
+  expect(hung).toBe(1);
 });
 
 test("a gap that INDEXER_START_BLOCK left is reported at each start, until it is filled", async () => {

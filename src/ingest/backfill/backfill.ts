@@ -74,7 +74,7 @@ export class Backfill {
         timeoutMs: ingestion.session.timeoutMs,
         chainId,
       });
-      this.trust.learn((await ingestion.retry.run(() => ingestion.session.run(readCoverage))).distrusted);
+      await this.trust.start();
       do {
         await this.runRound(lanes, shards, pool);
       } while (
@@ -212,6 +212,8 @@ export class Backfill {
 
   private nodeFaults(): string {
     const { nodes } = this.ingestion;
-    return nodes.map(({ fault, endpoint }) => (fault ? `; node ${endpoint.name} ${fault.message}` : "")).join("");
+    return nodes
+      .map(({ lastFault: fault, endpoint }) => (fault ? `; node ${endpoint.name} ${fault.message}` : ""))
+      .join("");
   }
 }
