@@ -15,6 +15,7 @@ export async function demoCommand(context: Context): Promise<void> {
     ...context.settings,
     BLURT_RPC_URL: [node.url],
     INDEXER_START_BLOCK: 0,
+    given: new Set([...context.settings.given, "PROOF_SEGMENT_BLOCKS" as const]),
     // Its own key, which must never vouch for a real chain; and a checkpoint every minute, not every hour.
     PROOF_KEY_FILE: join(directory, "proof-key"),
     PROOF_SEGMENT_BLOCKS: context.settings.given.has("PROOF_SEGMENT_BLOCKS")

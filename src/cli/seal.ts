@@ -24,7 +24,7 @@ export function optionalSealing(settings: Settings): SealingOptions | undefined 
 function sealingOptions(settings: Settings): SealingOptions {
   return {
     keyFile: settings.PROOF_KEY_FILE ?? join(settings.WALLET_DATA_DIR, "proof-key"),
-    segmentBlocks: settings.PROOF_SEGMENT_BLOCKS,
+    segmentBlocks: settings.given.has("PROOF_SEGMENT_BLOCKS") ? settings.PROOF_SEGMENT_BLOCKS : undefined,
     keptCheckpoints: settings.PROOF_KEPT_CHECKPOINTS,
     databaseTimeoutMs: settings.INDEXER_DATABASE_TIMEOUT_MS,
   };

@@ -105,7 +105,7 @@ export const GROUPS = {
     PROOF_SEGMENT_BLOCKS: setting(
       integer(1, 28_800),
       1200,
-      "Blocks in a segment. Operators can agree only if theirs is the same; a change seals everything again.",
+      "Blocks in a segment. Operators can agree only if theirs is the same; a change seals everything again. If it is not set, a database keeps the size that it has.",
     ),
     PROOF_KEPT_CHECKPOINTS: setting(integer(1, 1000), 24, "How many recent checkpoints keep their account tree."),
   },

@@ -191,3 +191,11 @@ test("one sealer gets the same roots however the store grows under it", async ()
     expect(await rootsOf(database)).toEqual(clean);
   }
 });
+
+test("a seal that is not told a segment size keeps the database's", async () => {
+  const [database, env] = [await databaseWith(busyChain(100)), sealEnv()];
+  await seal(database, env);
+  const before = await checkpointsOf(database);
+  await seal(database, { ...env, PROOF_SEGMENT_BLOCKS: "" });
+  expect([before.length, await checkpointsOf(database)]).toEqual([5, before]);
+});

@@ -49,12 +49,10 @@ test("the migration takes the signer from the checkpoints that are there", async
   expect((await rejection(seal(database, sealEnv()))).message).toContain(key);
 });
 
-test("a key that has sealed nothing binds nobody", async () => {
-  const database = await createDatabase();
+test("the key that was shown at the first start holds, even before it has sealed anything", async () => {
+  const database = await databaseWith(busyChain(10));
   await seal(database, sealEnv());
-  await (await openWriter(database, chain)).write(blocksOf(chain));
-  await seal(database, sealEnv());
-  expect(await checkpointsOf(database)).toHaveLength(5);
+  expect((await rejection(seal(database, sealEnv()))).message).toContain("--change-key");
 });
 
 test("a change of key signs the same roots again, and an indexer that runs with the old key stops sealing", async () => {

@@ -19,7 +19,8 @@ export interface SealingOptions extends Omit<SealerOptions, "secretKey"> {
   keyFile: string;
   /** Lets that key take the place of the one that has sealed the database. */
   changeKey?: boolean;
-  segmentBlocks: number;
+  /** Without it, the size that the database has. */
+  segmentBlocks?: number;
   databaseTimeoutMs: number;
   /** Without it, sealing ends once there is nothing left to do. */
   pollIntervalMs?: number;
@@ -45,11 +46,14 @@ export async function runSealing(
     return log[signer ? "error" : "warn"](`history is not sealed: ${error.message}`);
   }
   const [options, publicKey] = [{ ...given, secretKey }, publicKeyOf(secretKey)];
-  if (signer && signer !== publicKey) {
+  // From the first start, since that is when the operator is shown the key to publish.
+  if (signer !== publicKey) {
     await query((sql) => changeSigner(sql, publicKey, (checkpoint) => signCheckpoint(checkpoint, secretKey)));
-    log.warn({ publicKey, previous: signer }, "the signing key has changed: give every verifier the new public key");
+    if (signer)
+      log.warn({ publicKey, previous: signer }, "the signing key has changed: give every verifier the new public key");
   }
-  if (await query((sql) => setSegmentBlocks(sql, options.segmentBlocks))) {
+  const { segmentBlocks } = options;
+  if (segmentBlocks && (await query((sql) => setSegmentBlocks(sql, segmentBlocks)))) {
     log.warn("PROOF_SEGMENT_BLOCKS has changed, so all history is sealed again");
   }
   log.info({ publicKey }, "sealing");

@@ -176,3 +176,13 @@ test.skipIf(!HAS_NGINX)(
     expect(node.received).toHaveLength(1);
   },
 );
+
+test("a node that is too far behind to take a transaction is passed over", async () => {
+  const behind = await broadcastingNode(refusal(-32000, "transaction tapos exception"));
+  const duplicate = await broadcastingNode(refusal(-32000, "Duplicate transaction check failed"));
+  expect((await submit(await startRelay([behind.url, duplicate.url]))).status).toBe(409);
+  expect((await submit(await startRelay(behind.url))).error).toMatchObject({
+    code: 400,
+    message: expect.stringMatching(/look for it/),
+  });
+});

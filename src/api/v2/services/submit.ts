@@ -32,6 +32,16 @@ export interface RelayOptions {
   log: Logger;
 }
 
+/** A refusal that a node which is behind gives to a good transaction too, so the next node is asked. */
+class UntimelyError extends RequestError {
+  constructor(problem: string) {
+    super(
+      "invalid",
+      `invalid transaction: ${problem}; if you sent it before, look for it in the account's history before you sign a new one`,
+    );
+  }
+}
+
 /** Only the relay has this service. It holds no key, and passes the transaction on as it came. */
 export function submitService(
   nodes: readonly Endpoint[],
@@ -46,6 +56,7 @@ export function submitService(
       }
       const giveUpAt = Date.now() + deadlineMs * SHARE_OF_DEADLINE;
       const timeLeft = (): number => Math.min(timeoutMs, giveUpAt - Date.now());
+      let refusal: RequestError | undefined;
       for (const node of nodes) {
         let sent = false;
         try {
@@ -54,6 +65,10 @@ export function submitService(
           sent = true;
           return receiptOf(node, await broadcast(new RpcClient(node, timeLeft(), signal), transaction));
         } catch (error) {
+          if (error instanceof UntimelyError) {
+            refusal = error;
+            continue;
+          }
           if (!(error instanceof NodeError)) throw error;
           log.warn({ node: node.name }, `the node ${error.message}`);
           if (sent && !error.fault.unsent && error.fault.kind !== "unsupported") {
@@ -65,7 +80,7 @@ export function submitService(
           }
         }
       }
-      throw new RequestError("unavailable", "not sent: no node is reachable and able to broadcast");
+      throw refusal ?? new RequestError("unavailable", "not sent: no node is reachable and able to broadcast");
     },
   };
 }
@@ -108,11 +123,8 @@ function receiptOf(node: Endpoint, { result, error }: Reply): { id: string; heig
     );
   }
   // A node forgets a transaction's id when it expires, even if it is in a block.
-  if (EXPIRED.test(reason))
-    throw invalid(
-      "transaction",
-      "it has expired, or expires too far ahead; if you sent it before, look for it in the account's history before you sign a new one",
-    );
+  if (EXPIRED.test(reason)) throw new UntimelyError("it has expired, or expires too far ahead");
+  if (/tapos/i.test(reason)) throw new UntimelyError("it refers to a block that the node does not have");
   throw invalid("transaction", quoteNode(node, reason));
 }
 
