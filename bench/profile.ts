@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { Command } from "commander";
 import { runBackfill } from "../src/cli/backfill.ts";
 import { parseSettings } from "../src/config/settings.ts";
-import { createLogger } from "../src/log.ts";
+import { createLogger } from "../src/runtime/log.ts";
 import { CHAIN_NAMES, CHAINS } from "./support/chains.ts";
 import { startCluster } from "./support/cluster.ts";
 import { checkRows } from "./support/digest.ts";

@@ -1,5 +1,5 @@
 import { afterEach, expect, setSystemTime, test } from "bun:test";
-import { OutageLog } from "../src/outage.ts";
+import { OutageLog } from "../src/runtime/outage.ts";
 import { recordingLog } from "./support/tools.ts";
 
 afterEach(() => setSystemTime());

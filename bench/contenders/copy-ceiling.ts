@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { decodeOperations } from "../../src/events/decode.ts";
-import { AccountNames } from "../../src/store/accounts.ts";
 import { openPool } from "../../src/store/connection.ts";
 import { toCopyInput } from "../../src/store/copy-input.ts";
 import { COPY_EVENTS, type PackedBlocks, packBlocks } from "../../src/store/packed-blocks.ts";
+import { AccountNames } from "../../src/store/write/account-ids.ts";
 import type { BenchDatabase } from "../support/cluster.ts";
 import { fetchBatches } from "./plain-fetch.ts";
 

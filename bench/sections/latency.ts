@@ -1,4 +1,4 @@
-import { encodeCursor } from "../../src/history/cursor.ts";
+import { encodeCursor } from "../../src/contract/cursor.ts";
 import type { BenchCluster } from "../support/cluster.ts";
 import { peakMemoryOf, startApi } from "../support/processes.ts";
 import { figure, heading, percentile } from "../support/report.ts";

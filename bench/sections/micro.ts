@@ -1,10 +1,10 @@
 import { do_not_optimize, measure } from "mitata";
-import { checkReply } from "../../src/chain/reply.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
-import { AccountNames } from "../../src/store/accounts.ts";
+import { checkReply } from "../../src/node/checks/reply.ts";
 import { toCopyInput } from "../../src/store/copy-input.ts";
 import { packBlocks } from "../../src/store/packed-blocks.ts";
+import { AccountNames } from "../../src/store/write/account-ids.ts";
 import { benchChain } from "../support/chains.ts";
 import { figure, heading } from "../support/report.ts";
 

@@ -3,7 +3,7 @@ import { connect, type Socket } from "node:net";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { bindChain } from "../../src/store/coverage.ts";
 import { Session } from "../../src/store/session.ts";
-import { BlockWriter } from "../../src/store/writer.ts";
+import { BlockWriter } from "../../src/store/write/writer.ts";
 import { benchChain } from "../support/chains.ts";
 import type { BenchCluster } from "../support/cluster.ts";
 import { startApi } from "../support/processes.ts";

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createLogger } from "../../src/log.ts";
+import { joinCluster } from "../../src/embedded-postgres/cluster.ts";
+import { createLogger } from "../../src/runtime/log.ts";
 import { type DatabaseAddress, openPool, type Pool } from "../../src/store/connection.ts";
-import { joinCluster } from "../../src/store/embedded/cluster.ts";
 import { migrate } from "../../src/store/migrate.ts";
 import { provisionDatabase, ROLE_NAMES } from "../../src/store/roles.ts";
 

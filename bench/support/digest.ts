@@ -1,7 +1,7 @@
 // A checksum of every stored row. The expected value comes from the tests' oracle, not from the product's decoder.
 import type { AppliedOperation } from "../../src/events/event.ts";
 import type { Queryable } from "../../src/store/connection.ts";
-import { listSums } from "../../src/store/daily-rewards.ts";
+import { listSums } from "../../src/store/derived/daily-rewards.ts";
 import { EFFECTS } from "../../test/support/oracle.ts";
 
 const FIELDS = ["account", "role", "amount", "vesting_amount", "counterparty", "memo", "author", "permlink"];

@@ -3,7 +3,7 @@ import type { Block, Operation } from "../../src/events/event.ts";
 import { GENESIS_TIME, SimulatedChain } from "../../src/simulator/chain.ts";
 import { bindChain } from "../../src/store/coverage.ts";
 import { Session } from "../../src/store/session.ts";
-import { BlockWriter } from "../../src/store/writer.ts";
+import { BlockWriter } from "../../src/store/write/writer.ts";
 import type { BenchDatabase } from "./cluster.ts";
 
 export const WHALE_BLOCKS = 100_000;

@@ -1,7 +1,7 @@
-import { CSV_HEADER, csvRows } from "../history/csv.ts";
-import { invalid, RequestError } from "../history/errors.ts";
-import type { Entry, Ledger } from "../history/ledger.ts";
-import { type HistoryRequest, restorePlus, splitList } from "../history/request.ts";
+import { invalid, RequestError } from "../contract/errors.ts";
+import { type HistoryRequest, restorePlus, splitList } from "../contract/request.ts";
+import { CSV_HEADER, csvRows } from "../queries/csv.ts";
+import type { Entry, EventExport } from "../queries/event-export.ts";
 import { HTTP_STATUS } from "./http-status.ts";
 import type { Caller } from "./limits/limits.ts";
 import type { ApiParts } from "./parts.ts";
@@ -20,24 +20,24 @@ export async function handleExport(
     if (request.method !== "GET") throw new RequestError("wrong-method", "use GET");
     place = limits.openStream(caller);
     const query = parseQuery(new URL(request.url).searchParams);
-    const [ledger, first] = await outcomes.measure("export", "export.csv", () =>
-      limits.step(caller.signal, async (signal): Promise<[Ledger, Entry[]]> => {
-        const opened = await history.openLedger(query, signal);
+    const [events, first] = await outcomes.measure("export", "export.csv", () =>
+      limits.step(caller.signal, async (signal): Promise<[EventExport, Entry[]]> => {
+        const opened = await history.openExport(query, signal);
         return [opened, await opened.read(signal)];
       }),
     );
     const leave = (): void => place?.[Symbol.dispose]();
     caller.signal.addEventListener("abort", leave);
     const body = new ReadableStream<Uint8Array>({
-      start: (controller) => controller.enqueue(Buffer.from(CSV_HEADER + csvRows(first, ledger.done))),
+      start: (controller) => controller.enqueue(Buffer.from(CSV_HEADER + csvRows(first, events.done))),
       async pull(controller) {
         try {
-          if (ledger.done) {
+          if (events.done) {
             leave();
             return controller.close();
           }
-          const entries = await limits.patientStep(caller.signal, (signal) => ledger.read(signal));
-          controller.enqueue(Buffer.from(csvRows(entries, ledger.done)));
+          const entries = await limits.patientStep(caller.signal, (signal) => events.read(signal));
+          controller.enqueue(Buffer.from(csvRows(entries, events.done)));
         } catch (error) {
           leave();
           controller.error(outcomes.refusal("export", error).message);
@@ -45,7 +45,7 @@ export async function handleExport(
       },
       cancel: leave,
     });
-    return new Response(body, { headers: headersOf(ledger) });
+    return new Response(body, { headers: headersOf(events) });
   } catch (error) {
     place?.[Symbol.dispose]();
     const { reason, message } = outcomes.refusal("export", error);
@@ -71,7 +71,7 @@ function parseQuery(query: URLSearchParams): HistoryRequest {
   };
 }
 
-function headersOf({ query, window }: Ledger): Record<string, string> {
+function headersOf({ query, window }: EventExport): Record<string, string> {
   return {
     "content-type": "text/csv; charset=utf-8",
     "content-disposition": `attachment; filename="${query.account}-blocks-${window.first}-${window.last}.csv"`,

@@ -1,4 +1,4 @@
-import type { Refusal } from "../history/errors.ts";
+import type { Refusal } from "../contract/errors.ts";
 
 /** For the transports whose errors are HTTP's own. */
 export const HTTP_STATUS: Record<Refusal, number> = {

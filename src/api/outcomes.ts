@@ -1,5 +1,5 @@
 import { Counter, Histogram, type Registry } from "prom-client";
-import { RequestError } from "../history/errors.ts";
+import { RequestError } from "../contract/errors.ts";
 
 // Prometheus interpolates within a bucket, so an alert's threshold must be one of these.
 const BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];

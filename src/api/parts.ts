@@ -1,4 +1,4 @@
-import type { History } from "../history/history.ts";
+import type { History } from "../queries/history.ts";
 import type { Limits } from "./limits/limits.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { Endpoint } from "./v2/endpoint.ts";

@@ -1,10 +1,10 @@
 import { Elysia } from "elysia";
+import { type ListenAddress, type Listener, listen } from "../runtime/listen.ts";
 import { handleExport } from "./export.ts";
 import { CODES, failure } from "./jsonrpc/envelope.ts";
 import { handleJsonRpc } from "./jsonrpc/handler.ts";
 import { withCors } from "./limits/cors.ts";
 import type { Caller } from "./limits/limits.ts";
-import { type ListenAddress, type Listener, listen } from "./listen.ts";
 import { pageFile, pageScript, wantsPage } from "./page.ts";
 import type { ApiParts } from "./parts.ts";
 import { documentation } from "./v2/documentation.ts";

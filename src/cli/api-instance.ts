@@ -1,23 +1,23 @@
 import { Registry } from "prom-client";
 import type { CounterMemory } from "../api/limits/counters.ts";
 import { Limits } from "../api/limits/limits.ts";
-import type { ListenAddress } from "../api/listen.ts";
 import { Outcomes } from "../api/outcomes.ts";
 import type { ApiParts } from "../api/parts.ts";
 import { serveApi } from "../api/server.ts";
 import { endpointsOf } from "../api/v2/endpoint.ts";
 import { apiServices } from "../api/v2/services/index.ts";
-import { HeadWatch } from "../chain/head-watch.ts";
 import { historyOptions, limitOptions } from "../config/limits.ts";
 import type { Settings } from "../config/schema.ts";
-import { FatalError } from "../errors.ts";
-import { Feed } from "../history/feed.ts";
-import { History } from "../history/history.ts";
-import { Streams } from "../history/streams.ts";
-import type { Logger } from "../log.ts";
-import { OutageLog } from "../outage.ts";
+import { HeadWatch } from "../node/pool/head-watch.ts";
+import { Feed } from "../queries/feed.ts";
+import { History } from "../queries/history.ts";
+import { Streams } from "../queries/streams.ts";
+import { FatalError } from "../runtime/errors.ts";
+import type { ListenAddress } from "../runtime/listen.ts";
+import type { Logger } from "../runtime/log.ts";
+import { OutageLog } from "../runtime/outage.ts";
 import { type DatabaseAddress, describeDatabaseError, kindOfDatabaseError } from "../store/connection.ts";
-import { Reader } from "../store/reader.ts";
+import { Reader } from "../store/read/reader.ts";
 
 /** Plain data, so that a Worker can be given it. */
 export interface InstanceSetup {

@@ -1,7 +1,7 @@
 // A further thread of the API. It listens on the same port, and the kernel shares the connections out.
 import { workerData } from "node:worker_threads";
-import { answerCalls } from "../channel.ts";
-import { createLogger } from "../log.ts";
+import { answerCalls } from "../runtime/channel.ts";
+import { createLogger } from "../runtime/log.ts";
 import { type InstanceSetup, openInstance } from "./api-instance.ts";
 
 const setup = workerData as InstanceSetup;

@@ -1,14 +1,14 @@
 import { AggregatorRegistry } from "prom-client";
 import { allocateCounters } from "../api/limits/counters.ts";
-import { shareableAddress } from "../api/listen.ts";
 import { API_ADDRESS_SETTINGS } from "../api/server.ts";
 import { serveGrpc } from "../api/v2/grpc.ts";
-import { callerOf } from "../channel.ts";
-import { messageOf } from "../errors.ts";
-import { serveMetrics } from "../monitoring/server.ts";
 import { storeMetrics } from "../monitoring/store-metrics.ts";
+import { callsTo } from "../runtime/channel.ts";
+import { messageOf } from "../runtime/errors.ts";
+import { shareableAddress } from "../runtime/listen.ts";
+import { serveMetrics } from "../runtime/metrics-server.ts";
+import { untilAborted } from "../runtime/waiting.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
-import { untilAborted } from "../waiting.ts";
 import { type InstanceSetup, openInstance } from "./api-instance.ts";
 import type { ApiThread } from "./api-thread.ts";
 import type { Context } from "./context.ts";
@@ -61,7 +61,7 @@ export async function runApi(
 
 function startThread(setup: InstanceSetup) {
   const worker = new Worker(new URL("api-thread.ts", import.meta.url), { workerData: setup } as WorkerOptions);
-  const call = callerOf<ApiThread>(worker);
+  const call = callsTo<ApiThread>(worker);
   const crashed = new Promise<never>((_, reject) => {
     worker.addEventListener("error", ({ message }) => reject(new Error(`an API thread failed: ${message}`)));
   });

@@ -1,8 +1,8 @@
-import { compareWithPeer } from "../audit/peer.ts";
 import type { Operator } from "../client/operator.ts";
-import { FatalError, messageOf } from "../errors.ts";
-import { RequestError } from "../history/errors.ts";
-import { Proofs } from "../history/proofs.ts";
+import { RequestError } from "../contract/errors.ts";
+import { compareWithPeer } from "../ingest/audit/peer.ts";
+import { Proofs } from "../queries/proofs.ts";
+import { FatalError, messageOf } from "../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openReader } from "./database.ts";
 import { operatorsAt } from "./peers.ts";

@@ -1,9 +1,9 @@
 import { SingleBar } from "cli-progress";
-import type { ChainNode } from "../chain/node.ts";
 import { countBlocks, formatRange } from "../events/ranges.ts";
 import { formatDuration } from "../events/time.ts";
 import type { BackfillProgress } from "../ingest/backfill/backfill.ts";
-import type { Logger } from "../log.ts";
+import type { ChainNode } from "../node/pool/node.ts";
+import type { Logger } from "../runtime/log.ts";
 
 const LOG_EVERY_MS = 10_000;
 const RATE_SAMPLES = 30;

@@ -1,7 +1,7 @@
 import { requireNodeUrls } from "../config/settings.ts";
-import { FatalError } from "../errors.ts";
 import { Backfill } from "../ingest/backfill/backfill.ts";
-import { serveMetrics } from "../monitoring/server.ts";
+import { FatalError } from "../runtime/errors.ts";
+import { serveMetrics } from "../runtime/metrics-server.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { logNodeSummaries, ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";

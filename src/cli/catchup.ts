@@ -1,13 +1,13 @@
 import { findAgreement } from "../client/agreement.ts";
 import { Operator } from "../client/operator.ts";
-import { FatalError, messageOf } from "../errors.ts";
 import { gapsIn } from "../events/ranges.ts";
-import { SegmentDownload } from "../ingest/catchup.ts";
+import { SegmentDownload } from "../ingest/catchup/download.ts";
+import { FatalError, messageOf } from "../runtime/errors.ts";
 import { bindChain, readCoverage } from "../store/coverage.ts";
 import { migrate } from "../store/migrate.ts";
 import { DatabaseRetry } from "../store/retry.ts";
 import { Session } from "../store/session.ts";
-import { BlockWriter } from "../store/writer.ts";
+import { BlockWriter } from "../store/write/writer.ts";
 import { ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";

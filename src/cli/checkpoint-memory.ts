@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { FatalError, messageOf } from "../errors.ts";
 import type { Checkpoint } from "../proofs/checkpoint.ts";
+import { FatalError, messageOf } from "../runtime/errors.ts";
 
 /** The checkpoint of the last run, or undefined at the first. A damaged file must not pass for a first run. */
 export async function recallCheckpoint(file: string): Promise<Checkpoint | undefined> {

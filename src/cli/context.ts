@@ -2,8 +2,8 @@ import { readEnvFile } from "../config/env-file.ts";
 import { misspeltSettings } from "../config/misspelt.ts";
 import type { Settings } from "../config/schema.ts";
 import { parseSettings } from "../config/settings.ts";
-import { FatalError } from "../errors.ts";
-import { createLogger, type Logger } from "../log.ts";
+import { FatalError } from "../runtime/errors.ts";
+import { createLogger, type Logger } from "../runtime/log.ts";
 
 export interface Context {
   settings: Settings;

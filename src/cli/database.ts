@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import { externalDatabase } from "../config/database.ts";
-import { FatalError, PassingError } from "../errors.ts";
+import { hasCluster, joinCluster } from "../embedded-postgres/cluster.ts";
+import { FatalError, PassingError } from "../runtime/errors.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
-import { hasCluster, joinCluster } from "../store/embedded/cluster.ts";
 import { classify } from "../store/faults.ts";
 import { migrate } from "../store/migrate.ts";
-import { Reader } from "../store/reader.ts";
+import { Reader } from "../store/read/reader.ts";
 import { type DatabaseRole, provisionDatabase, ROLE_NAMES } from "../store/roles.ts";
 import type { Context } from "./context.ts";
 

@@ -2,12 +2,12 @@ import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { historyOptions } from "../config/limits.ts";
-import { FatalError, messageOf } from "../errors.ts";
-import { CSV_HEADER, csvRows } from "../history/csv.ts";
-import { RequestError } from "../history/errors.ts";
-import { History } from "../history/history.ts";
-import type { Ledger } from "../history/ledger.ts";
-import { type HistoryRequest, splitList } from "../history/request.ts";
+import { RequestError } from "../contract/errors.ts";
+import { type HistoryRequest, splitList } from "../contract/request.ts";
+import { CSV_HEADER, csvRows } from "../queries/csv.ts";
+import type { EventExport } from "../queries/event-export.ts";
+import { History } from "../queries/history.ts";
+import { FatalError, messageOf } from "../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openReader } from "./database.ts";
 
@@ -23,11 +23,11 @@ export async function exportCommand(
   const { settings, signal, log } = context;
   await using database = await openReader(context);
   const history = new History(database.reader, historyOptions(settings), async () => undefined);
-  const ledger = await history.openLedger({ ...request, op_types: splitList([opTypes]) }, signal).catch(explain);
+  const events = await history.openExport({ ...request, op_types: splitList([opTypes]) }, signal).catch(explain);
   // The file gets its name only once it is whole.
   const draft = output && `${output}.${process.pid}.partial`;
   try {
-    await pipeline(chunksOf(ledger, signal), draft ? createWriteStream(draft) : process.stdout, {
+    await pipeline(chunksOf(events, signal), draft ? createWriteStream(draft) : process.stdout, {
       end: Boolean(draft),
     });
     if (draft) await rename(draft, output);
@@ -36,13 +36,13 @@ export async function exportCommand(
     throw new FatalError(`the export is not complete: ${messageOf(error)}`);
   }
   await new Promise((resolve) => process.stdout.write("", resolve));
-  log.info({ first_block: ledger.window.first, indexed_block: ledger.window.last }, "export complete");
+  log.info({ first_block: events.window.first, indexed_block: events.window.last }, "export complete");
 }
 
-async function* chunksOf(ledger: Ledger, signal: AbortSignal): AsyncGenerator<string> {
-  for (let header = CSV_HEADER; !ledger.done; header = "") {
+async function* chunksOf(events: EventExport, signal: AbortSignal): AsyncGenerator<string> {
+  for (let header = CSV_HEADER; !events.done; header = "") {
     signal.throwIfAborted();
-    yield header + csvRows(await ledger.read(signal).catch(explain), ledger.done);
+    yield header + csvRows(await events.read(signal).catch(explain), events.done);
   }
 }
 

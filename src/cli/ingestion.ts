@@ -1,5 +1,5 @@
-import { ChainNode } from "../chain/node.ts";
 import type { Ingestion } from "../ingest/prepare.ts";
+import { ChainNode } from "../node/pool/node.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { DatabaseRetry } from "../store/retry.ts";
 import { Session } from "../store/session.ts";

@@ -1,4 +1,4 @@
-import { pause } from "../waiting.ts";
+import { pause } from "../runtime/waiting.ts";
 
 const POLL_MS = 100;
 const LEAST_SPAN_MS = 2000;

@@ -3,7 +3,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { settingsHelp } from "../config/documents.ts";
 import { httpUrl, integer } from "../config/kinds.ts";
 import type { Group } from "../config/schema.ts";
-import { PROGRAM, VERSION } from "../version.ts";
+import { PROGRAM, VERSION } from "../runtime/version.ts";
 import { runCommand } from "./context.ts";
 
 const program = new Command(PROGRAM).description("Exact wallet history for the Blurt blockchain.").version(VERSION);

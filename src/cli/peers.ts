@@ -1,13 +1,13 @@
 import { isAscii } from "node:buffer";
-import { toEndpoint } from "../chain/endpoint.ts";
-import { NodeError } from "../chain/fault.ts";
-import { asNodeError, callEndpoint } from "../chain/http.ts";
-import { proxyNote } from "../chain/proxy.ts";
 import { Operator } from "../client/operator.ts";
 import type { Transport } from "../client/rpc.ts";
-import { FLOOD_STATUS } from "../ingest/catchup.ts";
+import { FLOOD_STATUS } from "../ingest/catchup/download.ts";
+import { toEndpoint } from "../node/rpc/endpoint.ts";
+import { NodeError } from "../node/rpc/fault.ts";
+import { asNodeError, callEndpoint } from "../node/rpc/http.ts";
+import { proxyNote } from "../node/rpc/proxy.ts";
 import { mayExceedValues } from "../proofs/json-elements.ts";
-import { readBody } from "../read-body.ts";
+import { readBody } from "../runtime/read-body.ts";
 
 const MAX_REPLY_BYTES = 128 * 1024 * 1024;
 // More than a page of the longest memos could hold, if they were all commas.

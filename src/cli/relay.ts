@@ -2,17 +2,17 @@ import { Registry } from "prom-client";
 import { withCors } from "../api/limits/cors.ts";
 import { allocateCounters } from "../api/limits/counters.ts";
 import { Limits } from "../api/limits/limits.ts";
-import { listen } from "../api/listen.ts";
 import { Outcomes } from "../api/outcomes.ts";
 import { endpointsOf } from "../api/v2/endpoint.ts";
 import { serveGrpc } from "../api/v2/grpc.ts";
 import { restHandler } from "../api/v2/rest.ts";
 import { submitService } from "../api/v2/services/submit.ts";
-import { toEndpoint } from "../chain/endpoint.ts";
 import { limitOptions } from "../config/limits.ts";
 import { requireNodeUrls } from "../config/settings.ts";
-import { messageOf } from "../errors.ts";
-import { untilAborted } from "../waiting.ts";
+import { toEndpoint } from "../node/rpc/endpoint.ts";
+import { messageOf } from "../runtime/errors.ts";
+import { listen } from "../runtime/listen.ts";
+import { untilAborted } from "../runtime/waiting.ts";
 import type { Context } from "./context.ts";
 
 export async function relayCommand({ settings, log, signal }: Context): Promise<void> {

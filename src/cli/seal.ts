@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Settings } from "../config/schema.ts";
-import { runSealing, type SealingOptions } from "../ingest/seal/sealing.ts";
+import { runSealing, type SealingOptions } from "../projections/seal/sealing.ts";
 import { migrate } from "../store/migrate.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openDatabase } from "./database.ts";

@@ -1,6 +1,6 @@
 import { requireNodeUrls } from "../config/settings.ts";
+import { unlessAborted } from "../runtime/waiting.ts";
 import { migrate } from "../store/migrate.ts";
-import { unlessAborted } from "../waiting.ts";
 import { runApi } from "./api.ts";
 import { type Context, together } from "./context.ts";
 import { openDatabase } from "./database.ts";

@@ -1,6 +1,6 @@
-import { FatalError } from "../errors.ts";
 import { formatRange, formatRanges } from "../events/ranges.ts";
 import { formatDuration } from "../events/time.ts";
+import { FatalError } from "../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { openReader } from "./database.ts";
 import { type Loading, type NodeReport, readStatus, type StatusReport } from "./status-report.ts";

@@ -1,6 +1,6 @@
 import type { Trust } from "../client/agreement.ts";
 import type { Settings } from "../config/schema.ts";
-import { FatalError } from "../errors.ts";
+import { FatalError } from "../runtime/errors.ts";
 
 export function requireTrust({
   PROOF_TRUSTED_KEYS: trustedKeys,

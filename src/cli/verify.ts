@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { HistoryChangedError, HistoryVerifier, type VerifiedAccount } from "../client/verifier.ts";
-import { FatalError, messageOf } from "../errors.ts";
 import { formatDuration, secondsOf } from "../events/time.ts";
 import type { Checkpoint } from "../proofs/checkpoint.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
+import { FatalError, messageOf } from "../runtime/errors.ts";
 import { recallCheckpoint, rememberCheckpoint } from "./checkpoint-memory.ts";
 import type { Context } from "./context.ts";
 import { peerTransport } from "./peers.ts";

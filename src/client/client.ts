@@ -1,6 +1,4 @@
-import { dependsOnFill, type Effect, effectOf } from "../events/effects.ts";
-import type { WalletEvent } from "../events/event.ts";
-import { invalid, RequestError } from "../history/errors.ts";
+import { invalid, RequestError } from "../contract/errors.ts";
 import {
   type HistoryRequest,
   parseAccount,
@@ -8,8 +6,10 @@ import {
   parseLimit,
   parseOpTypes,
   parsePeriod,
-} from "../history/request.ts";
-import { parseInterval } from "../history/series.ts";
+} from "../contract/request.ts";
+import { parseInterval } from "../contract/series.ts";
+import { dependsOnFill, type Effect, effectOf } from "../events/effects.ts";
+import type { WalletEvent } from "../events/event.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { NodeSource } from "./node-source.ts";
 import { INVALID_PARAMS, jsonRpc, type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";

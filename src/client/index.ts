@@ -1,7 +1,7 @@
+export type { SeriesPoint, Totals } from "../contract/answers.ts";
 export { changeOf, type Effect } from "../events/effects.ts";
 export type { WalletEvent } from "../events/event.ts";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";
-export type { SeriesPoint, Totals } from "../history/answers.ts";
 export type { Checkpoint } from "../proofs/checkpoint.ts";
 export { ProofError } from "../proofs/hash.ts";
 export type { Agreement } from "./agreement.ts";

@@ -1,5 +1,3 @@
-import type { WalletEvent } from "../events/event.ts";
-import { type Period, secondsOf } from "../events/time.ts";
 import {
   addUp,
   describePeriod,
@@ -7,9 +5,11 @@ import {
   type RewardSeries,
   type RewardTotals,
   type Status,
-} from "../history/answers.ts";
-import { encodeCursor } from "../history/cursor.ts";
-import { type Interval, toSeries } from "../history/series.ts";
+} from "../contract/answers.ts";
+import { encodeCursor } from "../contract/cursor.ts";
+import { type Interval, toSeries } from "../contract/series.ts";
+import type { WalletEvent } from "../events/event.ts";
+import { type Period, secondsOf } from "../events/time.ts";
 import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import { endsBeyond, type Place, placeAfter, type Query, type Slice, type Source } from "./source.ts";

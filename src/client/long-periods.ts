@@ -1,8 +1,8 @@
+import type { Covered, Status, Totals } from "../contract/answers.ts";
 import { toUnits } from "../events/amounts.ts";
 import type { RewardPart } from "../events/event.ts";
 import { REWARD_TYPES } from "../events/operations.ts";
 import { DAY_SECONDS, HOUR_SECONDS, type Period, secondsOf } from "../events/time.ts";
-import type { Covered, Status, Totals } from "../history/answers.ts";
 
 /** The longest period that an indexer serves, if this is its refusal of a longer one. */
 export function maxDaysIn(error: unknown): number | undefined {

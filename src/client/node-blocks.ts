@@ -1,7 +1,7 @@
-import { NodeError } from "../chain/fault.ts";
-import { transactionsOf, undouble } from "../chain/judge.ts";
-import { type CheckedReply, checkReply, virtualKey } from "../chain/reply.ts";
 import type { AppliedOperation } from "../events/event.ts";
+import { transactionsOf, undouble } from "../node/checks/doubled.ts";
+import { type CheckedReply, checkReply, virtualKey } from "../node/checks/reply.ts";
+import { NodeError } from "../node/rpc/fault.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */

@@ -1,11 +1,11 @@
-import type { CheckedReply } from "../chain/reply.ts";
+import { addUp, describePeriod } from "../contract/answers.ts";
+import { type Interval, toSeries } from "../contract/series.ts";
 import { toUnits } from "../events/amounts.ts";
 import { decodeOperations } from "../events/decode.ts";
 import type { AppliedOperation, DatedRewards, RewardPart, WalletEvent } from "../events/event.ts";
 import { isOpType, isRewardType, REWARD_TYPES } from "../events/operations.ts";
 import { formatTime, type Period, secondsOf } from "../events/time.ts";
-import { addUp, describePeriod } from "../history/answers.ts";
-import { type Interval, toSeries } from "../history/series.ts";
+import type { CheckedReply } from "../node/checks/reply.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";

@@ -1,9 +1,9 @@
+import type { RewardSeries, RewardTotals, Status } from "../contract/answers.ts";
+import { invalid } from "../contract/errors.ts";
+import type { Interval } from "../contract/series.ts";
 import type { WalletEvent } from "../events/event.ts";
 import type { OpType } from "../events/operations.ts";
 import { MAX_LAG_SECONDS, type Period } from "../events/time.ts";
-import type { RewardSeries, RewardTotals, Status } from "../history/answers.ts";
-import { invalid } from "../history/errors.ts";
-import type { Interval } from "../history/series.ts";
 
 /** A request after checking. */
 export interface Query {

@@ -1,9 +1,9 @@
+import type { Totals } from "../contract/answers.ts";
+import { encodeCursor } from "../contract/cursor.ts";
+import { parseAccount } from "../contract/request.ts";
 import type { WalletEvent } from "../events/event.ts";
 import { OP_TYPES } from "../events/operations.ts";
 import { BLOCK_SECONDS, secondsOf } from "../events/time.ts";
-import type { Totals } from "../history/answers.ts";
-import { encodeCursor } from "../history/cursor.ts";
-import { parseAccount } from "../history/request.ts";
 import { type AccountState, emptyState, totalsOf } from "../proofs/account-state.ts";
 import { verifyAccount } from "../proofs/account-tree.ts";
 import { type Checkpoint, messageOfCheckpoint } from "../proofs/checkpoint.ts";

@@ -1,4 +1,4 @@
-import { FatalError } from "../errors.ts";
+import { FatalError } from "../runtime/errors.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { type DatabaseRole, ROLE_NAMES } from "../store/roles.ts";
 import type { SettingName, Settings } from "./schema.ts";

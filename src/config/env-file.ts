@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { FatalError } from "../errors.ts";
+import { FatalError } from "../runtime/errors.ts";
 
 const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_]\w*)\s*=(.*)$/s;
 const QUOTED = /^(['"])(.*?)\1(?:\s+#.*)?$/s;

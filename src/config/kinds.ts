@@ -1,4 +1,4 @@
-import type { ListenAddress } from "../api/listen.ts";
+import type { ListenAddress } from "../runtime/listen.ts";
 
 /** A kind of value: what it accepts, and how to read it. `parse` gives undefined for anything else. */
 export interface Kind<Value> {

@@ -1,4 +1,4 @@
-import { FatalError } from "../errors.ts";
+import { FatalError } from "../runtime/errors.ts";
 import { ALL_GROUPS, type SettingName, type Settings, settingsOf } from "./schema.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,6 +1,6 @@
 import { type DescField, type DescMessage, ScalarType } from "@bufbuild/protobuf";
 import { getComments } from "@bufbuild/protoplugin";
-import { PROGRAM, VERSION } from "../version.ts";
+import { PROGRAM, VERSION } from "../runtime/version.ts";
 import type { Route } from "./routes.ts";
 
 type Schema = Record<string, unknown>;

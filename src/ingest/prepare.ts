@@ -1,5 +1,5 @@
-import { ChainPoll } from "../chain/identity.ts";
-import type { ChainNode } from "../chain/node.ts";
+import { ChainPoll } from "../node/pool/identity.ts";
+import type { ChainNode } from "../node/pool/node.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { bindChain, readCoverage } from "../store/coverage.ts";
 import { migrate } from "../store/migrate.ts";

@@ -1,10 +1,10 @@
-import type { ChainNode } from "../chain/node.ts";
 import type { BlockRange } from "../events/event.ts";
 import { formatRanges } from "../events/ranges.ts";
+import type { ChainNode } from "../node/pool/node.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readCoverage } from "../store/coverage.ts";
-import { adoptUnknownBlocks, distrustNode, doubtBlocks } from "../store/trust.ts";
-import type { Refusal } from "../store/writer.ts";
+import { adoptUnknownBlocks, distrustNode, doubtBlocks } from "../store/write/trust.ts";
+import type { Refusal } from "../store/write/writer.ts";
 import type { Ingestion } from "./prepare.ts";
 
 const MAX_REACH_BLOCKS = 2 ** 16;

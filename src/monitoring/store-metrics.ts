@@ -1,7 +1,7 @@
 import { Counter, Gauge, Registry } from "prom-client";
 import { countBlocks } from "../events/ranges.ts";
-import { readOverview } from "../store/overview.ts";
-import type { Reader } from "../store/reader.ts";
+import { readOverview } from "../store/read/overview.ts";
+import type { Reader } from "../store/read/reader.ts";
 
 const READ_TIMEOUT_MS = 3000;
 

@@ -1,8 +1,8 @@
 import { Counter, Gauge, Registry } from "prom-client";
-import { FAULT_KINDS } from "../chain/fault.ts";
-import type { ChainNode } from "../chain/node.ts";
-import type { TailProgress } from "../ingest/progress.ts";
-import type { Written } from "../store/writer.ts";
+import type { TailProgress } from "../ingest/tail/progress.ts";
+import type { ChainNode } from "../node/pool/node.ts";
+import { FAULT_KINDS } from "../node/rpc/fault.ts";
+import type { Written } from "../store/write/writer.ts";
 
 /** A tail's or a backfill's own counts, as they stand now. */
 export function writerMetrics(stored: Written, nodes: readonly ChainNode[]): Registry {

@@ -1,7 +1,7 @@
+import { addUp, type Totals } from "../contract/answers.ts";
 import { toUnits } from "../events/amounts.ts";
 import type { WalletEvent } from "../events/event.ts";
 import { REWARD_TYPES, type RewardType } from "../events/operations.ts";
-import { addUp, type Totals } from "../history/answers.ts";
 import { extendChain } from "./encoding.ts";
 import { type Hash, ZERO_HASH } from "./hash.ts";
 

@@ -1,10 +1,10 @@
 import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
 import { ROLES, type Role } from "../events/operations.ts";
 import { formatTime } from "../events/time.ts";
-import { readBlockTimes } from "./block-events.ts";
-import { eventsOf } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
-import { opTypeOf } from "./event-rows.ts";
+import { eventsOf } from "./derived/block-streams.ts";
+import { opTypeOf } from "./event-row.ts";
+import { readBlockTimes } from "./read/blocks.ts";
 
 type Text = string | null;
 type Id = number | null;

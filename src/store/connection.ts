@@ -8,7 +8,7 @@ import {
   packError,
   stackOf,
   unpackError,
-} from "../errors.ts";
+} from "../runtime/errors.ts";
 import { connector, type SessionSettings } from "./connector.ts";
 import { passwordIn, readDatabaseUrl } from "./database-url.ts";
 import { classify } from "./faults.ts";

@@ -1,6 +1,6 @@
 // Opens a pool's connections. PgBouncer refuses settings in the startup message, so they are set by a first query.
 // The driver has no public hook for that: this file, alone, uses the inner parts of the version that we pin.
-import { codeOf, FatalError, PassingError } from "../errors.ts";
+import { codeOf, FatalError, PassingError } from "../runtime/errors.ts";
 import type { DatabaseUrl, Encryption } from "./database-url.ts";
 import { classifyConnecting } from "./faults.ts";
 

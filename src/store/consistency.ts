@@ -1,8 +1,8 @@
 // Checks of what is derived from the events against the events themselves. Each reads the whole events table.
 import { TYPE_SLOTS } from "../events/operations.ts";
-import { BUCKET_BLOCKS } from "./block-keys.ts";
 import type { Queryable } from "./connection.ts";
-import { listSums, REWARD_TYPE_IDS } from "./daily-rewards.ts";
+import { BUCKET_BLOCKS } from "./derived/block-streams.ts";
+import { listSums, REWARD_TYPE_IDS } from "./derived/daily-rewards.ts";
 
 /** A table of sums, with the SQL that gives its rows from the events. */
 export interface SumTable {

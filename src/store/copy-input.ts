@@ -1,9 +1,9 @@
-import type { AccountNames } from "./accounts.ts";
-import { BlockKeys } from "./block-keys.ts";
-import { COPY_HEADER, COPY_TRAILER, readTimestamp } from "./copy-buffer.ts";
-import { DailySums } from "./daily-rewards.ts";
-import { HourlyCounts } from "./hourly-counts.ts";
+import { BlockKeys } from "./derived/block-streams.ts";
+import { DailySums } from "./derived/daily-rewards.ts";
+import { HourlyCounts } from "./derived/hourly-counts.ts";
 import { COLUMNS, type PackedBlocks } from "./packed-blocks.ts";
+import type { AccountNames } from "./write/account-ids.ts";
+import { COPY_HEADER, COPY_TRAILER, readTimestamp } from "./write/copy-buffer.ts";
 
 // Offsets in a row: a field count, then a length before each value.
 const TIMESTAMP_AT = 6;

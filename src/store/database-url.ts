@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import type { ConnectionOptions, SecureVersion } from "node:tls";
-import { FatalError, messageOf } from "../errors.ts";
+import { FatalError, messageOf } from "../runtime/errors.ts";
 
 export type Encryption = ConnectionOptions | false;
 

@@ -1,6 +1,6 @@
 // Sorts the driver's errors into those that pass, those that the operator must mend, and bugs.
 import postgres, { type PostgresError } from "postgres";
-import { codeOf, FatalError, messageOf, PassingError } from "../errors.ts";
+import { codeOf, FatalError, messageOf, PassingError } from "../runtime/errors.ts";
 
 /** SQLSTATEs, and whole classes of them by their first two characters. */
 const PASSING_STATES = [

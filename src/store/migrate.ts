@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import Postgrator from "postgrator";
-import { FatalError } from "../errors.ts";
+import { FatalError } from "../runtime/errors.ts";
 import { type DatabaseAddress, hasSqlState, type Queryable } from "./connection.ts";
 import { LOCKS } from "./locks.ts";
 import { Session } from "./session.ts";

@@ -2,9 +2,9 @@ import { timesOf } from "../events/block-times.ts";
 import type { Block, BlockRange, IndexedEvent } from "../events/event.ts";
 import { OPERATIONS, ROLES } from "../events/operations.ts";
 import { secondsOf } from "../events/time.ts";
-import type { AccountNames } from "./accounts.ts";
-import { CopyBuffer } from "./copy-buffer.ts";
 import type { ReversibleBlock } from "./coverage.ts";
+import type { AccountNames } from "./write/account-ids.ts";
+import { CopyBuffer } from "./write/copy-buffer.ts";
 
 // `copy-input.ts` reads the first eight fields back, and relies on their order.
 export const COPY_EVENTS = `copy wallet_operation_events (

@@ -1,7 +1,7 @@
-import { PassingError } from "../errors.ts";
-import type { Logger } from "../log.ts";
-import { OutageLog } from "../outage.ts";
-import { backoffMs, pause } from "../waiting.ts";
+import { PassingError } from "../runtime/errors.ts";
+import type { Logger } from "../runtime/log.ts";
+import { OutageLog } from "../runtime/outage.ts";
+import { backoffMs, pause } from "../runtime/waiting.ts";
 import { classify } from "./faults.ts";
 
 /** Outlasts passing faults of the database: it waits and tries again, and logs an outage once, not at every try. */

@@ -1,5 +1,5 @@
-import { PassingError } from "../errors.ts";
-import { unlessAborted } from "../waiting.ts";
+import { PassingError } from "../runtime/errors.ts";
+import { unlessAborted } from "../runtime/waiting.ts";
 import { type DatabaseAddress, hasSqlState, openPool, type Pool, type Queryable } from "./connection.ts";
 
 const APPLICATION_NAME = "wallet-writer";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { cannotListen } from "../../src/api/listen.ts";
 import { startCommand } from "../../src/cli/start.ts";
+import { cannotListen } from "../../src/runtime/listen.ts";
 import { busyChain, startNode } from "../support/chains.ts";
 import { createDatabase } from "../support/database.ts";
 import { startApi, startService } from "../support/services.ts";

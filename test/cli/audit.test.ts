@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { piecesOf } from "../../src/audit/sample.ts";
 import { countBlocks } from "../../src/events/ranges.ts";
+import { piecesOf } from "../../src/ingest/audit/sample.ts";
 import { rewriteOperations, withoutBlockApi } from "../../src/simulator/faults.ts";
 import { busyChain, chainWith, curation, databaseWith, recordedChain, startNode } from "../support/chains.ts";
 import { runCommand } from "../support/commands.ts";

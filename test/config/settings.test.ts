@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { quoteNode, toEndpoint } from "../../src/chain/endpoint.ts";
 import { externalDatabase } from "../../src/config/database.ts";
 import { configurationPage, envExample } from "../../src/config/documents.ts";
 import { parseEnvFile } from "../../src/config/env-file.ts";
 import { parseSettings } from "../../src/config/settings.ts";
+import { quoteNode, toEndpoint } from "../../src/node/rpc/endpoint.ts";
 import { ROOT } from "../support/commands.ts";
 
 test(".env.example and the configuration page are what the schema yields", async () => {

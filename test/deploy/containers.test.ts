@@ -5,7 +5,7 @@ import { version } from "../../package.json";
 import { parseEnvFile } from "../../src/config/env-file.ts";
 import { COMPOSE_SETTINGS } from "../../src/config/misspelt.ts";
 import { ALL_GROUPS, settingsOf } from "../../src/config/schema.ts";
-import { isRoot } from "../../src/store/embedded/owner.ts";
+import { isRoot } from "../../src/embedded-postgres/owner.ts";
 import { busyChain, startNode } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { findPostgres } from "../../src/embedded-postgres/binaries.ts";
 import { openPool } from "../../src/store/connection.ts";
-import { findPostgres } from "../../src/store/embedded/binaries.ts";
 import { migrate } from "../../src/store/migrate.ts";
 import { busyChain, cleanContents, startNode } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";

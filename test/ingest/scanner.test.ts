@@ -1,14 +1,14 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { checkReply } from "../../src/chain/reply.ts";
 import { firstOutOfOrder, timesOf } from "../../src/events/block-times.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { Scanner } from "../../src/ingest/scan/scanner.ts";
+import { checkReply } from "../../src/node/checks/reply.ts";
 import { doubled } from "../../src/simulator/faults.ts";
 import { seededRandom } from "../../src/simulator/random.ts";
-import { AccountNames } from "../../src/store/accounts.ts";
 import { packBlocks } from "../../src/store/packed-blocks.ts";
+import { AccountNames } from "../../src/store/write/account-ids.ts";
 import { busyChain, chainWith, recordedChain, transfer } from "../support/chains.ts";
 
 const scanner = new Scanner(new AccountNames());

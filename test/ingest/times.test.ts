@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { nodeTime } from "../../src/simulator/blocks.ts";
 import { rewriteOperations } from "../../src/simulator/faults.ts";
-import { WriteRefused } from "../../src/store/writer.ts";
+import { WriteRefused } from "../../src/store/write/writer.ts";
 import { blocksOf, busyChain, cleanContents, databaseWith, openWriter, startNode } from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { startBackfill, startTail } from "../support/services.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { blocksAsked, rewriteOperations, stuckBody, withoutBlockApi } from "../../src/simulator/faults.ts";
-import { WriteRefused } from "../../src/store/writer.ts";
+import { WriteRefused } from "../../src/store/write/writer.ts";
 import * as chains from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { checkpointsOf, seal, sealEnv, unsigned } from "../support/operators.ts";

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import * as fc from "fast-check";
-import { Sealer } from "../../src/ingest/seal/sealer.ts";
+import { Sealer } from "../../src/projections/seal/sealer.ts";
 import { rewriteOperations } from "../../src/simulator/faults.ts";
 import { trafficContent } from "../../src/simulator/traffic.ts";
-import { setSegmentBlocks } from "../../src/store/seals/progress.ts";
+import { setSegmentBlocks } from "../../src/store/seal/progress.ts";
 import { Session } from "../../src/store/session.ts";
 import { blocksOf, busyChain, databaseWith, fixture, openWriter, recordedChain, startNode } from "../support/chains.ts";
 import { runCommand, startCommand } from "../support/commands.ts";

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isSigned } from "../../src/proofs/checkpoint.ts";
-import { breakSeals } from "../../src/store/seals/progress.ts";
+import { breakSeals } from "../../src/store/seal/progress.ts";
 import { Session } from "../../src/store/session.ts";
 import { blocksOf, busyChain, databaseWith, openWriter, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";

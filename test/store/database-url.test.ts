@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, chownSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { FatalError } from "../../src/errors.ts";
+import { FatalError } from "../../src/runtime/errors.ts";
 import { openPool } from "../../src/store/connection.ts";
 import { createDatabase } from "../support/database.ts";
 import { proxyDatabase } from "../support/database-proxy.ts";

@@ -2,9 +2,9 @@ import { afterAll, expect, test } from "bun:test";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { FatalError } from "../../src/errors.ts";
-import { findPostgres, type PostgresSearch } from "../../src/store/embedded/binaries.ts";
-import type { Machine } from "../../src/store/embedded/machine.ts";
+import { findPostgres, type PostgresSearch } from "../../src/embedded-postgres/binaries.ts";
+import type { Machine } from "../../src/embedded-postgres/machine.ts";
+import { FatalError } from "../../src/runtime/errors.ts";
 import { recordingLog } from "../support/tools.ts";
 
 const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "embedded-binaries-")));

@@ -2,12 +2,12 @@ import { afterAll, afterEach, beforeAll, expect, test } from "bun:test";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { FatalError } from "../../src/errors.ts";
-import { findPostgres } from "../../src/store/embedded/binaries.ts";
-import { joinCluster } from "../../src/store/embedded/cluster.ts";
-import { readPidFile } from "../../src/store/embedded/postmaster.ts";
-import { stopServer } from "../../src/store/embedded/server.ts";
-import { socketAnswers } from "../../src/store/embedded/socket.ts";
+import { findPostgres } from "../../src/embedded-postgres/binaries.ts";
+import { joinCluster } from "../../src/embedded-postgres/cluster.ts";
+import { readPidFile } from "../../src/embedded-postgres/postmaster.ts";
+import { stopServer } from "../../src/embedded-postgres/server.ts";
+import { socketAnswers } from "../../src/embedded-postgres/socket.ts";
+import { FatalError } from "../../src/runtime/errors.ts";
 import { recordingLog, until } from "../support/tools.ts";
 import { ask, spawnMember } from "./embedded-support/tools.ts";
 

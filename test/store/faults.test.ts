@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { callerOf } from "../../src/channel.ts";
 import { asFatal } from "../../src/cli/database.ts";
-import { FatalError, PassingError } from "../../src/errors.ts";
+import { callsTo } from "../../src/runtime/channel.ts";
+import { FatalError, PassingError } from "../../src/runtime/errors.ts";
 import { describeDatabaseError, unlessFailure } from "../../src/store/connection.ts";
 import { DatabaseRetry } from "../../src/store/retry.ts";
 import { Session } from "../../src/store/session.ts";
@@ -69,8 +69,8 @@ test("an error leaves a Worker with its type and its stack, whether returned, th
   const file = join(temporaryDirectory(), "thread.ts");
   await Bun.write(
     file,
-    `import { answerCalls } from ${JSON.stringify(join(ROOT, "src/channel.ts"))};
-    import { FatalError, PassingError } from ${JSON.stringify(join(ROOT, "src/errors.ts"))};
+    `import { answerCalls } from ${JSON.stringify(join(ROOT, "src/runtime/channel.ts"))};
+    import { FatalError, PassingError } from ${JSON.stringify(join(ROOT, "src/runtime/errors.ts"))};
     import { asFailure } from ${JSON.stringify(join(ROOT, "src/store/connection.ts"))};
     const types = { FatalError, PassingError, TypeError };
     answerCalls({
@@ -81,7 +81,7 @@ test("an error leaves a Worker with its type and its stack, whether returned, th
   );
   const worker = new Worker(file);
   afterTest(() => worker.terminate());
-  const call = callerOf(worker);
+  const call = callsTo(worker);
   const errorOf = (how, type) => rejection(call(how, type).then(unlessFailure));
   for (const how of ["returned", "thrown"]) {
     expect(await errorOf(how, "FatalError")).toBeInstanceOf(FatalError);

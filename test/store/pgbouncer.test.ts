@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { Reader } from "../../src/store/reader.ts";
+import { Reader } from "../../src/store/read/reader.ts";
 import { Session } from "../../src/store/session.ts";
 import { busyChain, cleanContents, startNode } from "../support/chains.ts";
 import { messagesIn, runCommand, startCommand } from "../support/commands.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { fromUnits, VESTS } from "../../src/events/amounts.ts";
-import { CopyBuffer } from "../../src/store/copy-buffer.ts";
 import { NumericSum } from "../../src/store/numeric-sum.ts";
+import { CopyBuffer } from "../../src/store/write/copy-buffer.ts";
 
 test("long addition agrees with BigInt, carries and 24-digit amounts included", async () => {
   const units = fc.oneof(

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { FatalError } from "../../src/errors.ts";
-import { readBlockEvents } from "../../src/store/block-events.ts";
+import { FatalError } from "../../src/runtime/errors.ts";
 import { migrate, SCHEMA_VERSION } from "../../src/store/migrate.ts";
+import { readBlockEvents } from "../../src/store/read/blocks.ts";
 import { Session } from "../../src/store/session.ts";
 import * as chains from "../support/chains.ts";
 import { checkpointOf, contentsOf, createDatabase } from "../support/database.ts";

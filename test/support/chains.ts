@@ -6,7 +6,7 @@ import { loadRecording } from "../../src/simulator/recording.ts";
 import { trafficContent } from "../../src/simulator/traffic.ts";
 import { bindChain } from "../../src/store/coverage.ts";
 import { Session } from "../../src/store/session.ts";
-import { BlockWriter } from "../../src/store/writer.ts";
+import { BlockWriter } from "../../src/store/write/writer.ts";
 import { afterTest, disposeAfterTest } from "./cleanup.ts";
 import { contentsOf, createDatabase } from "./database.ts";
 

@@ -1,11 +1,11 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { findPostgres } from "../../src/embedded-postgres/binaries.ts";
+import { initCluster } from "../../src/embedded-postgres/initdb.ts";
+import { borrowedAccount, createOwnedDirectory, runAsOwner } from "../../src/embedded-postgres/owner.ts";
+import { startServer, stopServer } from "../../src/embedded-postgres/server.ts";
 import { openPool } from "../../src/store/connection.ts";
-import { findPostgres } from "../../src/store/embedded/binaries.ts";
-import { initCluster } from "../../src/store/embedded/initdb.ts";
-import { borrowedAccount, createOwnedDirectory, runAsOwner } from "../../src/store/embedded/owner.ts";
-import { startServer, stopServer } from "../../src/store/embedded/server.ts";
 import { afterTest } from "./cleanup.ts";
 import { ROOT, spawnProcess } from "./commands.ts";
 import { freePort, recordingLog } from "./tools.ts";

@@ -1,4 +1,4 @@
-import { type Refusal, RequestError } from "../../history/errors.ts";
+import { type Refusal, RequestError } from "../../contract/errors.ts";
 import type { Caller } from "../limits/limits.ts";
 import type { ApiParts } from "../parts.ts";
 import { CODES, failure, type Id, parseCall, type Reply } from "./envelope.ts";

@@ -1,5 +1,5 @@
-import type { History } from "../../history/history.ts";
-import type { HistoryRequest } from "../../history/request.ts";
+import type { HistoryRequest } from "../../contract/request.ts";
+import type { History } from "../../queries/history.ts";
 
 type Method = (history: History, request: HistoryRequest, signal: AbortSignal) => Promise<unknown>;
 

@@ -1,7 +1,7 @@
 import { type TSchema, Type } from "@sinclair/typebox";
 import { TypeCompiler } from "@sinclair/typebox/compiler";
-import { invalid } from "../../history/errors.ts";
-import type { HistoryRequest } from "../../history/request.ts";
+import { invalid } from "../../contract/errors.ts";
+import type { HistoryRequest } from "../../contract/request.ts";
 
 function optional<Schema extends TSchema>(schema: Schema, description: string) {
   return Type.Optional(Type.Union([schema, Type.Null()], { description }));

@@ -1,6 +1,6 @@
-import { RequestError } from "../../history/errors.ts";
-import { readBody } from "../../read-body.ts";
-import { pause, unlessAborted } from "../../waiting.ts";
+import { RequestError } from "../../contract/errors.ts";
+import { readBody } from "../../runtime/read-body.ts";
+import { pause, unlessAborted } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";
 import { type CounterMemory, Counters } from "./counters.ts";
 

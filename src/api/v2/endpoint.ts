@@ -6,8 +6,8 @@ import {
   type MessageInitShape,
   type MessageShape,
 } from "@bufbuild/protobuf";
+import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
-import { RequestError } from "../../history/errors.ts";
 import type { Caller, Limits } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
 

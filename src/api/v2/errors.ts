@@ -1,5 +1,5 @@
 import { Code } from "@connectrpc/connect";
-import type { Refusal, RequestError } from "../../history/errors.ts";
+import type { Refusal, RequestError } from "../../contract/errors.ts";
 import { HTTP_STATUS } from "../http-status.ts";
 
 export const GRPC_CODES: Record<Refusal, Code> = {

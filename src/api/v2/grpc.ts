@@ -10,8 +10,8 @@ import {
   type HandlerContext,
 } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
+import { cannotListen, type ListenAddress, type Listener, urlOf } from "../../runtime/listen.ts";
 import { type Caller, MAX_BODY_BYTES } from "../limits/limits.ts";
-import { cannotListen, type ListenAddress, type Listener, urlOf } from "../listen.ts";
 import type { Endpoint, Guards } from "./endpoint.ts";
 import { GRPC_CODES } from "./errors.ts";
 import { addReflection } from "./reflection.ts";

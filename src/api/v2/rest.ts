@@ -1,5 +1,5 @@
 import { type Message, toJsonString } from "@bufbuild/protobuf";
-import { invalid, RequestError } from "../../history/errors.ts";
+import { invalid, RequestError } from "../../contract/errors.ts";
 import type { Caller } from "../limits/limits.ts";
 import type { Endpoint, Guards } from "./endpoint.ts";
 import { envelopeOf } from "./errors.ts";

@@ -7,9 +7,9 @@ import {
   type Message,
   ScalarType,
 } from "@bufbuild/protobuf";
-import { messageOf } from "../../errors.ts";
-import { invalid } from "../../history/errors.ts";
-import { restorePlus } from "../../history/request.ts";
+import { invalid } from "../../contract/errors.ts";
+import { restorePlus } from "../../contract/request.ts";
+import { messageOf } from "../../runtime/errors.ts";
 
 export function fromQuery(schema: DescMessage, query: URLSearchParams): Message {
   const json: Record<string, JsonValue> = {};

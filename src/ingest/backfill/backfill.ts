@@ -1,15 +1,15 @@
-import { NodePool } from "../../chain/pool.ts";
-import { FatalError } from "../../errors.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { formatRanges } from "../../events/ranges.ts";
+import { NodePool } from "../../node/pool/pool.ts";
+import { FatalError } from "../../runtime/errors.ts";
+import { pause } from "../../runtime/waiting.ts";
 import { readCoverage } from "../../store/coverage.ts";
-import { WriteRefused } from "../../store/writer.ts";
-import { pause } from "../../waiting.ts";
+import { WriteRefused } from "../../store/write/writer.ts";
 import { type Ingestion, prepareStore } from "../prepare.ts";
 import { NodeTrust } from "../trust.ts";
-import { GiveUp } from "./give-up.ts";
 import { type LoadContext, ShardLoad } from "./shard-load.ts";
 import { Shards } from "./shards.ts";
+import { StallTimer } from "./stall-timer.ts";
 import { type Lane, Threads } from "./threads.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -45,7 +45,7 @@ export class Backfill {
   readonly stored = { blocks: 0, events: 0 };
   private readonly ended = new AbortController();
   private readonly signal: AbortSignal;
-  private readonly giveUp: GiveUp;
+  private readonly stall: StallTimer;
   private readonly trust: NodeTrust;
   /** Settles once each node that has been caught so far is on record. */
   private recording: Promise<void> = Promise.resolve();
@@ -58,7 +58,7 @@ export class Backfill {
   ) {
     this.signal = AbortSignal.any([ingestion.signal, this.ended.signal]);
     this.trust = new NodeTrust(ingestion, options.warn);
-    this.giveUp = new GiveUp(options.giveUpMs);
+    this.stall = new StallTimer(options.giveUpMs);
   }
 
   async run(): Promise<void> {
@@ -66,7 +66,7 @@ export class Backfill {
     await using threads = new Threads(options.lanes, options.workerOptions);
     try {
       const chainId = await prepareStore(ingestion, (waitedMs) => waitedMs > options.giveUpMs && this.noNodeAnswers());
-      this.giveUp.reset();
+      this.stall.reset();
       const pool = new NodePool(ingestion.nodes, chainId, this.signal);
       const shards = new Shards(ingestion, await this.rangeToLoad(pool), options.shardSize);
       const lanes = await threads.openLanes({
@@ -78,7 +78,7 @@ export class Backfill {
       do {
         await this.runRound(lanes, shards, pool);
       } while (
-        (shards.missing.length > 0 && !this.giveUp.due && !this.signal.aborted) ||
+        (shards.missing.length > 0 && !this.stall.due && !this.signal.aborted) ||
         this.extendRange(shards, pool)
       );
       if (shards.missing.length > 0) throw this.unfinished(shards.missing, pool.irreversible);
@@ -114,7 +114,7 @@ export class Backfill {
     // The first node to answer may be a lagging one.
     const graceEnds = Date.now() + SLOW_NODE_GRACE_MS;
     while (pool.irreversible === 0 || (pool.surveying && Date.now() < graceEnds)) {
-      if (this.giveUp.due) this.noNodeAnswers();
+      if (this.stall.due) this.noNodeAnswers();
       pool.survey(0);
       await pause(5);
       this.signal.throwIfAborted();
@@ -137,8 +137,8 @@ export class Backfill {
       // The database was away, or this process was paused.
       const heldUp = Date.now() - lookedAt > 2 * HEARTBEAT_MS;
       lookedAt = Date.now();
-      if (waitsForOthers || heldUp || this.storing > 0) this.giveUp.reset();
-      if (this.giveUp.due) return;
+      if (waitsForOthers || heldUp || this.storing > 0) this.stall.reset();
+      if (this.stall.due) return;
       await pause(HEARTBEAT_MS, signal);
     }
   }
@@ -147,7 +147,7 @@ export class Backfill {
     const context: LoadContext = {
       pool,
       onReport: (node, order, report) => {
-        this.giveUp.learn(report, order);
+        this.stall.learn(report, order);
         if (!node.distrusted) return;
         this.recording = this.recording.then(() => this.trust.record(node));
         this.recording.catch(() => {});

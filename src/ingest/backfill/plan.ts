@@ -1,6 +1,6 @@
 import type { BlockRange } from "../../events/event.ts";
 import { gapsIn } from "../../events/ranges.ts";
-import type { Written } from "../../store/writer.ts";
+import type { Written } from "../../store/write/writer.ts";
 
 export interface Shard extends BlockRange {
   /** It lies below the served window, so its newest blocks are wanted first. */

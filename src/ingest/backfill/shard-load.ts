@@ -1,10 +1,10 @@
-import type { BatchOrder, BatchReport } from "../../chain/batch.ts";
-import type { ChainNode } from "../../chain/node.ts";
-import { extendDeadline } from "../../chain/patience.ts";
-import type { Demand, Grant, NodePool } from "../../chain/pool.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { gapsIn, mergeRanges } from "../../events/ranges.ts";
-import { Wakeup } from "../../waiting.ts";
+import type { BatchOrder, BatchReport } from "../../node/batch.ts";
+import { extendDeadline } from "../../node/pool/deadline.ts";
+import type { ChainNode } from "../../node/pool/node.ts";
+import type { Demand, Grant, NodePool } from "../../node/pool/pool.ts";
+import { Wakeup } from "../../runtime/waiting.ts";
 import { HeldRuns } from "./held-runs.ts";
 import type { Shard } from "./plan.ts";
 import type { Lane } from "./threads.ts";

@@ -2,8 +2,8 @@ import type { BlockRange } from "../../events/event.ts";
 import { contains, gapsIn } from "../../events/ranges.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
-import { readLeases, releaseLease, renewLeases, takeLease } from "../../store/leases.ts";
-import type { Written } from "../../store/writer.ts";
+import { readLeases, releaseLease, renewLeases, takeLease } from "../../store/write/leases.ts";
+import type { Written } from "../../store/write/writer.ts";
 import type { Ingestion } from "../prepare.ts";
 import { nextShard, type Shard, shardsPerLease } from "./plan.ts";
 

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
-import type { BatchOrder } from "../../chain/batch.ts";
-import { type Caller, callerOf } from "../../channel.ts";
 import type { BlockRange } from "../../events/event.ts";
+import type { BatchOrder } from "../../node/batch.ts";
+import { callsTo, type WorkerCalls } from "../../runtime/channel.ts";
 import { unlessFailure } from "../../store/connection.ts";
-import type { Refusal, Written } from "../../store/writer.ts";
+import type { Refusal, Written } from "../../store/write/writer.ts";
 import type { Fetched, LaneSetup, Thread } from "./worker.ts";
 
 /** One shard's worth of room in a thread: its requests, and the blocks that wait to be stored. */
@@ -16,7 +16,7 @@ export interface Lane {
 }
 
 interface Running {
-  call: Caller<Thread>;
+  call: WorkerCalls<Thread>;
   turns: number;
 }
 
@@ -31,7 +31,7 @@ export class Threads {
   ) {
     const count = Math.min(laneCount, availableParallelism());
     this.workers = Array.from({ length: count }, () => new Worker(new URL("worker.ts", import.meta.url), options));
-    this.threads = this.workers.map((worker) => ({ call: callerOf<Thread>(worker), turns: 0 }));
+    this.threads = this.workers.map((worker) => ({ call: callsTo<Thread>(worker), turns: 0 }));
   }
 
   openLanes(setup: LaneSetup): Promise<Lane[]> {

@@ -1,17 +1,17 @@
 // A backfill thread. It fetches, decodes and stores what the main thread tells it to; blocks never leave it.
 
-import { type BatchOrder, type BatchReport, uncheckedSource } from "../../chain/batch.ts";
-import { answerCalls } from "../../channel.ts";
 import type { BlockRange } from "../../events/event.ts";
 import { contains } from "../../events/ranges.ts";
-import { free } from "../../memory.ts";
-import { AccountNames } from "../../store/accounts.ts";
+import { type BatchOrder, type BatchReport, uncheckedSource } from "../../node/batch.ts";
+import { answerCalls } from "../../runtime/channel.ts";
+import { free } from "../../runtime/memory.ts";
 import { asFailure, type DatabaseAddress, type Failure } from "../../store/connection.ts";
 import type { PackedBlocks } from "../../store/packed-blocks.ts";
 import { Session } from "../../store/session.ts";
-import { BlockWriter, type Refusal, WriteRefused, type Written } from "../../store/writer.ts";
+import { AccountNames } from "../../store/write/account-ids.ts";
+import { BlockWriter, type Refusal, WriteRefused, type Written } from "../../store/write/writer.ts";
 import { Scanner } from "../scan/scanner.ts";
-import { readPacked } from "./read-packed.ts";
+import { readEvents } from "./read-events.ts";
 
 const BLOCK_BYTES = 32;
 
@@ -50,7 +50,7 @@ const thread = {
     const { signal } = lane.fetching;
     try {
       if (scanner.names.large) scanner = new Scanner(new AccountNames());
-      const { packed, report } = await readPacked(order, scanner, signal);
+      const { packed, report } = await readEvents(order, scanner, signal);
       signal.throwIfAborted();
       if (packed) lane.held.push({ ...packed, uncheckedSource: uncheckedSource(order, report) });
       return { report, heldBytes: (packed?.rows.length ?? 0) + report.delivered * BLOCK_BYTES };

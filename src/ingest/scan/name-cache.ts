@@ -1,5 +1,5 @@
 import { isAccountName } from "../../events/decode.ts";
-import type { AccountNames } from "../../store/accounts.ts";
+import type { AccountNames } from "../../store/write/account-ids.ts";
 import type { Cursor } from "./cursor.ts";
 
 const SLOT_BITS = 16;

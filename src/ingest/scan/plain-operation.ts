@@ -1,7 +1,7 @@
 import { type Asset, BLURT, VESTS } from "../../events/amounts.ts";
 import { OP_TYPES, OPERATIONS, type OpType, ROLES } from "../../events/operations.ts";
-import type { CopyBuffer } from "../../store/copy-buffer.ts";
 import { COLUMNS, MAX_FIXED_BYTES } from "../../store/packed-blocks.ts";
+import type { CopyBuffer } from "../../store/write/copy-buffer.ts";
 import { type Cursor, Literal } from "./cursor.ts";
 import type { NameCache } from "./name-cache.ts";
 

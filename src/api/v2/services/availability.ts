@@ -1,4 +1,6 @@
 import { create } from "@bufbuild/protobuf";
+import { invalid, RequestError } from "../../../contract/errors.ts";
+import { parseAccount, parseOpTypes, required, selectOne, splitList } from "../../../contract/request.ts";
 import type { Block, IndexedEvent, WalletEvent } from "../../../events/event.ts";
 import { OP_TYPES } from "../../../events/operations.ts";
 import { formatTime } from "../../../events/time.ts";
@@ -7,13 +9,11 @@ import {
   StreamedBlockSchema,
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
-import { parseTransactionId, readRanges, servedRange } from "../../../history/blocks.ts";
-import type { Completeness } from "../../../history/completeness.ts";
-import { invalid, RequestError } from "../../../history/errors.ts";
-import { parseAccount, parseOpTypes, required, selectOne, splitList } from "../../../history/request.ts";
-import { formatStreamId, type Streams } from "../../../history/streams.ts";
-import { readBlockEvents, readTransaction } from "../../../store/block-events.ts";
-import type { Reader } from "../../../store/reader.ts";
+import { parseTransactionId, readRanges, servedRange } from "../../../queries/blocks.ts";
+import type { Completeness } from "../../../queries/completeness.ts";
+import { formatStreamId, type Streams } from "../../../queries/streams.ts";
+import { readBlockEvents, readTransaction } from "../../../store/read/blocks.ts";
+import type { Reader } from "../../../store/read/reader.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderEvent } from "./render.ts";
 

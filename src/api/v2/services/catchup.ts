@@ -1,12 +1,12 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
+import { invalid, RequestError } from "../../../contract/errors.ts";
+import { parseAccount, parseLimit, required } from "../../../contract/request.ts";
 import type { CatchupService, GetSegmentsRequest } from "../../../generated/v2/wallet/v2/catchup_pb.ts";
-import { invalid, RequestError } from "../../../history/errors.ts";
-import type { Proofs, Seal } from "../../../history/proofs.ts";
-import { parseAccount, parseLimit, required } from "../../../history/request.ts";
 import type { AccountProof } from "../../../proofs/account-tree.ts";
 import { packPath } from "../../../proofs/hash.ts";
 import { packSegment } from "../../../proofs/segment-codec.ts";
+import type { Proofs, Seal } from "../../../queries/proofs.ts";
 import { BulkBlocks } from "../../../store/bulk-blocks.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderCheckpoint, renderProof } from "./proofs.ts";

@@ -1,7 +1,7 @@
 import { historyOptions, limitOptions } from "../../../config/limits.ts";
 import type { Settings } from "../../../config/schema.ts";
 import type { ConfigService } from "../../../generated/v2/wallet/v2/config_pb.ts";
-import { VERSION } from "../../../version.ts";
+import { VERSION } from "../../../runtime/version.ts";
 import type { Implementation } from "../endpoint.ts";
 
 // The message is the allowlist: a setting that it has no field for is dropped.

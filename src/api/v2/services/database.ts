@@ -1,7 +1,7 @@
 import type { DatabaseService } from "../../../generated/v2/wallet/v2/database_pb.ts";
 import { readMigrations, SCHEMA_VERSION } from "../../../store/migrate.ts";
-import { readTableSizes } from "../../../store/overview.ts";
-import type { Reader } from "../../../store/reader.ts";
+import { readTableSizes } from "../../../store/read/overview.ts";
+import type { Reader } from "../../../store/read/reader.ts";
 import type { Implementation } from "../endpoint.ts";
 
 export function databaseService(reader: Reader): Implementation<typeof DatabaseService> {

@@ -1,15 +1,15 @@
+import { invalid } from "../../../contract/errors.ts";
+import { parseLimit, parsePeriod, required } from "../../../contract/request.ts";
 import { type Block, TRANSACTION_ID } from "../../../events/event.ts";
 import { contains } from "../../../events/ranges.ts";
 import { ALL_TIME, DAY_SECONDS, formatTime, HOUR_SECONDS, type Period } from "../../../events/time.ts";
 import type { ExplorerService, GetHistogramRequest } from "../../../generated/v2/wallet/v2/explorer_pb.ts";
-import { servedRange } from "../../../history/blocks.ts";
-import type { Completeness } from "../../../history/completeness.ts";
-import { invalid } from "../../../history/errors.ts";
-import { parseLimit, parsePeriod, required } from "../../../history/request.ts";
-import { readStoredBlocks, readTransaction } from "../../../store/block-events.ts";
-import { countEvents } from "../../../store/event-counts.ts";
-import { findAccounts, readLatestTransfers } from "../../../store/explorer.ts";
-import type { Reader } from "../../../store/reader.ts";
+import { servedRange } from "../../../queries/blocks.ts";
+import type { Completeness } from "../../../queries/completeness.ts";
+import { readStoredBlocks, readTransaction } from "../../../store/read/blocks.ts";
+import { countEvents } from "../../../store/read/event-counts.ts";
+import { findAccounts, readLatestTransfers } from "../../../store/read/explorer.ts";
+import type { Reader } from "../../../store/read/reader.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderCounts, renderEvent, renderWindow } from "./render.ts";
 

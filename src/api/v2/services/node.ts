@@ -1,11 +1,11 @@
-import type { SeenHead } from "../../../chain/head-watch.ts";
 import { countBlocks } from "../../../events/ranges.ts";
 import type { NodeService } from "../../../generated/v2/wallet/v2/node_pb.ts";
-import { servedRange } from "../../../history/blocks.ts";
-import type { Completeness } from "../../../history/completeness.ts";
-import { countEvents } from "../../../store/event-counts.ts";
-import { readOverview } from "../../../store/overview.ts";
-import type { Reader } from "../../../store/reader.ts";
+import type { SeenHead } from "../../../node/pool/head-watch.ts";
+import { servedRange } from "../../../queries/blocks.ts";
+import type { Completeness } from "../../../queries/completeness.ts";
+import { countEvents } from "../../../store/read/event-counts.ts";
+import { readOverview } from "../../../store/read/overview.ts";
+import type { Reader } from "../../../store/read/reader.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderCounts, renderRange, renderWindow } from "./render.ts";
 

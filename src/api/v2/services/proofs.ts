@@ -1,17 +1,17 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { invalid, RequestError } from "../../../contract/errors.ts";
+import { type PageLimits, parseAccount, parseLimit, required, selectOne } from "../../../contract/request.ts";
 import type { LightClientService } from "../../../generated/v2/wallet/v2/light_client_pb.ts";
 import type { MerklizedStateService } from "../../../generated/v2/wallet/v2/merklized_state_pb.ts";
 import type { AccountProofSchema, CheckpointSchema } from "../../../generated/v2/wallet/v2/proof_pb.ts";
 import type { RewardStateService } from "../../../generated/v2/wallet/v2/reward_state_pb.ts";
 import type { StateSignatureService } from "../../../generated/v2/wallet/v2/state_signature_pb.ts";
-import { invalid, RequestError } from "../../../history/errors.ts";
-import type { Proofs, Seal } from "../../../history/proofs.ts";
-import { type PageLimits, parseAccount, parseLimit, required, selectOne } from "../../../history/request.ts";
 import { emptyState, totalsOf } from "../../../proofs/account-state.ts";
 import type { AccountProof } from "../../../proofs/account-tree.ts";
 import type { SignedCheckpoint } from "../../../proofs/checkpoint.ts";
 import { packPath } from "../../../proofs/hash.ts";
-import { readStatesAfter } from "../../../store/seals/states.ts";
+import type { Proofs, Seal } from "../../../queries/proofs.ts";
+import { readStatesAfter } from "../../../store/seal/states.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderEvent, renderTotals } from "./render.ts";
 

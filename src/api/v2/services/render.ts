@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Covered, RewardTotal, Totals, VestingTotal } from "../../../contract/answers.ts";
 import type { BlockRange, WalletEvent } from "../../../events/event.ts";
 import type { OpType } from "../../../events/operations.ts";
 import type {
@@ -7,7 +8,6 @@ import type {
   RewardTotalsSchema,
   WalletEventSchema,
 } from "../../../generated/v2/wallet/v2/common_pb.ts";
-import type { Covered, RewardTotal, Totals, VestingTotal } from "../../../history/answers.ts";
 
 export function renderEvent(event: WalletEvent): MessageInitShape<typeof WalletEventSchema> {
   return {

@@ -1,6 +1,6 @@
 import type { StatusService } from "../../../generated/v2/wallet/v2/status_pb.ts";
-import type { History } from "../../../history/history.ts";
-import type { Reader } from "../../../store/reader.ts";
+import type { History } from "../../../queries/history.ts";
+import type { Reader } from "../../../store/read/reader.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderCovered } from "./render.ts";
 

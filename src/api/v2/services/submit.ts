@@ -1,11 +1,11 @@
 import type { Logger } from "pino";
-import { type Endpoint, quoteNode } from "../../../chain/endpoint.ts";
-import { NodeError } from "../../../chain/fault.ts";
-import { RpcClient } from "../../../chain/rpc.ts";
+import { invalid, RequestError } from "../../../contract/errors.ts";
+import { required } from "../../../contract/request.ts";
 import { TRANSACTION_ID } from "../../../events/event.ts";
 import type { SubmitService } from "../../../generated/v2/wallet/v2/submit_pb.ts";
-import { invalid, RequestError } from "../../../history/errors.ts";
-import { required } from "../../../history/request.ts";
+import { type Endpoint, quoteNode } from "../../../node/rpc/endpoint.ts";
+import { NodeError } from "../../../node/rpc/fault.ts";
+import { RpcClient } from "../../../node/rpc/rpc.ts";
 import type { Implementation } from "../endpoint.ts";
 
 const BROADCAST = "broadcast_transaction_synchronous";

@@ -1,7 +1,7 @@
-import type { SeenHead } from "../../../chain/head-watch.ts";
+import { RequestError } from "../../../contract/errors.ts";
 import { type Asset, BLURT, fromUnits, parseAmount, toUnits, VESTS } from "../../../events/amounts.ts";
 import type { TokenService } from "../../../generated/v2/wallet/v2/token_pb.ts";
-import { RequestError } from "../../../history/errors.ts";
+import type { SeenHead } from "../../../node/pool/head-watch.ts";
 import type { Implementation } from "../endpoint.ts";
 
 const RATE = { decimals: 12 };

@@ -1,7 +1,7 @@
+import { type HistoryRequest, splitList } from "../../../contract/request.ts";
 import type { OpType } from "../../../events/operations.ts";
 import type { WalletService } from "../../../generated/v2/wallet/v2/wallet_pb.ts";
-import type { History } from "../../../history/history.ts";
-import { type HistoryRequest, splitList } from "../../../history/request.ts";
+import type { History } from "../../../queries/history.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderCovered, renderEvent, renderTotals } from "./render.ts";
 

@@ -1,6 +1,6 @@
+import { type HistoryRequest } from "../contract/request.js";
 import { type Effect } from "../events/effects.js";
 import type { WalletEvent } from "../events/event.js";
-import { type HistoryRequest } from "../history/request.js";
 import { type Transport } from "./rpc.js";
 import { type Reach, type Source, type SourceStatus } from "./source.js";
 export interface ClientOptions extends Partial<Transport> {

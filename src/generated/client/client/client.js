@@ -1,7 +1,7 @@
+import { invalid, RequestError } from "../contract/errors.js";
+import { parseAccount, parseCounterparty, parseLimit, parseOpTypes, parsePeriod, } from "../contract/request.js";
+import { parseInterval } from "../contract/series.js";
 import { dependsOnFill, effectOf } from "../events/effects.js";
-import { invalid, RequestError } from "../history/errors.js";
-import { parseAccount, parseCounterparty, parseLimit, parseOpTypes, parsePeriod, } from "../history/request.js";
-import { parseInterval } from "../history/series.js";
 import { IndexerSource } from "./indexer-source.js";
 import { NodeSource } from "./node-source.js";
 import { INVALID_PARAMS, jsonRpc, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.js";

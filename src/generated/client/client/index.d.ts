@@ -1,7 +1,7 @@
+export type { SeriesPoint, Totals } from "../contract/answers.js";
 export { changeOf, type Effect } from "../events/effects.js";
 export type { WalletEvent } from "../events/event.js";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.js";
-export type { SeriesPoint, Totals } from "../history/answers.js";
 export type { Checkpoint } from "../proofs/checkpoint.js";
 export { ProofError } from "../proofs/hash.js";
 export type { Agreement } from "./agreement.js";

@@ -1,5 +1,5 @@
-import { type RewardSeries, type RewardTotals, type Status } from "../history/answers.js";
-import { type Interval } from "../history/series.js";
+import { type RewardSeries, type RewardTotals, type Status } from "../contract/answers.js";
+import { type Interval } from "../contract/series.js";
 import { type Call } from "./rpc.js";
 import { type Place, type Query, type Slice, type Source } from "./source.js";
 export declare class IndexerSource implements Source {

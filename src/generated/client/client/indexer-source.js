@@ -1,7 +1,7 @@
+import { addUp, describePeriod, } from "../contract/answers.js";
+import { encodeCursor } from "../contract/cursor.js";
+import { toSeries } from "../contract/series.js";
 import { secondsOf } from "../events/time.js";
-import { addUp, describePeriod, } from "../history/answers.js";
-import { encodeCursor } from "../history/cursor.js";
-import { toSeries } from "../history/series.js";
 import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.js";
 import { UNAVAILABLE, WalletHistoryError } from "./rpc.js";
 import { endsBeyond, placeAfter } from "./source.js";

@@ -1,6 +1,6 @@
+import type { Covered, Status, Totals } from "../contract/answers.js";
 import type { RewardPart } from "../events/event.js";
 import { type Period } from "../events/time.js";
-import type { Covered, Status, Totals } from "../history/answers.js";
 /** The longest period that an indexer serves, if this is its refusal of a longer one. */
 export declare function maxDaysIn(error: unknown): number | undefined;
 export declare function isTooLong({ from, to }: Period, maxDays: number): boolean;

@@ -1,5 +1,5 @@
-import { type CheckedReply } from "../chain/reply.js";
 import type { AppliedOperation } from "../events/event.js";
+import { type CheckedReply } from "../node/checks/reply.js";
 import { type Call } from "./rpc.js";
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
 export declare function identityOf(applied: AppliedOperation): string;

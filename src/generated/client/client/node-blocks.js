@@ -1,6 +1,6 @@
-import { NodeError } from "../chain/fault.js";
-import { transactionsOf, undouble } from "../chain/judge.js";
-import { checkReply, virtualKey } from "../chain/reply.js";
+import { transactionsOf, undouble } from "../node/checks/doubled.js";
+import { checkReply, virtualKey } from "../node/checks/reply.js";
+import { NodeError } from "../node/rpc/fault.js";
 import { UNAVAILABLE, WalletHistoryError } from "./rpc.js";
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
 export function identityOf(applied) {

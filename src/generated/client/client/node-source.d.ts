@@ -1,4 +1,4 @@
-import { type Interval } from "../history/series.js";
+import { type Interval } from "../contract/series.js";
 import { type Call } from "./rpc.js";
 import { type Place, type Query, type Slice, type Source, type SourceStatus } from "./source.js";
 /** The same answers from a plain node's account history, through the indexer's own decoder. */

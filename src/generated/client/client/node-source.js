@@ -1,9 +1,9 @@
+import { addUp, describePeriod } from "../contract/answers.js";
+import { toSeries } from "../contract/series.js";
 import { toUnits } from "../events/amounts.js";
 import { decodeOperations } from "../events/decode.js";
 import { isOpType, isRewardType, REWARD_TYPES } from "../events/operations.js";
 import { formatTime, secondsOf } from "../events/time.js";
-import { addUp, describePeriod } from "../history/answers.js";
-import { toSeries } from "../history/series.js";
 import { AccountHistory } from "./account-history.js";
 import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.js";
 import { UNAVAILABLE, WalletHistoryError } from "./rpc.js";

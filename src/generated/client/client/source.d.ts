@@ -1,8 +1,8 @@
+import type { RewardSeries, RewardTotals, Status } from "../contract/answers.js";
+import type { Interval } from "../contract/series.js";
 import type { WalletEvent } from "../events/event.js";
 import type { OpType } from "../events/operations.js";
 import { type Period } from "../events/time.js";
-import type { RewardSeries, RewardTotals, Status } from "../history/answers.js";
-import type { Interval } from "../history/series.js";
 /** A request after checking. */
 export interface Query {
     account: string;

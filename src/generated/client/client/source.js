@@ -1,5 +1,5 @@
+import { invalid } from "../contract/errors.js";
 import { MAX_LAG_SECONDS } from "../events/time.js";
-import { invalid } from "../history/errors.js";
 /** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
 export function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
     return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(MAX_LAG_SECONDS, slackSeconds);

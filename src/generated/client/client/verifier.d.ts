@@ -1,5 +1,5 @@
+import type { Totals } from "../contract/answers.js";
 import type { WalletEvent } from "../events/event.js";
-import type { Totals } from "../history/answers.js";
 import { type Checkpoint } from "../proofs/checkpoint.js";
 import { ProofError } from "../proofs/hash.js";
 import { type Agreement, type Trust } from "./agreement.js";

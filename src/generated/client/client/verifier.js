@@ -1,7 +1,7 @@
+import { encodeCursor } from "../contract/cursor.js";
+import { parseAccount } from "../contract/request.js";
 import { OP_TYPES } from "../events/operations.js";
 import { BLOCK_SECONDS, secondsOf } from "../events/time.js";
-import { encodeCursor } from "../history/cursor.js";
-import { parseAccount } from "../history/request.js";
 import { emptyState, totalsOf } from "../proofs/account-state.js";
 import { verifyAccount } from "../proofs/account-tree.js";
 import { messageOfCheckpoint } from "../proofs/checkpoint.js";

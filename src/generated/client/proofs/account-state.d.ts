@@ -1,5 +1,5 @@
+import { type Totals } from "../contract/answers.js";
 import type { WalletEvent } from "../events/event.js";
-import { type Totals } from "../history/answers.js";
 import { type Hash } from "./hash.js";
 export interface AccountState {
     count: number;

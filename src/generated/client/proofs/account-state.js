@@ -1,6 +1,6 @@
+import { addUp } from "../contract/answers.js";
 import { toUnits } from "../events/amounts.js";
 import { REWARD_TYPES } from "../events/operations.js";
-import { addUp } from "../history/answers.js";
 import { extendChain } from "./encoding.js";
 import { ZERO_HASH } from "./hash.js";
 export function emptyState() {

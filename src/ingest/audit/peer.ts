@@ -1,0 +1,41 @@
+import type { Operator } from "../../client/operator.ts";
+import type { Checkpoint } from "../../proofs/checkpoint.ts";
+import type { SegmentTree } from "../../proofs/segment-tree.ts";
+import { FatalError } from "../../runtime/errors.ts";
+
+/** Returns the height up to which both have the same roots, or fails naming the first segment that differs. */
+export async function compareWithPeer(kept: readonly Checkpoint[], tree: SegmentTree, peer: Operator): Promise<number> {
+  const [ours, theirs] = [kept[0] as Checkpoint, await peer.checkpoint()];
+  for (const field of ["chainId", "formatVersion", "segmentBlocks"] as const) {
+    if (ours[field] !== theirs[field])
+      throw new FatalError(`cannot compare with ${peer.name}: its ${field} is not ours, ${ours[field]}`);
+  }
+  const { segmentBlocks } = ours;
+  const height = Math.min(ours.height, theirs.height);
+  const agreesOn = async (segments: number): Promise<boolean> =>
+    (await peer.get("merklized-state/segment-path", { segment: 0, height: segments * segmentBlocks })).segmentsRoot ===
+    tree.root(segments);
+
+  let [same, differing] = [0, height / segmentBlocks];
+  if (!(await agreesOn(differing))) {
+    // A root covers all segments before it, so the first that differs can be found by halving.
+    while (differing - same > 1) {
+      const middle = Math.floor((same + differing) / 2);
+      if (await agreesOn(middle)) same = middle;
+      else differing = middle;
+    }
+    const [first, last] = [same * segmentBlocks + 1, differing * segmentBlocks];
+    throw new FatalError(
+      `segment ${same} (blocks ${first}-${last}) is the first that differs from ${peer.name}; \`audit --from ${first} --to ${last}\` compares it with a node`,
+    );
+  }
+  // The one that is ahead may have pruned its account tree of that height.
+  const [own, other] = [
+    kept.find((checkpoint) => checkpoint.height === height),
+    await peer.checkpoint(height).catch(() => undefined),
+  ];
+  if (own && other && own.accountsRoot !== other.accountsRoot) {
+    throw new FatalError(`the segments agree with ${peer.name} up to block ${height}, but the account trees differ`);
+  }
+  return height;
+}

@@ -1,0 +1,78 @@
+import { type AppliedOperation, isSigned } from "../../events/event.ts";
+import { parseNodeTime } from "../../events/time.ts";
+import { NodeError } from "../rpc/fault.ts";
+
+export interface CheckedReply {
+  number: number;
+  time: number;
+  operations: AppliedOperation[];
+  /** Virtual operations come twice, so the signed ones cannot be taken at their word. */
+  doubled: boolean;
+  /** The transactions are not numbered 0, 1, 2 and so on, so the node may have left one out. */
+  skipsTransaction: boolean;
+}
+
+/** Checks that a `get_ops_in_block` result is the block asked for, and that the node really has it. */
+export function checkReply(number: number, result: unknown): CheckedReply {
+  if (result instanceof NodeError) throw result;
+  if (!Array.isArray(result)) throw new NodeError("bad-reply", `sent no list of operations for block ${number}`);
+  const operations = result as AppliedOperation[];
+  let time: number | undefined;
+  let transaction = -1;
+  let virtualOp = 0;
+  let skipsTransaction = false;
+  let rising = true;
+  for (const applied of operations) {
+    if (!isWellFormed(applied)) throw new NodeError("bad-reply", `sent a malformed operation in block ${number}`);
+    if (applied.block !== number) {
+      throw new NodeError("bad-reply", `sent block ${Number(applied.block)} when asked for block ${number}`);
+    }
+    if (isSigned(applied)) {
+      skipsTransaction ||= applied.trx_in_block !== transaction && applied.trx_in_block !== transaction + 1;
+      transaction = applied.trx_in_block;
+    } else {
+      rising &&= applied.virtual_op > virtualOp;
+      virtualOp = applied.virtual_op;
+    }
+    if (applied.op[0] === "producer_reward") time = parseNodeTime(applied.timestamp);
+  }
+  if (time === undefined) throw unavailable(number, operations.length === 0);
+  return { number, time, operations, doubled: !rising && isDoubled(operations), skipsTransaction };
+}
+
+export function virtualKey(applied: AppliedOperation): string {
+  return `${applied.trx_in_block}/${applied.virtual_op}`;
+}
+
+/** How many times the reply holds its block. A real block pays its producer once. */
+export function copiesIn(operations: readonly AppliedOperation[]): number {
+  return operations.filter(({ op }) => op[0] === "producer_reward").length;
+}
+
+/** The numbers have 16 bits and wrap, so in a block that gets anywhere near that, honest operations can share one. */
+export function mayWrap(operations: readonly AppliedOperation[]): boolean {
+  return operations.some((applied) => applied.virtual_op >= 2 ** 15);
+}
+
+function isDoubled(operations: readonly AppliedOperation[]): boolean {
+  if (copiesIn(operations) > 1) return true;
+  const keys = operations.filter((applied) => !isSigned(applied)).map(virtualKey);
+  return new Set(keys).size < keys.length && !mayWrap(operations);
+}
+
+function isWellFormed(applied: AppliedOperation | null): boolean {
+  return (
+    Array.isArray(applied?.op) &&
+    typeof applied.op[0] === "string" &&
+    Number.isInteger(applied.virtual_op) &&
+    Number.isInteger(applied.trx_in_block)
+  );
+}
+
+// Every real block pays its producer, so a reply without that is never an empty block.
+function unavailable(block: number, empty: boolean): NodeError {
+  const cause = empty
+    ? "the reply is empty: its account history plugin is behind, pruned, off, or was never replayed"
+    : "the reply has no producer_reward: it is incomplete, or the node has an operation whitelist";
+  return new NodeError("unavailable", `does not have block ${block} (${cause})`, { block });
+}

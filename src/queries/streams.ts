@@ -1,0 +1,148 @@
+import { invalid, RequestError } from "../contract/errors.ts";
+import type { Block, BlockRange, Position, WalletEvent } from "../events/event.ts";
+import type { OpType } from "../events/operations.ts";
+import { pause } from "../runtime/waiting.ts";
+import type { Queryable } from "../store/connection.ts";
+import { readStoredBlocks } from "../store/read/blocks.ts";
+import { readOldestFirst } from "../store/read/pages.ts";
+import type { Reader } from "../store/read/reader.ts";
+import type { Feed } from "./feed.ts";
+
+const CATCH_UP = { blocks: 50, events: 500 };
+const RETRY_MS = 500;
+
+/** Runs one read within the API's limits. */
+type Step = <T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+
+interface Batch<Item> {
+  items: Item[];
+  next: Position;
+}
+
+interface Reading<Item> {
+  live(blocks: Block[], next: Position): Item[];
+  past?(sql: Queryable, range: BlockRange, next: Position): Promise<Batch<Item>>;
+}
+
+/** The id of what comes just before a position: a whole block, or one of its events. */
+export function formatStreamId({ block, seq }: Position): string {
+  return seq === 0 ? String(block - 1) : `${block}-${seq - 1}`;
+}
+
+/** Irreversible blocks and events in order, from any place on. A stream holds only its position, so it misses and repeats nothing. */
+export class Streams {
+  constructor(
+    private readonly reader: Reader,
+    private readonly feed: Feed,
+    private readonly step: Step,
+    private readonly closing: AbortSignal,
+    private readonly onFault: (error: unknown) => void,
+  ) {}
+
+  async startOf(
+    { from, lastEventId }: { from?: number; lastEventId?: string },
+    signal: AbortSignal,
+  ): Promise<Position> {
+    const [, block, seq] = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(lastEventId?.trim() ?? "") ?? [];
+    if (lastEventId && !block) throw invalid("last_event_id", "pass the id of a message, unchanged");
+    const window = await this.reader.snapshot(async (_, read) => read, signal);
+    let start = { block: Math.max(1, from ?? window.irreversible + 1), seq: 0 };
+    if (block) start = seq ? { block: Number(block), seq: Number(seq) + 1 } : { block: Number(block) + 1, seq: 0 };
+    requireServed(window, start);
+    return start;
+  }
+
+  blocks(first: number, signal: AbortSignal): AsyncGenerator<Block[]> {
+    return this.follow({ block: first, seq: 0 }, { live: (blocks) => blocks }, signal);
+  }
+
+  events(
+    start: Position,
+    { account, types }: { account?: string; types: readonly OpType[] },
+    signal: AbortSignal,
+  ): AsyncGenerator<WalletEvent[]> {
+    const live: Reading<WalletEvent>["live"] = (blocks, next) =>
+      blocks.flatMap(({ number, events }) =>
+        events.filter(
+          (event) =>
+            (!account || event.account === account) &&
+            types.includes(event.op_type) &&
+            (number > next.block || event.block_seq >= next.seq),
+        ),
+      );
+    if (!account) return this.follow(start, { live }, signal);
+    // One account's past comes from its own index, however many blocks that spans.
+    const past: Reading<WalletEvent>["past"] = async (sql, { last }, next) => {
+      const items = await readOldestFirst(sql, { account, types, from: next, lastBlock: last, limit: CATCH_UP.events });
+      const end = items[CATCH_UP.events - 1];
+      return { items, next: end ? { block: end.block_num, seq: end.block_seq + 1 } : { block: last + 1, seq: 0 } };
+    };
+    return this.follow(start, { live, past }, signal);
+  }
+
+  private async *follow<Item>(start: Position, reading: Reading<Item>, signal: AbortSignal): AsyncGenerator<Item[]> {
+    let moved = Promise.withResolvers<void>();
+    const wake = (): void => moved.resolve();
+    using held = new DisposableStack();
+    held.use(this.feed.follow(wake));
+    // A reader that has gone will not ask for the next batch, so it cannot be left to the generator to let go.
+    for (const ending of [signal, this.closing]) {
+      const end = (): void => {
+        wake();
+        held.dispose();
+      };
+      ending.addEventListener("abort", end);
+      held.defer(() => ending.removeEventListener("abort", end));
+    }
+    for (let next = start, span = CATCH_UP.blocks; !signal.aborted; ) {
+      if (this.closing.aborted) throw new RequestError("unavailable", "the server is stopping; connect again");
+      if (next.block > this.feed.tip) {
+        moved = Promise.withResolvers();
+        await moved.promise;
+        continue;
+      }
+      const blocks = this.feed.from(next.block);
+      const batch =
+        blocks.length > 0 ? batchOf(blocks, next, reading) : await this.readPast(next, span, reading, signal);
+      // The blocks may have been too large for one statement.
+      span = batch ? Math.min(2 * span, CATCH_UP.blocks) : 1;
+      if (!batch) await pause(RETRY_MS, signal);
+      next = batch?.next ?? next;
+      if (batch?.items.length) yield batch.items;
+    }
+  }
+
+  /** Undefined while the database is away or busy: a stream outlasts that. */
+  private readPast<Item>(
+    next: Position,
+    span: number,
+    reading: Reading<Item>,
+    signal: AbortSignal,
+  ): Promise<Batch<Item> | undefined> {
+    const read = (within: AbortSignal): Promise<Batch<Item> | undefined> =>
+      this.reader.snapshot(async (sql, window) => {
+        requireServed(window, next);
+        if (next.block > window.irreversible) return undefined;
+        if (reading.past) return reading.past(sql, { first: next.block, last: window.irreversible }, next);
+        const last = Math.min(window.irreversible, next.block + span - 1);
+        return batchOf(await readStoredBlocks(sql, { first: next.block, last }), next, reading);
+      }, within);
+    return this.step(signal, read).catch((error) => {
+      if ((error as RequestError).reason === "incomplete") throw error;
+      if (!(error instanceof RequestError)) this.onFault(error);
+      return undefined;
+    });
+  }
+}
+
+function batchOf<Item>(blocks: Block[], next: Position, { live }: Reading<Item>): Batch<Item> {
+  return { items: live(blocks, next), next: { block: next.block + blocks.length, seq: 0 } };
+}
+
+function requireServed(window: BlockRange, { block }: Position): void {
+  if (block < window.first)
+    throw new RequestError(
+      "incomplete",
+      `history incomplete: block ${block} is not served, the first is ${window.first}`,
+    );
+}

@@ -1,0 +1,46 @@
+import type { Block, BlockRange, IndexedEvent } from "../../events/event.ts";
+import { OPERATIONS, type OpType } from "../../events/operations.ts";
+import { blockNumbers, contains } from "../../events/ranges.ts";
+import { BLOCK_SECONDS } from "../../events/time.ts";
+import type { Queryable } from "../connection.ts";
+import { eventsOf } from "../derived/block-streams.ts";
+import { EVENT_ROW, type EventRow, toIndexedEvent } from "../event-row.ts";
+
+/** Every event of a range, oldest first. */
+export async function readBlockEvents(sql: Queryable, range: BlockRange, onlyType?: OpType): Promise<IndexedEvent[]> {
+  const rows = await sql<EventRow[]>`
+    select ${sql.unsafe(EVENT_ROW)} from ${eventsOf(sql, range, onlyType && OPERATIONS[onlyType].id)} order by e.block_num, e.block_seq`;
+  return rows.map(toIndexedEvent);
+}
+
+/** A range of stored blocks, those without events included. */
+export async function readStoredBlocks(sql: Queryable, range: BlockRange): Promise<Block[]> {
+  const [events, times] = await Promise.all([readBlockEvents(sql, range), readBlockTimes(sql, range)]);
+  const blocks = times.map((time, index): Block => ({ number: range.first + index, time, events: [] }));
+  for (const event of events) blocks[event.block_num - range.first]?.events.push(event);
+  return blocks;
+}
+
+/** Unix seconds, for each block of a stored range. */
+export async function readBlockTimes(sql: Queryable, { first, last }: BlockRange): Promise<number[]> {
+  const rows = await sql<{ block: number; seconds: number }[]>`
+    select ${first}::integer as block, date_part('epoch', time_of_block(${first})) as seconds
+    union all select block_num, date_part('epoch', block_time) from block_clock where block_num between ${first} and ${last}`;
+  const marks = new Map(rows.map(({ block, seconds }) => [block, seconds]));
+  let time = 0;
+  return blockNumbers({ first, last }).map((block) => {
+    time = marks.get(block) ?? time + BLOCK_SECONDS;
+    return time;
+  });
+}
+
+/** A transaction's events within the window, in order. */
+export async function readTransaction(sql: Queryable, window: BlockRange, id: string): Promise<IndexedEvent[]> {
+  // Spelled as `events_by_transaction` is.
+  const [found] = await sql<{ block: number }[]>`
+    select block_num as block from wallet_operation_events
+    where substring(trx_id for 6) = substring(decode(${id}, 'hex') for 6) and trx_id is not null and role not in (2, 4)
+      and trx_id = decode(${id}, 'hex')`;
+  if (!found || !contains(window, found.block)) return [];
+  return (await readBlockEvents(sql, { first: found.block, last: found.block })).filter((event) => event.trx_id === id);
+}

@@ -1,0 +1,50 @@
+import type { BlockRange } from "../../events/event.ts";
+import type { OpType } from "../../events/operations.ts";
+import { ALL_TIME, HOUR_SECONDS, type Period } from "../../events/time.ts";
+import type { Queryable } from "../connection.ts";
+import { eventsOf } from "../derived/block-streams.ts";
+import { opTypeOf } from "../event-row.ts";
+import { blocksOfPeriod } from "./window.ts";
+
+/** Several may have the same start and type; they add up. */
+export interface EventCount {
+  /** Of the interval, in Unix seconds. */
+  start: number;
+  type: OpType;
+  count: number;
+}
+
+type CountRow = { start: number; op_type: number; count: number };
+
+/** The events of stored blocks within a period, by intervals of `step` seconds. Whole hours come from their counts. */
+export async function countEvents(
+  sql: Queryable,
+  range: BlockRange,
+  period: Period = ALL_TIME,
+  step = 2 ** 40,
+): Promise<EventCount[]> {
+  // Whatever is timed from the first block's time to before the last one's lies within the range.
+  const [inner] = await sql<[Period]>`
+    select date_part('epoch', time_of_block(${range.first})) as "from", date_part('epoch', time_of_block(${range.last})) as "to"`;
+  const from = Math.ceil(Math.max(period.from, inner.from) / HOUR_SECONDS) * HOUR_SECONDS;
+  const to = Math.floor(Math.min(period.to, inner.to) / HOUR_SECONDS) * HOUR_SECONDS;
+  const startOf = (column: string) =>
+    sql`floor(date_part('epoch', ${sql(column)}) / ${step}::float8) * ${step}::float8 as start`;
+
+  async function countRows(edge: Period): Promise<CountRow[]> {
+    return sql<CountRow[]>`
+      select ${startOf("timestamp")}, op_type, count(*)::float8 from ${eventsOf(sql, await blocksOfPeriod(sql, range, edge))}
+      where "timestamp" >= to_timestamp(${edge.from}::float8) and "timestamp" < to_timestamp(${edge.to}::float8) group by 1, 2`;
+  }
+  const countHours = () => sql<CountRow[]>`
+    select ${startOf("hour")}, op_type, sum(count)::float8 as count from hourly_counts
+    where hour >= to_timestamp(${from}::float8) and hour < to_timestamp(${to}::float8) group by 1, 2`;
+
+  const parts =
+    from >= to
+      ? [countRows(period)]
+      : [countRows({ from: period.from, to: from }), countHours(), countRows({ from: to, to: period.to })];
+  return (await Promise.all(parts))
+    .flat()
+    .map(({ start, op_type, count }) => ({ start, type: opTypeOf(op_type), count }));
+}

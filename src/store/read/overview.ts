@@ -1,0 +1,42 @@
+import type { BlockRange } from "../../events/event.ts";
+import { gapsIn } from "../../events/ranges.ts";
+import type { Queryable } from "../connection.ts";
+import { readCoverage } from "../coverage.ts";
+import { readLeases } from "../write/leases.ts";
+import type { Window } from "./window.ts";
+
+/** What an operator wants to know of a database. */
+export interface Overview {
+  window: Window;
+  chainId: string | null;
+  runs: BlockRange[];
+  /** Between block 1 and the highest stored. */
+  gaps: BlockRange[];
+  leases: BlockRange[];
+  repairedBlocks: number;
+}
+
+export async function readOverview(sql: Queryable, window: Window): Promise<Overview> {
+  const [{ chainId, runs }, leases, [{ repaired }]] = await Promise.all([
+    readCoverage(sql),
+    readLeases(sql),
+    sql<[{ repaired: number }]>`select repaired_blocks as repaired from indexer_state`,
+  ]);
+  const gaps = gapsIn({ first: 1, last: runs.at(-1)?.last ?? 0 }, runs);
+  return { window, chainId, runs, gaps, leases: [...leases], repairedBlocks: repaired };
+}
+
+export interface TableSize {
+  name: string;
+  /** The planner's estimate. */
+  rows: number;
+  tableBytes: number;
+  indexBytes: number;
+}
+
+export async function readTableSizes(sql: Queryable): Promise<TableSize[]> {
+  return sql<TableSize[]>`
+    select relname as name, greatest(reltuples, 0)::float8 as rows, pg_table_size(oid)::float8 as "tableBytes",
+      pg_indexes_size(oid)::float8 as "indexBytes"
+    from pg_class where relnamespace = current_schema()::regnamespace and relkind = 'r' order by relname`;
+}

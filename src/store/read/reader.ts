@@ -1,0 +1,90 @@
+import { PassingError } from "../../runtime/errors.ts";
+import { type DatabaseAddress, openPool, type Pool, type Queryable } from "../connection.ts";
+import { COVERAGE_CHANNEL } from "../coverage.ts";
+import { readSchemaVersion, SCHEMA_VERSION } from "../migrate.ts";
+import { readWindow, type Window } from "./window.ts";
+
+const SCHEMA_CHECK_MS = 1000;
+
+export interface ReaderOptions {
+  maxConnections: number;
+  statementTimeoutMs: number;
+  /** Called after each read that worked. */
+  onAnswer?(): void;
+}
+
+/** The read-only side of the store. */
+export class Reader {
+  private readonly pool: Pool;
+  private schemaCheckedAt = 0;
+
+  constructor(
+    address: DatabaseAddress,
+    private readonly options: ReaderOptions,
+  ) {
+    const { maxConnections, statementTimeoutMs } = options;
+    this.pool = openPool(address, {
+      max: maxConnections,
+      queryTimeoutMs: statementTimeoutMs + 1000,
+      session: {
+        application_name: "wallet-api",
+        default_transaction_read_only: "on",
+        statement_timeout: statementTimeoutMs,
+        // Each query has one good plan. Planning it anew costs more than running it,
+        // and statistics from when the tables were small must not turn it into a scan.
+        plan_cache_mode: "force_generic_plan",
+        enable_seqscan: "off",
+        max_parallel_workers_per_gather: 0,
+      },
+    });
+  }
+
+  /** Runs the work on one snapshot, in which the window and everything read from it agree. */
+  async snapshot<T>(work: (sql: Queryable, window: Window) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
+    const transaction = this.pool.begin("isolation level repeatable read", async (sql) => {
+      const cancel = (): void => void sql.cancel();
+      signal?.addEventListener("abort", cancel);
+      try {
+        const window = await readWindow(sql);
+        signal?.throwIfAborted();
+        return { result: await work(sql, window) };
+      } finally {
+        signal?.removeEventListener("abort", cancel);
+      }
+    });
+    const { result } = await (signal ? transaction.signal(signal) : transaction);
+    this.options.onAnswer?.();
+    return result;
+  }
+
+  /** Calls back after each commit that changes which blocks are stored, for as long as `listening` is true. */
+  onCoverageChange(changed: () => void): { listening: boolean } & Disposable {
+    const state = {
+      listening: false,
+      [Symbol.dispose]: () => void request.then((listener) => listener.unlisten()).catch(() => {}),
+    };
+    const setListening = (listening: boolean) => (): void => {
+      state.listening = listening;
+      changed();
+    };
+    const request = this.pool.listen(COVERAGE_CHANNEL, changed, setListening(true), setListening(false));
+    // A standby refuses.
+    request.catch(() => {});
+    return state;
+  }
+
+  /** Fails unless the schema is the one that this program's queries were written for. */
+  async checkSchema(): Promise<void> {
+    const version = await readSchemaVersion(this.pool);
+    if (version < SCHEMA_VERSION) {
+      const problem = `the database schema is version ${version}, not ${SCHEMA_VERSION}: start the indexer or run migrate`;
+      throw new PassingError(problem, "old-schema");
+    }
+    this.schemaCheckedAt = Date.now();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.pool.end({ timeout: 1 });
+  }
+}

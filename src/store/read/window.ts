@@ -1,0 +1,55 @@
+import type { BlockRange } from "../../events/event.ts";
+import type { Period } from "../../events/time.ts";
+import type { Queryable } from "../connection.ts";
+
+/** The gap-free run of blocks that answers are read from. All is 0 while nothing is stored. */
+export interface Window extends BlockRange {
+  /** Unix seconds, as is `lastTime`. */
+  firstTime: number;
+  lastTime: number;
+  /** The window's highest block that no fork can replace. */
+  irreversible: number;
+  /** Whether blocks outside the window have rows, and so are in the daily sums. */
+  storedBelow: boolean;
+  storedAbove: boolean;
+  chainId: string | null;
+}
+
+const EMPTY: Window = {
+  first: 0,
+  last: 0,
+  firstTime: 0,
+  lastTime: 0,
+  irreversible: 0,
+  storedBelow: false,
+  storedAbove: false,
+  chainId: null,
+};
+
+/** The run that holds the tail's checkpoint, else the lowest. */
+export async function readWindow(sql: Queryable): Promise<Window> {
+  const [window] = await sql<Window[]>`
+    select first_block as first, last_block as last,
+      date_part('epoch', time_of_block(first_block)) as "firstTime",
+      date_part('epoch', time_of_block(last_block)) as "lastTime",
+      least(last_block, (select min(block_num) - 1 from reversible_blocks where block_num >= first_block)) as irreversible,
+      exists (select from block_runs where first_block < served.first_block)
+        or exists (select from doubted_blocks where first_block < served.first_block) as "storedBelow",
+      exists (select from block_runs where first_block > served.first_block)
+        or exists (select from doubted_blocks where first_block > served.first_block) as "storedAbove",
+      chain_id as "chainId"
+    from (
+      select first_block, last_block, chain_id from block_runs, indexer_state
+      order by checkpoint between first_block and last_block desc, first_block limit 1
+    ) served`;
+  return window ?? EMPTY;
+}
+
+/** The blocks of the window that can hold an event of the period. */
+export async function blocksOfPeriod(sql: Queryable, window: BlockRange, { from, to }: Period): Promise<BlockRange> {
+  if (!Number.isFinite(from) && !Number.isFinite(to)) return window;
+  // The block at `to` counts: its signed operations carry the time of the block before it.
+  const [blocks] = await sql<[BlockRange]>`
+    select first_block_from(to_timestamp(${from}::float8)) as first, first_block_from(to_timestamp(${to}::float8)) as last`;
+  return { first: Math.max(window.first, blocks.first), last: Math.min(window.last, blocks.last) };
+}
