@@ -55,7 +55,7 @@ export async function streams(cluster: BenchCluster): Promise<void> {
   // A backend reports its counts as it exits. The writer scans this table once for each row that it writes.
   await Bun.sleep(500);
   const [{ reads }] =
-    await database.sql`select (idx_scan - n_tup_ins - n_tup_upd)::integer as reads from pg_stat_user_tables where relname = 'block_keys'`;
+    await database.sql`select (idx_scan - n_tup_ins - n_tup_upd)::integer as reads from pg_stat_user_tables where relname = 'block_streams'`;
   figure("reads of a block's events, by PostgreSQL's count", reads / chain.head, "per block", { atMost: 1 });
   figure("commit to client, p50", percentile(delays, 0.5), "ms", { atMost: 50 });
   figure("commit to client, p99", percentile(delays, 0.99), "ms");

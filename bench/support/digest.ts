@@ -1,7 +1,7 @@
 // A checksum of every stored row. The expected value comes from the tests' oracle, not from the product's decoder.
 import type { AppliedOperation } from "../../src/events/event.ts";
 import type { Queryable } from "../../src/store/connection.ts";
-import { listSums } from "../../src/store/derived/daily-rewards.ts";
+import { DERIVED_TABLES } from "../../src/store/derived/index.ts";
 import { EFFECTS } from "../../test/support/oracle.ts";
 
 const FIELDS = ["account", "role", "amount", "vesting_amount", "counterparty", "memo", "author", "permlink"];
@@ -31,11 +31,8 @@ export async function checkRows(sql: Queryable, table: string, expected: Digest)
 }
 
 export async function checkSums(sql: Queryable): Promise<void> {
-  const [{ wrong }] = await sql`
-    select count(*)::integer as wrong from daily_rewards sums full join (
-      select account_id, "timestamp"::date as day, ${sql.unsafe(listSums(({ name, overEvents }) => `${overEvents} as ${name}`))}
-      from wallet_operation_events where op_type in (11, 13, 14, 15) group by 1, 2
-    ) added using (account_id, day)
-    where (${sql.unsafe(listSums(({ name }) => `sums.${name}`))}) is distinct from (${sql.unsafe(listSums(({ name }) => `added.${name}`))})`;
-  if (wrong > 0) throw new Error(`${wrong} daily sums differ from their rows`);
+  for (const table of DERIVED_TABLES) {
+    const { count } = await table.verify(sql, false);
+    if (count > 0) throw new Error(`${count} rows of ${table.name} differ from their events`);
+  }
 }

@@ -65,7 +65,7 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
   const replace: BlockWriter["replace"] = (blocks) => ingestion.retry.run(() => writer.replace(blocks));
   const audit = new Audit({ query, source, log, replace }, flags.repair ?? false);
   const whole = flags.all || flags.from !== undefined || flags.to !== undefined;
-  if (flags.sums) await audit.checkKeys();
+  if (flags.sums) await audit.checkDerivedTables();
   await audit.checkBlocks(piecesOf(stored, flags.sample ?? (whole ? undefined : DEFAULT_SAMPLE)));
   let sampled = audit.found.checked_blocks < countBlocks(stored);
   if (sampled && audit.found.wrong_blocks > 0 && flags.repair && flags.sample === undefined) {
@@ -74,9 +74,8 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
     await audit.checkBlocks(piecesOf(stored));
     sampled = false;
   }
-  if (flags.sums) await audit.checkSums();
 
-  const { wrong_blocks, wrong_sums, missing_keys } = audit.found;
+  const { wrong_blocks, wrong_sums } = audit.found;
   const caught = nodes.filter((node) => node.distrusted);
   if (caught[0] && audit.found.checked_blocks < countBlocks(runs) - reversible.length) {
     // Its faults have got into the store, so all else that it supplied is loaded again too.
@@ -87,13 +86,11 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
         "run a backfill, and then audit --all --repair, on another node",
     );
   }
-  if (wrong_blocks + wrong_sums + missing_keys === 0) return log.info(audit.found, "the audit found no difference");
+  if (wrong_blocks + wrong_sums === 0) return log.info(audit.found, "the audit found no difference");
   if (sampled && wrong_blocks > 0) {
     const found = `${wrong_blocks} blocks of the sample ${flags.repair ? "were repaired" : "differ"}`;
     throw new FatalError(`${found}, so others are probably wrong too; --all --repair mends every one`);
   }
   if (flags.repair) return log.info(audit.found, "the audit repaired what differed");
-  throw new FatalError(
-    `${wrong_blocks} blocks, ${wrong_sums} sums and ${missing_keys} keys differ; --repair mends them`,
-  );
+  throw new FatalError(`${wrong_blocks} blocks and ${wrong_sums} derived rows differ; --repair mends them`);
 }

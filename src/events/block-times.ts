@@ -1,6 +1,9 @@
 import type { Block } from "./event.ts";
 import { secondsOf } from "./time.ts";
 
+// A node keeps a time in 32 bits, and so does the store.
+const MAX_TIME = 2 ** 32 - 1;
+
 /** A block's time, and the span of its events' times. */
 export interface Times {
   time: number;
@@ -19,7 +22,7 @@ export function timesOf({ time, events }: Pick<Block, "time" | "events">): Times
 
 /** A block comes after the one before it, and its events lie between the two. */
 export function follows(before: number, { time, earliest, latest }: Times): boolean {
-  return time > before && earliest >= before && latest <= time;
+  return time > before && earliest >= Math.max(before, 0) && latest <= time && time >= 0 && time <= MAX_TIME;
 }
 
 /** Of consecutive blocks, the index of the first whose time may be wrong; -1 if they are in order. */

@@ -1,6 +1,7 @@
 import { type Asset, BLURT, parseAmount, VESTS } from "./amounts.ts";
 import { type AppliedOperation, type IndexedEvent, isSigned, MAX_INT32, TRANSACTION_ID } from "./event.ts";
 import { isOpType, type Layout, OPERATIONS, type OpType } from "./operations.ts";
+import { OperationSequence } from "./sequence.ts";
 import { parseNodeTime } from "./time.ts";
 
 /** Names the field but never quotes its value, which could be a memo. */
@@ -21,16 +22,12 @@ export function isAccountName(name: string): boolean {
 /** The events of one block's operations, which must be in the node's order. */
 export function decodeOperations(operations: readonly AppliedOperation[]): IndexedEvent[] {
   const events: IndexedEvent[] = [];
-  let transaction = -1;
-  let opInTrx = 0;
+  const sequence = new OperationSequence();
   for (const applied of operations) {
-    // The node reports op_in_trx as 0 throughout, so count it here, over ignored operations too.
-    if (isSigned(applied)) {
-      opInTrx = applied.trx_in_block === transaction ? opInTrx + 1 : 0;
-      transaction = applied.trx_in_block;
-    }
+    // Ignored operations count too.
+    sequence.next(applied.trx_in_block, applied.virtual_op);
     const type = applied.op[0];
-    if (isOpType(type)) appendEvents(events, applied, type, opInTrx);
+    if (isOpType(type)) appendEvents(events, applied, type, sequence.opInTrx);
   }
   return events;
 }
@@ -80,7 +77,8 @@ function appendEvents(events: IndexedEvent[], applied: AppliedOperation, type: O
 
 const fieldsByLayout = new Map<Layout, ReadonlySet<string>>();
 
-function extraFields(body: Record<string, unknown>, layout: Layout): string | null {
+/** The fields of an operation that its events hold. */
+export function fieldsOf(layout: Layout): ReadonlySet<string> {
   let known = fieldsByLayout.get(layout);
   if (!known) {
     const { parties, amount, vesting, counterparty, memo, post = [], requestId } = layout;
@@ -88,6 +86,11 @@ function extraFields(body: Record<string, unknown>, layout: Layout): string | nu
     known = new Set(fields.filter((field) => field !== undefined));
     fieldsByLayout.set(layout, known);
   }
+  return known;
+}
+
+function extraFields(body: Record<string, unknown>, layout: Layout): string | null {
+  const known = fieldsOf(layout);
   // Every known field is required, so an equal count means that there is no other.
   if (Object.keys(body).length === known.size) return null;
   return JSON.stringify(Object.fromEntries(Object.entries(body).filter(([field]) => !known.has(field))));

@@ -69,6 +69,10 @@ export interface BlockLink {
   previous: string;
 }
 
+export interface ReversibleBlock extends BlockLink {
+  number: number;
+}
+
 /** Both ends are included. */
 export interface BlockRange {
   first: number;

@@ -1,4 +1,3 @@
-/** The store keeps a role as its place in this list, so add new ones at the end. */
 export const ROLES = [
   "sender",
   "receiver",
@@ -26,7 +25,7 @@ export interface Layout {
 }
 
 export interface OperationRule extends Layout {
-  /** The number under which the type is stored. It never changes. */
+  /** The number under which the type is stored. It never changes, and `kindId` refuses one above 31. */
   id: number;
   /** Left out of a history unless `op_types` names it: older wallets do not know the type. */
   onRequest?: true;
@@ -93,9 +92,6 @@ const RULES = {
   escrow_release: { id: 19, onRequest: true, parties: [SENDER, ["receiver", "receiver"]], amount: "blurt_amount" },
   proposal_pay: { id: 20, onRequest: true, parties: [["receiver", "receiver"]], amount: "payment" },
 } as const satisfies Record<string, OperationRule>;
-
-/** Above every type's `id`. Stored keys are built on it, so it never changes. */
-export const TYPE_SLOTS = 32;
 
 export type OpType = keyof typeof RULES;
 export const OPERATIONS: Readonly<Record<OpType, OperationRule>> = RULES;

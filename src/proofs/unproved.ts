@@ -1,9 +1,8 @@
 // What no signature covers cannot be known to be true. It is held to what such an operation can carry.
 import { type Asset, BLURT, parseAmount, VESTS } from "../events/amounts.ts";
-import { isAccountName } from "../events/decode.ts";
+import { fieldsOf, isAccountName } from "../events/decode.ts";
 import { type IndexedEvent, TRANSACTION_ID } from "../events/event.ts";
 import { OPERATIONS, type OpType } from "../events/operations.ts";
-import { restoreOperation } from "../events/restore.ts";
 import { parseNodeTime } from "../events/time.ts";
 import { ProofError } from "./hash.ts";
 
@@ -77,11 +76,11 @@ function hasPossibleExtra(event: IndexedEvent, extra: string): boolean {
   // Spaces and repeated names would be room for anything.
   if (JSON.stringify(fields) !== extra) return false;
   const known = EXTRA_FIELDS[event.op_type] ?? {};
-  const [, proved] = restoreOperation({ ...event, extra: null });
+  const proved = fieldsOf(OPERATIONS[event.op_type]);
   const added = Object.entries(fields).filter(([name]) => !Object.hasOwn(known, name));
   return (
     Object.entries(known).every(([name, check]) => !(name in fields) || check(fields[name], event)) &&
-    added.every(([name]) => /^[a-z][a-z0-9_]*$/.test(name) && !(name in proved)) &&
+    added.every(([name]) => /^[a-z][a-z0-9_]*$/.test(name) && !proved.has(name)) &&
     JSON.stringify(Object.fromEntries(added)).length <= MAX_NEW_FIELDS_LENGTH
   );
 }

@@ -4,7 +4,7 @@ import type { OpType } from "../events/operations.ts";
 import { pause } from "../runtime/waiting.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readStoredBlocks } from "../store/read/blocks.ts";
-import { readOldestFirst } from "../store/read/pages.ts";
+import { readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
 import type { Feed } from "./feed.ts";
 
@@ -73,7 +73,11 @@ export class Streams {
     if (!account) return this.follow(start, { live }, signal);
     // One account's past comes from its own index, however many blocks that spans.
     const past: Reading<WalletEvent>["past"] = async (sql, { last }, next) => {
-      const items = await readOldestFirst(sql, { account, types, from: next, lastBlock: last, limit: CATCH_UP.events });
+      const items = await readPage(
+        sql,
+        { first: 0, last },
+        { account, types, from: next, oldestFirst: true, limit: CATCH_UP.events },
+      );
       const end = items[CATCH_UP.events - 1];
       return { items, next: end ? { block: end.block_num, seq: end.block_seq + 1 } : { block: last + 1, seq: 0 } };
     };

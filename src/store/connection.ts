@@ -1,4 +1,4 @@
-import postgres, { type ISql, type Sql } from "postgres";
+import postgres, { type ISql, type PendingQuery, type Row, type Sql } from "postgres";
 import {
   codeOf,
   FatalError,
@@ -16,6 +16,8 @@ import { classify } from "./faults.ts";
 /** A pool, a transaction or a reserved connection. */
 export type Queryable = ISql;
 export type Pool = Sql;
+/** A query that has not been sent yet, or a part of one. */
+export type Statement = PendingQuery<Row[]>;
 
 /** A URL, or its parts where they may hold any character. Plain data, so a Worker can be given it. */
 export interface DatabaseAddress {

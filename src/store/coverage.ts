@@ -1,13 +1,9 @@
-import type { BlockLink, BlockRange } from "../events/event.ts";
+import type { EventBatch } from "../events/batch.ts";
+import type { BlockRange, ReversibleBlock } from "../events/event.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
 import type { Queryable } from "./connection.ts";
-import type { PackedBlocks } from "./packed-blocks.ts";
 
 export const COVERAGE_CHANNEL = "wallet_coverage";
-
-export interface ReversibleBlock extends BlockLink {
-  number: number;
-}
 
 export interface Coverage {
   chainId: string | null;
@@ -46,15 +42,15 @@ export async function bindChain(sql: Queryable, chainId: string): Promise<string
   return state.chain_id;
 }
 
-/** Comes before `recordRun` and `eraseRun`, and after everything slow: it holds up all other writers. Streams are told at the commit. */
+/** Comes before any change to coverage or a derived table, and after the COPY: it holds up all other writers. Streams are told at the commit. */
 export function lockCoverage(sql: Queryable) {
   return sql`select pg_notify(${COVERAGE_CHANNEL}, '') from indexer_state for update`;
 }
 
 /** The statements that mark consecutive blocks as stored. */
-export function recordRun(sql: Queryable, batches: readonly PackedBlocks[]) {
-  const { first } = batches[0] as PackedBlocks;
-  const { last } = batches.at(-1) as PackedBlocks;
+export function recordRun(sql: Queryable, batches: readonly EventBatch[]) {
+  const { first } = batches[0] as EventBatch;
+  const { last } = batches.at(-1) as EventBatch;
   const marks = clockMarks(batches);
   const reversible = batches.flatMap((batch) => batch.reversible);
   return [
@@ -79,7 +75,7 @@ export function recordRun(sql: Queryable, batches: readonly PackedBlocks[]) {
   ];
 }
 
-function clockMarks(batches: readonly PackedBlocks[]): { number: number; time: number }[] {
+function clockMarks(batches: readonly EventBatch[]): { number: number; time: number }[] {
   const marks = [];
   let expected: number | undefined;
   for (const { first, times } of batches) {

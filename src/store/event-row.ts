@@ -1,65 +1,194 @@
+/*
+ * The row of wallet_operation_events: how a batch's event becomes one, and how one becomes an event again.
+ *
+ *   position        the block number in the high 32 bits, and block_seq in the low
+ *   stream          the account's id times KIND_SLOTS, plus the event's kind
+ *   seconds         Unix time less 2^31, so that four bytes hold every time that a node can give
+ *   amount, vesting_amount
+ *   other           the counterparty, or a post's author
+ *   note            the memo, or a post's permlink, in UTF-8: text cannot hold NUL
+ *   origin          for a signed operation "#", the transaction id's 20 bytes and "<trx_in_block>,<op_in_trx>";
+ *                   for a virtual one "<virtual_op>". Then "r<request_id>" and " <extra>", where there are such.
+ */
+import { BLURT, VESTS } from "../events/amounts.ts";
+import {
+  AMOUNT,
+  BLOCK,
+  type EventBatch,
+  EXTRA,
+  NOTE,
+  OP_IN_TRX,
+  OTHER,
+  REQUEST_ID,
+  SECONDS,
+  SEQ,
+  TRX_ID,
+  TRX_IN_BLOCK,
+  VESTING,
+  VIRTUAL_OP,
+} from "../events/batch.ts";
 import type { IndexedEvent, WalletEvent } from "../events/event.ts";
-import { OP_TYPES, OPERATIONS, type OpType, ROLES, type Role } from "../events/operations.ts";
+import { kindWithId } from "../events/kinds.ts";
 import { formatTime } from "../events/time.ts";
+import { COPY_HEADER, COPY_TRAILER, CopyBuffer } from "./write/copy-buffer.ts";
+import type { SortedEvents } from "./write/sorted-events.ts";
 
-const OP_TYPE_BY_ID = new Map<number, OpType>(OP_TYPES.map((type) => [OPERATIONS[type].id, type]));
+export const COPY_EVENTS = "copy wallet_operation_events from stdin (format binary)";
 
-export function opTypeOf(id: number): OpType {
-  return OP_TYPE_BY_ID.get(id) as OpType;
+const COLUMNS = 8;
+const NULL = -1;
+const [SIGNED_MARK, COMMA, REQUEST_MARK, EXTRA_MARK] = [0x23, 0x2c, 0x72, 0x20];
+// The server works on one chunk while the next is encoded.
+const CHUNK_BYTES = 256 * 1024;
+const MOST_BESIDES_NOTE_AND_EXTRA = 256;
+
+export function* encodeEvents(events: SortedEvents): Generator<Buffer> {
+  const views = events.batches.map(({ bytes }) => new DataView(bytes.buffer));
+  yield COPY_HEADER;
+  for (let place = 0; place < events.length; ) {
+    const first = events.order[place] as number;
+    const { cells } = events.batches[events.batchIndexes[first] as number] as EventBatch;
+    const copy = new CopyBuffer(CHUNK_BYTES + mostBytes(cells, events.offsets[first] as number));
+    place = fill(copy, events, views, place);
+    yield copy.written;
+  }
+  yield COPY_TRAILER;
 }
 
-/** The select list that gives an `EventRow`, from an events row named `e`. */
+/** Returns the place of the first event that did not fit. */
+function fill(copy: CopyBuffer, events: SortedEvents, views: readonly DataView[], firstPlace: number): number {
+  const { order, batches, batchIndexes, offsets, streams, length } = events;
+  let place = firstPlace;
+  for (; place < length; place++) {
+    const event = order[place] as number;
+    const batch = batchIndexes[event] as number;
+    const { cells } = batches[batch] as EventBatch;
+    const row = offsets[event] as number;
+    if (copy.length + mostBytes(cells, row) > copy.capacity) break;
+    encodeEvent(copy, streams[event] as number, cells, row, views[batch] as DataView);
+  }
+  return place;
+}
+
+function mostBytes(cells: Uint32Array, row: number): number {
+  return MOST_BESIDES_NOTE_AND_EXTRA + lengthOf(cells, row + NOTE) + lengthOf(cells, row + EXTRA);
+}
+
+function lengthOf(cells: Uint32Array, cell: number): number {
+  return (cells[cell + 1] as number) - (cells[cell] as number);
+}
+
+function encodeEvent(copy: CopyBuffer, stream: number, cells: Uint32Array, row: number, bytes: DataView): void {
+  copy.int16(COLUMNS);
+  copy.int32(8);
+  copy.int32(cells[row + BLOCK] as number);
+  copy.int32(cells[row + SEQ] as number);
+  copy.int32(4);
+  copy.int32(stream);
+  copy.int32(4);
+  copy.int32((cells[row + SECONDS] as number) ^ -0x80000000);
+  encodeAmount(copy, cells, row + AMOUNT, bytes, BLURT.decimals);
+  encodeAmount(copy, cells, row + VESTING, bytes, VESTS.decimals);
+  encodeText(copy, cells, row + OTHER, bytes);
+  encodeText(copy, cells, row + NOTE, bytes);
+
+  const origin = copy.startField();
+  if (appendMarked(copy, SIGNED_MARK, cells, row + TRX_ID, bytes)) {
+    copy.decimalDigits(cells[row + TRX_IN_BLOCK] as number);
+    copy.int8(COMMA);
+    copy.decimalDigits(cells[row + OP_IN_TRX] as number);
+  } else {
+    copy.decimalDigits(cells[row + VIRTUAL_OP] as number);
+  }
+  appendMarked(copy, REQUEST_MARK, cells, row + REQUEST_ID, bytes);
+  appendMarked(copy, EXTRA_MARK, cells, row + EXTRA, bytes);
+  copy.endField(origin);
+}
+
+function encodeAmount(copy: CopyBuffer, cells: Uint32Array, cell: number, bytes: DataView, places: number): void {
+  if (cells[cell + 1] === 0) copy.int32(NULL);
+  else copy.numeric(bytes, cells[cell] as number, cells[cell + 1] as number, places);
+}
+
+function encodeText(copy: CopyBuffer, cells: Uint32Array, cell: number, bytes: DataView): void {
+  copy.int32(cells[cell + 1] === 0 ? NULL : lengthOf(cells, cell));
+  copy.append(bytes, cells[cell] as number, cells[cell + 1] as number);
+}
+
+/** False, with nothing written, for null. */
+function appendMarked(copy: CopyBuffer, mark: number, cells: Uint32Array, cell: number, bytes: DataView): boolean {
+  if (cells[cell + 1] === 0) return false;
+  copy.int8(mark);
+  copy.append(bytes, cells[cell] as number, cells[cell + 1] as number);
+  return true;
+}
+
+/** The select list that gives an `EventRow`, from events named `e`. */
 export const EVENT_ROW = `
-  (select name from accounts where id = e.account_id) as account,
-  e.role, e.op_type, e.block_num, e.block_seq, encode(e.trx_id, 'hex') as trx_id, e.trx_in_block, e.op_in_trx,
-  e.virtual_op, date_part('epoch', e."timestamp") as seconds, round(e.amount, 3) as amount, e.vesting_amount,
-  (select name from accounts where id = e.counterparty_id) as counterparty, e.memo,
-  (select name from accounts where id = e.author_id) as author, e.permlink, e.request_id, e.extra`;
+  block_at(e.position), seq_at(e.position), e.stream & 63, unix_time(e.seconds)::float8, e.amount, e.vesting_amount,
+  e.other, encode(e.note, 'escape'), trx_id_in(e.origin), details_in(e.origin)`;
 
-export interface EventRow {
-  account: string;
-  role: number;
-  op_type: number;
-  block_num: number;
-  block_seq: number;
-  trx_id: string | null;
-  trx_in_block: number | null;
-  op_in_trx: number | null;
-  virtual_op: number | null;
-  seconds: number;
-  amount: string | null;
-  vesting_amount: string | null;
-  counterparty: string | null;
-  memo: Buffer | null;
-  author: string | null;
-  permlink: Buffer | null;
-  request_id: string | null;
-  extra: string | null;
-}
+type Text = string | null;
+export type EventRow = [
+  block: number,
+  seq: number,
+  kind: number,
+  seconds: number,
+  amount: Text,
+  vesting: Text,
+  other: Text,
+  note: Text,
+  trxId: Text,
+  details: string,
+  ...more: unknown[],
+];
 
-export function toWalletEvent(row: EventRow): WalletEvent {
+const DETAILS = /^(\d+)(?:,(\d+))?(?:r(\d+))?(?: (.*))?$/s;
+
+export function toIndexedEvent(account: string, row: EventRow): IndexedEvent {
+  const { type, role, ofPost } = kindWithId(row[2]);
+  const [, first, opInTrx, requestId, extra] = DETAILS.exec(row[9]) as (string | undefined)[];
+  const [amount, vesting, other, note, trxId] = [row[4], row[5], row[6], unescapeBytes(row[7]), row[8]];
   return {
-    account: row.account,
-    role: ROLES[row.role - 1] as Role,
-    op_type: opTypeOf(row.op_type),
-    block_num: row.block_num,
-    block_seq: row.block_seq,
-    trx_id: row.trx_id,
-    op_in_trx: row.op_in_trx ?? 0,
-    virtual_op: row.virtual_op ?? 0,
-    timestamp: formatTime(row.seconds),
-    amount: row.amount,
-    symbol: row.amount === null ? null : "BLURT",
-    vesting_amount: row.vesting_amount,
-    vesting_symbol: row.vesting_amount === null ? null : "VESTS",
-    counterparty: row.counterparty,
-    memo: row.memo?.toString() ?? null,
-    author: row.author,
-    permlink: row.permlink?.toString() ?? null,
-    request_id: row.request_id === null ? null : Number(row.request_id),
+    account,
+    role,
+    op_type: type,
+    block_num: row[0],
+    block_seq: row[1],
+    trx_id: trxId,
+    op_in_trx: trxId === null ? 0 : Number(opInTrx),
+    virtual_op: trxId === null ? Number(first) : 0,
+    timestamp: formatTime(row[3]),
+    // The column has the six places of VESTS.
+    amount: amount === null ? null : amount.slice(0, BLURT.decimals - VESTS.decimals),
+    symbol: amount === null ? null : "BLURT",
+    vesting_amount: vesting,
+    vesting_symbol: vesting === null ? null : "VESTS",
+    counterparty: ofPost ? null : other,
+    memo: ofPost ? null : note,
+    author: ofPost ? other : null,
+    permlink: ofPost ? note : null,
+    request_id: requestId === undefined ? null : Number(requestId),
+    trx_in_block: trxId === null ? null : Number(first),
+    extra: extra ?? null,
   };
 }
 
-export function toIndexedEvent(row: EventRow): IndexedEvent {
-  return { ...toWalletEvent(row), trx_in_block: row.trx_in_block, extra: row.extra };
+export function toWalletEvent(account: string, row: EventRow): WalletEvent {
+  const { trx_in_block: _, extra: __, ...event } = toIndexedEvent(account, row);
+  return event;
+}
+
+// PostgreSQL's "escape" leaves ASCII as it is, doubles a backslash, and writes NUL and all other bytes in octal.
+function unescapeBytes(text: Text): Text {
+  if (!text?.includes("\\")) return text;
+  const bytes = text.replace(/\\(\\|\d{3})/g, (_, code) =>
+    code === "\\" ? code : String.fromCharCode(Number.parseInt(code, 8)),
+  );
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+/** An array of numbers as a parameter, to be cast from text. It spares the driver's quoting of each element. */
+export function numberList(values: { join(): string }): string {
+  return `{${values.join()}}`;
 }

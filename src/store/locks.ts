@@ -2,7 +2,7 @@ import type { BlockRange } from "../events/event.ts";
 import type { Queryable } from "./connection.ts";
 
 /** The first key of each advisory lock. */
-export const LOCKS = { migration: 0x424c5401, blocks: 0x424c5402, reload: 0x424c5403 } as const;
+export const LOCKS = { migration: 0x424c5401, blocks: 0x424c5402, audit: 0x424c5403 } as const;
 
 const BLOCKS_PER_LOCK = 500;
 

@@ -149,7 +149,7 @@ test("a failure in mid-export breaks the download, and leaves the command no fil
   const database = await databaseWith(long(30));
   await database.sql.unsafe(`
     alter table wallet_operation_events enable row level security;
-    create policy fails on wallet_operation_events using (1 / (block_num - 5) is not null)`);
+    create policy fails on wallet_operation_events using (1 / (block_at(position) - 5) is not null)`);
   const response = await fetch(`${(await startApi(database)).url}/export.csv?account=ann`).catch((error) => error);
   expect(response instanceof Error ? response : await rejection(response.text())).toBeInstanceOf(Error);
   const cwd = temporaryDirectory();

@@ -8,7 +8,7 @@ import { contentsOf } from "../support/database.ts";
 
 const chain = busyChain(250, { timeOf: (number) => 1_600_000_000 + 1000 * number });
 const ONE_REWARD =
-  "ctid = (select ctid from wallet_operation_events where op_type = 14 and block_num >= 120 order by block_num limit 1)";
+  "ctid = (select ctid from wallet_operation_events where stream & 63 = 28 and block_at(position) >= 120 order by position limit 1)";
 
 test.each([
   [
@@ -19,17 +19,17 @@ test.each([
   ["a lost row", `delete from wallet_operation_events where ${ONE_REWARD}`, /events are stored, and the node has/],
   [
     "a row under another account",
-    `update wallet_operation_events set account_id = 999 where ${ONE_REWARD}`,
-    /block_keys lacks 1/,
+    `update wallet_operation_events set stream = 999 * 64 + 28 where ${ONE_REWARD}`,
+    /1 rows of block_streams differ/,
   ],
   [
     "a wrong sum",
-    "update daily_rewards set curation_vesting = curation_vesting + 1 where day = '2020-09-14'",
+    "update daily_rewards set vesting_amount = vesting_amount + 1 where day = date '2020-09-14' - date '1970-01-01'",
     /daily_rewards differ.* on 2020-09-14/,
   ],
   [
     "lost and invented sums",
-    "delete from hourly_counts where op_type = 1; insert into daily_rewards values (1, '2001-01-01', 5)",
+    "delete from hourly_counts where op_type = 1; insert into daily_rewards values (92, 11000, 5, 0, 0)",
     /hourly_counts differ/,
   ],
   [
@@ -38,8 +38,10 @@ test.each([
     /block 7 .* time differs/,
   ],
 ])("%s is found, left alone without --repair, and mended with it", async (_, damage, report) => {
-  const database = await databaseWith(chain);
-  const env = { ...database.env, BLURT_RPC_URL: startNode(chain).url };
+  // Long enough for some streams to be summed.
+  const long = busyChain(900, { timeOf: (number) => chain.header(number).time });
+  const database = await databaseWith(long);
+  const env = { ...database.env, BLURT_RPC_URL: startNode(long).url };
   const clean = await contentsOf(database);
   await database.sql.unsafe(damage);
   const damaged = await contentsOf(database);
@@ -56,7 +58,7 @@ test("a range is checked and no more, and a node of a later version is no differ
     all.map((applied) => ({ ...applied, virtual_op: applied.virtual_op && applied.virtual_op + 3 })),
   );
   const env = { ...database.env, BLURT_RPC_URL: startNode(chain, shifted).url };
-  await database.sql`update wallet_operation_events set memo = 'x' where block_num > 200`;
+  await database.sql`update wallet_operation_events set note = 'x' where block_at(position) > 200`;
   expect(await runCommand(["audit", "--from", "11", "--to", "200"], env)).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('"checked_blocks":190'),
@@ -103,7 +105,7 @@ test("a low-memory node's empty savings memo is no difference, and survives the 
   const lowMemory = rewriteOperations((all) => all.map((applied) => ({ ...applied, op: forget(applied.op) })));
   const env = { ...database.env, BLURT_RPC_URL: startNode(recorded, lowMemory).url };
   expect((await runCommand(["audit"], env)).code).toBe(0);
-  await database.sql`update wallet_operation_events set amount = 1 where block_num = ${fill.block_num} and op_type = 5`;
+  await database.sql`update wallet_operation_events set amount = 1 where block_at(position) = ${fill.block_num} and stream & 63 = 10`;
   expect((await runCommand(["audit", "--repair"], env)).stdout).toContain('"wrong_blocks":1');
   expect(await contentsOf(database)).toEqual(clean);
 });

@@ -4,11 +4,11 @@ import { BLURT, fromUnits, toUnits, VESTS } from "../../src/events/amounts.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { normalizeAccount } from "../../src/events/names.ts";
 import { isOpType, OP_TYPES } from "../../src/events/operations.ts";
-import { restoreOperation } from "../../src/events/restore.ts";
 import { parseTypedTime } from "../../src/events/time.ts";
 import { loadRecording } from "../../src/simulator/recording.ts";
 import { chainWith, curation, transfer } from "../support/chains.ts";
 import { ALL_TYPES } from "../support/oracle.ts";
+import { restoreOperation } from "../support/restore.ts";
 
 const operationsOf = (content) => chainWith(7, { 7: content }).replies(7).operations;
 const decode = (content) => decodeOperations(operationsOf(content));

@@ -1,17 +1,19 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { toBatch } from "../../src/events/batch.ts";
 import { firstOutOfOrder, timesOf } from "../../src/events/block-times.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
+import { NameTable } from "../../src/events/name-table.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { Scanner } from "../../src/ingest/scan/scanner.ts";
 import { checkReply } from "../../src/node/checks/reply.ts";
 import { doubled } from "../../src/simulator/faults.ts";
 import { seededRandom } from "../../src/simulator/random.ts";
-import { packBlocks } from "../../src/store/packed-blocks.ts";
-import { AccountNames } from "../../src/store/write/account-ids.ts";
+import { encodeEvents } from "../../src/store/event-row.ts";
+import { SortedEvents } from "../../src/store/write/sorted-events.ts";
 import { busyChain, chainWith, recordedChain, transfer } from "../support/chains.ts";
 
-const scanner = new Scanner(new AccountNames());
+const scanner = new Scanner(new NameTable());
 const whole = (chain) => ({ first: 1, last: chain.head });
 
 function replyOf(chain, range = whole(chain), wrap = (result, id) => ({ jsonrpc: "2.0", result, id })) {
@@ -29,19 +31,21 @@ function fullyParsed(bytes, range) {
       return { number, time: checked.time, events: decodeOperations(checked.operations) };
     });
     if (firstOutOfOrder(blocks.map(timesOf)) >= 0) throw new Error("out of order");
-    return packBlocks(blocks, scanner.names);
+    return toBatch(blocks, scanner.builder);
   } catch {
     return undefined;
   }
 }
 
-const comparable = (packed) =>
-  packed && { rows: packed.rows.toString("hex"), times: packed.times, offsets: packed.offsets };
+const ids = Array.from({ length: 100_000 }, (_, index) => index + 1);
+const rowsOf = (batch) => Buffer.concat([...encodeEvents(new SortedEvents([batch], () => ids))]).toString("hex");
+const comparable = (batch) =>
+  batch && { rows: rowsOf(batch), times: batch.times, earliest: batch.earliestEvent, offsets: batch.offsets };
 
 function expectSameRows(bytes, range) {
   const scanned = scanner.scan(bytes, range);
   expect(scanned).toBeDefined();
-  expect(comparable(scanned.packed)).toEqual(comparable(fullyParsed(bytes, range)));
+  expect(comparable(scanned.batch)).toEqual(comparable(fullyParsed(bytes, range)));
 }
 
 test("the real recording scans to the rows of a full parse, in a batch and block by block", async () => {
@@ -137,7 +141,7 @@ test("with any one byte changed or cut, it gives up or gives what a full parse d
     expect(scanner.scan(sound.subarray(0, at), range)).toBeUndefined();
     const changed = [...'"\\019aA,.}] \xff'].map((byte) => Buffer.from(sound).fill(byte, at, at + 1, "latin1"));
     for (const bytes of [...changed, Buffer.concat([sound.subarray(0, at), sound.subarray(at + 1)])]) {
-      const scanned = comparable(scanner.scan(bytes, range)?.packed);
+      const scanned = comparable(scanner.scan(bytes, range)?.batch);
       if (!scanned) continue;
       taken++;
       expect(scanned).toEqual(comparable(fullyParsed(bytes, range)));
@@ -161,7 +165,7 @@ test("with a stretch cut out or repeated, or bytes changed, it never takes what 
     // A start before the end repeats the stretch between them.
     const bytes = Buffer.concat([sound.subarray(0, from), sound.subarray(Math.max(0, from + below(1200) - 200))]);
     if (round % 4 === 0) bytes[below(bytes.length)] = below(256);
-    const scanned = comparable(scanner.scan(bytes, range)?.packed);
+    const scanned = comparable(scanner.scan(bytes, range)?.batch);
     if (!scanned) continue;
     taken++;
     expect(scanned).toEqual(comparable(fullyParsed(bytes, range)));

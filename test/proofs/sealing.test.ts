@@ -95,7 +95,7 @@ test.each([5, 250, 570])(
     const chain = busyChain(600);
     const [honest, database, env] = [await startOperator(chain), await databaseWith(chain), sealEnv(KEEP_THREE)];
     const deleted =
-      await database.sql`delete from wallet_operation_events where block_num between ${block} and ${block + 2}`;
+      await database.sql`delete from wallet_operation_events where block_at(position) between ${block} and ${block + 2}`;
     expect(deleted.count).toBeGreaterThan(0);
     await seal(database, env);
     const url = await startCommand(["api"], database.env).apiUrl();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isSigned } from "../../src/proofs/checkpoint.ts";
 import { breakSeals } from "../../src/store/seal/progress.ts";
 import { Session } from "../../src/store/session.ts";
-import { blocksOf, busyChain, databaseWith, openWriter, startNode } from "../support/chains.ts";
+import { busyChain, databaseWith, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT, runCommand } from "../support/commands.ts";
 import { createDatabase } from "../support/database.ts";

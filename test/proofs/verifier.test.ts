@@ -214,7 +214,7 @@ test.skipIf(!CHROMIUM)("the page shows what was verified and by whose key, and n
   await open(`&key=${flip(operator.key)}`);
   await page.getByText(/Verification failed.*not trusted/).waitFor();
   await operator.database
-    .sql`update wallet_operation_events set vesting_amount = 1 where op_type = 14 and block_num between 580 and 600`;
+    .sql`update wallet_operation_events set vesting_amount = 1 where stream & 63 = 28 and block_at(position) between 580 and 600`;
   await open();
   await page.getByText(/Verification failed.*not those that were signed/).waitFor();
   expect(await page.getByText("✓ verified").count()).toBe(0);

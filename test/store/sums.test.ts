@@ -1,28 +1,48 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { fromUnits, VESTS } from "../../src/events/amounts.ts";
-import { NumericSum } from "../../src/store/numeric-sum.ts";
-import { CopyBuffer } from "../../src/store/write/copy-buffer.ts";
+import { kindId } from "../../src/events/kinds.ts";
+import { blocksOf, busyChain, chainWith, curation, databaseWith, openWriter } from "../support/chains.ts";
+import { contentsOf, createDatabase } from "../support/database.ts";
+import { totalsOf } from "../support/oracle.ts";
+import { startApi } from "../support/services.ts";
 
-test("long addition agrees with BigInt, carries and 24-digit amounts included", async () => {
-  const units = fc.oneof(
-    fc.bigInt({ min: 0n, max: 10n ** 30n - 1n }),
-    fc.nat(30).map((digits) => 10n ** BigInt(digits) - 1n),
-  );
-  const sum = new NumericSum(VESTS);
-  await fc.assert(
-    fc.property(fc.array(units, { minLength: 1, maxLength: 50 }), (amounts) => {
-      for (const amount of amounts) {
-        const copy = new CopyBuffer();
-        copy.numeric(fromUnits(amount, VESTS));
-        sum.add(new DataView(copy.copy().buffer), 0);
-      }
-      expect(sum.take().replace(/^0+(?=\d)/, "")).toBe(
-        fromUnits(
-          amounts.reduce((a, b) => a + b),
-          VESTS,
-        ),
-      );
-    }),
-  );
+test("racing writers, while streams become summed, leave sums that give the totals of the events", async () => {
+  const chain = busyChain(2400, { timeOf: (number) => 1_600_000_000 + 700 * number });
+  const database = await createDatabase();
+  const writers = await Promise.all([0, 1, 2].map(() => openWriter(database, chain)));
+  const starts = Array.from({ length: 60 }, (_, index) => 1 + 40 * index);
+  const [shuffled] = await fc.sample(fc.shuffledSubarray(starts, { minLength: 60 }), { numRuns: 1 });
+  await Promise.all(shuffled.map((first, index) => writers[index % 3].write(blocksOf(chain, first, first + 39))));
+  const [{ summed, streams }] = await database.sql`
+    select (select count(*) from summed_streams)::integer as summed, count(distinct stream)::integer as streams
+    from wallet_operation_events where stream & 63 in (22, 26, 28, 30)`;
+  expect(summed).toBeGreaterThan(5);
+  expect(streams - summed).toBeGreaterThan(5);
+  expect((await contentsOf(database)).wrongSums).toEqual([]);
+
+  const api = await startApi(database);
+  const periods = [
+    {},
+    { from: "2020-09-15T07:00:00Z", to: "2020-09-28T21:30:00Z" },
+    { from: "2020-09-20", to: "2020-09-21" },
+  ];
+  for (let rank = 1; rank <= 12; rank++) {
+    for (const period of periods) {
+      const params = { account: `user-${rank}`, ...period };
+      expect((await api.call("get_reward_totals", params)).totals).toEqual(totalsOf(await api.history(params)));
+    }
+  }
+});
+
+test("sums keep every digit, past the 24 that one amount may have", async () => {
+  const virtual = Array.from({ length: 2000 }, () => curation("alice", `${"9".repeat(24)}.999999`));
+  const database = await databaseWith(chainWith(1, { 1: { virtual } }));
+  expect(await database.sql`select from daily_rewards`).toHaveLength(1);
+  const { totals } = await (await startApi(database)).call("get_reward_totals", { account: "alice" });
+  expect(totals.curation_reward.vesting_amount).toBe(`1${"9".repeat(27)}.998000`);
+});
+
+test("a type id that would reach into the next account's keys is refused", () => {
+  expect(kindId(31, 1)).toBe(63);
+  expect(() => kindId(32)).toThrow("next account");
 });

@@ -59,7 +59,7 @@ test("a COPY whose last row is rejected rolls back promptly, again and again, an
   const blocks = blocksOf(chain, 21, 40);
   const { block_num, block_seq } = blocks.flatMap((block) => block.events).at(-1);
   await database.sql.unsafe(
-    `alter table wallet_operation_events add constraint trap check ((block_num, block_seq) <> (${block_num}, ${block_seq}))`,
+    `alter table wallet_operation_events add constraint trap check (position <> position_of(${block_num}, ${block_seq}))`,
   );
   for (let attempt = 0; attempt < 15; attempt++) {
     expect((await rejection(writer.append(blocks, 20))).message).toContain('check constraint "trap"');

@@ -82,12 +82,16 @@ export async function runsOf({ sql }) {
 export async function contentsOf(database) {
   const { sql } = database;
   const events = await sql`select * from wallet_events order by block_num, block_seq`;
-  const sums = await sql`
-    select name, day::text, (to_jsonb(sums) - 'account_id')::text as sums
-    from daily_rewards sums join accounts on id = account_id order by 1, 2`;
+  // Which streams are summed depends on what was ever stored, so the sums are held to the events instead.
+  const wrongSums = await sql`
+    with stored as (select stream, day::bigint, count::bigint, amount, vesting_amount from daily_rewards), added as (
+      select stream, unix_time(seconds) / 86400, count(*), coalesce(sum(amount), 0), coalesce(sum(vesting_amount), 0)
+      from wallet_operation_events join summed_streams using (stream) group by 1, 2
+    )
+    (table stored except table added) union all (table added except table stored) order by 1, 2, 3, 4, 5`;
   const [{ times }] = await sql`
     select md5(string_agg(time_of_block(block)::text, ',' order by block)) as times
     from block_runs, generate_series(first_block, last_block) block`;
   const counts = await sql`select hour::text, op_type, count from hourly_counts order by 1, 2`;
-  return { events: [...events], sums: [...sums], counts: [...counts], runs: await runsOf(database), times };
+  return { events: [...events], wrongSums: [...wrongSums], counts: [...counts], runs: await runsOf(database), times };
 }

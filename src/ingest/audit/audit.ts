@@ -3,7 +3,7 @@ import { countBlocks } from "../../events/ranges.ts";
 import type { BlockSource } from "../../node/pool/block-source.ts";
 import type { Logger } from "../../runtime/log.ts";
 import type { Queryable } from "../../store/connection.ts";
-import { checkBlockKeys, findWrongSums, mendSums, SUM_TABLES } from "../../store/consistency.ts";
+import { DERIVED_TABLES } from "../../store/derived/index.ts";
 import { readStoredBlocks } from "../../store/read/blocks.ts";
 import type { BlockWriter } from "../../store/write/writer.ts";
 import { describeDifference, withStoredMemos } from "./compare.ts";
@@ -20,7 +20,7 @@ export interface AuditTools {
 
 /** Compares the store with a node and with itself. With `repair`, it mends what it finds. */
 export class Audit {
-  readonly found = { checked_blocks: 0, wrong_blocks: 0, wrong_sums: 0, missing_keys: 0 };
+  readonly found = { checked_blocks: 0, wrong_blocks: 0, wrong_sums: 0 };
   private stretch: Block[] = [];
 
   constructor(
@@ -28,11 +28,15 @@ export class Audit {
     private readonly repair: boolean,
   ) {}
 
-  /** Comes first: a row that has no key cannot be found by its block. */
-  async checkKeys(): Promise<void> {
-    const count = await this.tools.query((sql) => checkBlockKeys(sql, this.repair));
-    this.found.missing_keys = count;
-    if (count > 0) this.tools.log.warn(`block_keys lacks ${count} keys of stored events`);
+  /** Comes first: a block's rows are found, and taken out of their sums, through these tables. */
+  async checkDerivedTables(): Promise<void> {
+    const { query, log } = this.tools;
+    for (const table of DERIVED_TABLES) {
+      const { count, examples } = await query((sql) => table.verify(sql, this.repair));
+      this.found.wrong_sums += count;
+      if (count > 0)
+        log.warn(`${count} rows of ${table.name} differ from their events, such as: ${examples.join("; ")}`);
+    }
   }
 
   async checkBlocks(pieces: Iterable<BlockRange>): Promise<void> {
@@ -59,18 +63,6 @@ export class Audit {
       log.info({ block: piece.last, ...this.found }, "auditing");
     }
     await this.replaceStretch();
-  }
-
-  /** Comes last: replacing a damaged row takes the damaged amount out of its sum. */
-  async checkSums(): Promise<void> {
-    const { query, log } = this.tools;
-    for (const table of SUM_TABLES) {
-      const { count, examples, keys } = await query((sql) => findWrongSums(sql, table));
-      if (count === 0) continue;
-      this.found.wrong_sums += count;
-      log.warn(`${count} rows of ${table.name} differ from their events, such as: ${examples.join("; ")}`);
-      if (this.repair) await query((sql) => mendSums(sql, table, keys));
-    }
   }
 
   /** Wrong blocks in a row are replaced together: one alone may not fit between its neighbours' wrong times. */

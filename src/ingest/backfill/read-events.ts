@@ -1,15 +1,15 @@
+import { type EventBatch, toBatch } from "../../events/batch.ts";
 import { type BatchOrder, BatchRead, type BatchReport, comparesAll } from "../../node/batch.ts";
 import { free } from "../../runtime/memory.ts";
-import { type PackedBlocks, packBlocks } from "../../store/packed-blocks.ts";
 import type { Scanner } from "../scan/scanner.ts";
 
-export interface PackedResult {
-  packed: PackedBlocks | undefined;
+export interface ReadEvents {
+  batch: EventBatch | undefined;
   report: BatchReport;
 }
 
 /** `readBatch` for a bulk load: the same checks and rows, by the scanner's short cut wherever that takes the reply. */
-export async function readEvents(order: BatchOrder, scanner: Scanner, signal: AbortSignal): Promise<PackedResult> {
+export async function readEvents(order: BatchOrder, scanner: Scanner, signal: AbortSignal): Promise<ReadEvents> {
   const read = new BatchRead(order, signal);
   const reply = await read.fetch();
   const scanned =
@@ -17,8 +17,8 @@ export async function readEvents(order: BatchOrder, scanner: Scanner, signal: Ab
   if (reply && scanned) {
     const report = await read.spotCheck(scanned.parse);
     free(reply);
-    return { packed: report.fault ? undefined : scanned.packed, report };
+    return { batch: report.fault ? undefined : scanned.batch, report };
   }
   const { blocks, report } = await read.decode();
-  return { packed: blocks.length > 0 ? packBlocks(blocks, scanner.names) : undefined, report };
+  return { batch: blocks.length > 0 ? toBatch(blocks, scanner.builder) : undefined, report };
 }

@@ -1,14 +1,14 @@
 // A backfill thread. It fetches, decodes and stores what the main thread tells it to; blocks never leave it.
 
+import type { EventBatch } from "../../events/batch.ts";
 import type { BlockRange } from "../../events/event.ts";
+import { NameTable } from "../../events/name-table.ts";
 import { contains } from "../../events/ranges.ts";
 import { type BatchOrder, type BatchReport, uncheckedSource } from "../../node/batch.ts";
 import { answerCalls } from "../../runtime/channel.ts";
 import { free } from "../../runtime/memory.ts";
 import { asFailure, type DatabaseAddress, type Failure } from "../../store/connection.ts";
-import type { PackedBlocks } from "../../store/packed-blocks.ts";
 import { Session } from "../../store/session.ts";
-import { AccountNames } from "../../store/write/account-ids.ts";
 import { BlockWriter, type Refusal, WriteRefused, type Written } from "../../store/write/writer.ts";
 import { Scanner } from "../scan/scanner.ts";
 import { readEvents } from "./read-events.ts";
@@ -27,15 +27,15 @@ export interface Fetched {
   heldBytes: number;
 }
 
-interface Lane {
+interface Loader {
   writer: BlockWriter;
-  held: PackedBlocks[];
+  held: EventBatch[];
   fetching: AbortController;
 }
 
-let scanner = new Scanner(new AccountNames());
+let scanner = new Scanner(new NameTable());
 let session: Session | undefined;
-const lanes = new Map<number, Lane>();
+const lanes = new Map<number, Loader>();
 
 const thread = {
   open(id: number, { address, timeoutMs, chainId }: LaneSetup): void {
@@ -46,14 +46,17 @@ const thread = {
 
   /** Keeps the blocks until they are stored. Undefined if the request was cancelled. */
   async fetch(id: number, order: BatchOrder): Promise<Fetched | undefined> {
-    const lane = lanes.get(id) as Lane;
+    const lane = lanes.get(id) as Loader;
     const { signal } = lane.fetching;
     try {
-      if (scanner.names.large) scanner = new Scanner(new AccountNames());
-      const { packed, report } = await readEvents(order, scanner, signal);
+      if (scanner.builder.names.full) scanner = new Scanner(new NameTable());
+      const { batch, report } = await readEvents(order, scanner, signal);
       signal.throwIfAborted();
-      if (packed) lane.held.push({ ...packed, uncheckedSource: uncheckedSource(order, report) });
-      return { report, heldBytes: (packed?.rows.length ?? 0) + report.delivered * BLOCK_BYTES };
+      if (batch) lane.held.push({ ...batch, uncheckedSource: uncheckedSource(order, report) });
+      return {
+        report,
+        heldBytes: (batch ? batch.cells.byteLength + batch.bytes.length : 0) + report.delivered * BLOCK_BYTES,
+      };
     } catch (error) {
       if (signal.aborted) return undefined;
       throw error;
@@ -61,16 +64,16 @@ const thread = {
   },
 
   async store(id: number, range: BlockRange): Promise<Written | Refusal | Failure> {
-    const lane = lanes.get(id) as Lane;
-    const inRange = (batch: PackedBlocks): boolean => contains(range, batch.first);
+    const lane = lanes.get(id) as Loader;
+    const inRange = (batch: EventBatch): boolean => contains(range, batch.first);
     const batches = lane.held.filter(inRange).sort((a, b) => a.first - b.first);
     try {
-      const written = await lane.writer.writePacked(batches).catch((error) => {
+      const written = await lane.writer.writeBatches(batches).catch((error) => {
         if (error instanceof WriteRefused) return error.refusal;
         throw error;
       });
       lane.held = lane.held.filter((batch) => !inRange(batch));
-      for (const { rows } of batches) free(rows);
+      for (const { cells, bytes } of batches) [cells, bytes].forEach(free);
       return written;
     } catch (error) {
       return asFailure(error);
@@ -79,7 +82,7 @@ const thread = {
 
   /** Gives up the requests in flight. */
   cancel(id: number): void {
-    const lane = lanes.get(id) as Lane;
+    const lane = lanes.get(id) as Loader;
     lane.fetching.abort();
     lane.fetching = new AbortController();
   },

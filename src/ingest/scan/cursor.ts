@@ -1,3 +1,5 @@
+import { isUtf8 } from "node:buffer";
+
 const [QUOTE, BACKSLASH, ZERO, NINE] = [0x22, 0x5c, 0x30, 0x39];
 const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b, 0x5d];
 const [COMMA, COLON, LETTER_U] = [0x2c, 0x3a, 0x75];
@@ -62,15 +64,23 @@ export class Cursor {
     return at === start || at - start > 10 || (bytes[start] === ZERO && at - start > 1) ? -1 : value;
   }
 
-  /** Moves to the quote that ends a string of printable ASCII without escapes. */
-  plainText(): boolean {
-    const { bytes } = this;
-    let { at } = this;
-    for (let byte = bytes[at] as number; byte !== QUOTE; byte = bytes[++at] as number) {
-      if (!(byte >= 0x20 && byte < 0x80) || byte === BACKSLASH) return false;
-    }
+  /** Returns how many bytes it moved. */
+  skipAll(set: Uint8Array): number {
+    const { bytes, at: start } = this;
+    let at = start;
+    while (at < bytes.length && set[bytes[at] as number] === 1) at++;
     this.at = at;
-    return true;
+    return at - start;
+  }
+
+  /** Moves to the quote that ends a string of valid UTF-8 without escapes. */
+  plainText(): boolean {
+    const { bytes, at: start } = this;
+    this.at = this.nextSpecial(start);
+    if (bytes[this.at] !== QUOTE) return false;
+    let bits = 0;
+    for (let at = start; at < this.at; at += 4) bits |= this.view.getInt32(Math.min(at, bytes.length - 4));
+    return (bits & 0x80808080) === 0 || isUtf8(bytes.subarray(start, this.at));
   }
 
   /** Moves past an object, if it is valid JSON. Less would not do: a reply with a piece cut out can keep its brackets in balance. */
@@ -95,24 +105,14 @@ export class Cursor {
   private skipScalar(): boolean {
     const { bytes, at: start } = this;
     if (this.integer() >= 0 && !SCALAR_BYTES[bytes[this.at] as number]) return true;
-    while (SCALAR_BYTES[bytes[this.at] as number]) this.at++;
+    this.skipAll(SCALAR_BYTES);
     return SCALAR.test(bytes.toString("latin1", start, this.at));
   }
 
-  private skipString(): boolean {
-    const { bytes, view } = this;
-    const lastWord = bytes.length - 4;
+  skipString(): boolean {
+    const { bytes } = this;
     if (bytes[this.at] !== QUOTE) return false;
-    for (let at = this.at + 1; at <= lastWord; ) {
-      // The lowest byte that is a quote, a backslash or a control character gets its top bit set.
-      const word = view.getInt32(at, true);
-      const belowZero = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
-      const found = belowZero & ~word & 0x80808080;
-      if (found === 0) {
-        at += 4;
-        continue;
-      }
-      at += (31 - Math.clz32(found & -found)) >> 3;
+    for (let at = this.nextSpecial(this.at + 1); ; at = this.nextSpecial(at + 2)) {
       if (bytes[at] === QUOTE) {
         this.at = at + 1;
         return true;
@@ -120,9 +120,20 @@ export class Cursor {
       if (bytes[at] !== BACKSLASH) return false;
       const escaped = bytes[at + 1] as number;
       if (escaped === LETTER_U ? !allIn(HEX_DIGITS, bytes, at + 2, 4) : !ESCAPES[escaped]) return false;
-      at += 2;
     }
-    return false;
+  }
+
+  /** The next quote, backslash or control character, or the end. It looks at four bytes at a time. */
+  private nextSpecial(start: number): number {
+    const { view } = this;
+    const lastWord = this.bytes.length - 4;
+    for (let at = start; at <= lastWord; at += 4) {
+      // The lowest such byte goes below zero, and so gets its top bit set.
+      const word = view.getInt32(at, true);
+      const found = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+      if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+    }
+    return this.bytes.length;
   }
 }
 

@@ -1,9 +1,8 @@
-import { isAccountName } from "../../events/decode.ts";
-import type { AccountNames } from "../../store/write/account-ids.ts";
+import type { NameTable } from "../../events/name-table.ts";
 import type { Cursor } from "./cursor.ts";
 
 const SLOT_BITS = 16;
-const NAME_BYTES = 16;
+export const MAX_NAME_BYTES = 16;
 // Four words of name, and its index.
 const SLOT_WORDS = 5;
 
@@ -11,12 +10,11 @@ const SLOT_WORDS = 5;
 export class NameCache {
   private readonly slots = new Int32Array(SLOT_WORDS << SLOT_BITS);
 
-  constructor(readonly names: AccountNames) {}
+  constructor(readonly names: NameTable) {}
 
-  /** For the plain text from `start` to the cursor. -1 if it is not a name, or an unusually long one. */
-  indexOf({ bytes, view, at }: Cursor, start: number): number {
-    const length = at - start;
-    if (length === 0 || length > NAME_BYTES || start + NAME_BYTES > bytes.length) return -1;
+  /** The bytes must go on for three more after the name. */
+  indexOf({ bytes, view }: Cursor, start: number, end: number): number {
+    const length = end - start;
     const a = wordOf(view, start, length);
     const b = wordOf(view, start + 4, length - 4);
     const c = wordOf(view, start + 8, length - 8);
@@ -25,9 +23,7 @@ export class NameCache {
     const slot = (hash >>> (32 - SLOT_BITS)) * SLOT_WORDS;
     const { slots } = this;
     if (slots[slot] !== a || slots[slot + 1] !== b || slots[slot + 2] !== c || slots[slot + 3] !== d) {
-      const name = bytes.toString("latin1", start, at);
-      if (!isAccountName(name)) return -1;
-      slots.set([a, b, c, d, this.names.indexOf(name)], slot);
+      slots.set([a, b, c, d, this.names.indexOf(bytes.toString("latin1", start, end))], slot);
     }
     return slots[slot + 4] as number;
   }

@@ -1,8 +1,8 @@
+import type { ReversibleBlock } from "../../events/event.ts";
 import { type BatchOrder, type BatchResult, readBatch } from "../../node/batch.ts";
 import { readBlockId, readBlockIds } from "../../node/block-ids.ts";
 import type { ChainNode } from "../../node/pool/node.ts";
 import { FatalError } from "../../runtime/errors.ts";
-import type { ReversibleBlock } from "../../store/coverage.ts";
 
 export interface ForkCheck {
   /** The highest stored block that is on the node's fork, along with all below it. */

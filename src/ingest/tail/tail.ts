@@ -1,4 +1,4 @@
-import type { BlockRange } from "../../events/event.ts";
+import type { BlockRange, ReversibleBlock } from "../../events/event.ts";
 import { contains, formatRanges, gapsIn } from "../../events/ranges.ts";
 import { type BatchResult, readBatch, uncheckedSource } from "../../node/batch.ts";
 import { GrowingDeadline } from "../../node/pool/deadline.ts";
@@ -10,7 +10,7 @@ import type { Logger } from "../../runtime/log.ts";
 import { OutageLog } from "../../runtime/outage.ts";
 import { pause } from "../../runtime/waiting.ts";
 import type { Queryable } from "../../store/connection.ts";
-import { markIrreversible, type ReversibleBlock, readCoverage, stepOver } from "../../store/coverage.ts";
+import { markIrreversible, readCoverage, stepOver } from "../../store/coverage.ts";
 import { BlockWriter, WriteRefused } from "../../store/write/writer.ts";
 import { type Ingestion, prepareStore } from "../prepare.ts";
 import { NodeTrust } from "../trust.ts";

@@ -1,4 +1,5 @@
 import { type AppliedOperation, isSigned } from "../../events/event.ts";
+import { OperationSequence } from "../../events/sequence.ts";
 import { parseNodeTime } from "../../events/time.ts";
 import { NodeError } from "../rpc/fault.ts";
 
@@ -18,26 +19,18 @@ export function checkReply(number: number, result: unknown): CheckedReply {
   if (!Array.isArray(result)) throw new NodeError("bad-reply", `sent no list of operations for block ${number}`);
   const operations = result as AppliedOperation[];
   let time: number | undefined;
-  let transaction = -1;
-  let virtualOp = 0;
-  let skipsTransaction = false;
-  let rising = true;
+  const sequence = new OperationSequence();
   for (const applied of operations) {
     if (!isWellFormed(applied)) throw new NodeError("bad-reply", `sent a malformed operation in block ${number}`);
     if (applied.block !== number) {
       throw new NodeError("bad-reply", `sent block ${Number(applied.block)} when asked for block ${number}`);
     }
-    if (isSigned(applied)) {
-      skipsTransaction ||= applied.trx_in_block !== transaction && applied.trx_in_block !== transaction + 1;
-      transaction = applied.trx_in_block;
-    } else {
-      rising &&= applied.virtual_op > virtualOp;
-      virtualOp = applied.virtual_op;
-    }
+    sequence.next(applied.trx_in_block, applied.virtual_op);
     if (applied.op[0] === "producer_reward") time = parseNodeTime(applied.timestamp);
   }
   if (time === undefined) throw unavailable(number, operations.length === 0);
-  return { number, time, operations, doubled: !rising && isDoubled(operations), skipsTransaction };
+  const doubled = sequence.repeatsNumber && isDoubled(operations);
+  return { number, time, operations, doubled, skipsTransaction: sequence.skipsTransaction };
 }
 
 export function virtualKey(applied: AppliedOperation): string {

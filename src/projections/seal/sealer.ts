@@ -5,7 +5,7 @@ import { topLevels } from "../../proofs/account-tree.ts";
 import { FORMAT_VERSION, publicKeyOf, type SignedCheckpoint, signCheckpoint } from "../../proofs/checkpoint.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { SegmentTree } from "../../proofs/segment-tree.ts";
-import { BulkBlocks } from "../../store/bulk-blocks.ts";
+import { readStoredBlocks } from "../../store/read/blocks.ts";
 import {
   addCheckpoint,
   addSegments,
@@ -42,7 +42,6 @@ export interface SealerOptions {
 /** What is remembered between steps. It holds only while nothing but this sealer has moved the seal. */
 class Memory {
   readonly states = new Map<string, AccountState>();
-  readonly blocks = new BulkBlocks();
   readonly tree = new SegmentTree(nativeHash);
   readonly buckets: Buckets;
   /** A read that was started ahead, for the blocks after `height`. */
@@ -119,7 +118,7 @@ export class Sealer {
   ): Promise<Pass> {
     const read = (after: number, blocks: number): Promise<Block[]> => {
       const last = Math.max(after + size, Math.min(goal, after + Math.floor(blocks / size) * size));
-      const reading = this.reading.run((sql) => memory.blocks.read(sql, { first: after + 1, last }));
+      const reading = this.reading.run((sql) => readStoredBlocks(sql, { first: after + 1, last }));
       reading.catch(() => {});
       return reading;
     };

@@ -1,36 +1,54 @@
-import type { BlockRange } from "../../events/event.ts";
-import { TYPE_SLOTS } from "../../events/operations.ts";
+import { SECONDS } from "../../events/batch.ts";
+import { KIND_SLOTS, typeIdOf } from "../../events/kinds.ts";
 import { HOUR_SECONDS } from "../../events/time.ts";
-import type { Queryable } from "../connection.ts";
-import { eventsOf } from "./block-streams.ts";
+import { numberList } from "../event-row.ts";
+import type { SortedEvents } from "../write/sorted-events.ts";
+import { SumTable } from "./sums.ts";
+import type { DerivedTable } from "./table.ts";
 
-/** The events of one write, counted by hour and type. */
-export class HourlyCounts {
-  private readonly counts = new Map<number, number>();
+const name = "hourly_counts";
+const table = new SumTable({
+  name,
+  keys: { hour: "to_timestamp(unix_time(e.seconds) / 3600 * 3600)", op_type: "((e.stream & 63) / 2)::smallint" },
+  sums: { count: "count(*)" },
+  where: "true",
+  label: "concat('type ', op_type, ' at ', hour)",
+});
 
-  add(seconds: number, typeId: number): void {
-    const key = Math.floor(seconds / HOUR_SECONDS) * TYPE_SLOTS + typeId;
-    this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+/** How many events of each type each UTC hour holds. */
+export const hourlyCounts: DerivedTable = {
+  name,
+  add(sql, events) {
+    const rows = [...countByHour(events)].flatMap(([hour, counts]) =>
+      [...counts].flatMap((count, type) => (count > 0 ? { hour, type, count } : [])),
+    );
+    const list = (field: keyof (typeof rows)[number]): string => numberList(rows.map((row) => row[field]));
+    return [
+      table.addRows(
+        sql,
+        sql`
+          select to_timestamp(unnest(${list("hour")}::text::float8[]) * 3600),
+            unnest(${list("type")}::text::smallint[]), unnest(${list("count")}::text::integer[])`,
+      ),
+    ];
+  },
+  remove: (sql, range) => table.remove(sql, range),
+  verify: (sql, repair) => table.verify(sql, repair),
+};
+
+/** For each hour, a count for each type id. */
+function countByHour(events: SortedEvents): Map<number, Int32Array> {
+  const hours = new Map<number, Int32Array>();
+  const seconds = events.column(SECONDS);
+  let hour = -1;
+  let counts: Int32Array = new Int32Array();
+  for (let event = 0; event < seconds.length; event++) {
+    if (Math.floor((seconds[event] as number) / HOUR_SECONDS) !== hour) {
+      hour = Math.floor((seconds[event] as number) / HOUR_SECONDS);
+      counts = hours.get(hour) ?? new Int32Array(typeIdOf(KIND_SLOTS));
+      hours.set(hour, counts);
+    }
+    (counts[typeIdOf((events.streams[event] as number) % KIND_SLOTS)] as number)++;
   }
-
-  /** Like the daily sums, these rows are shared between writers and taken in key order. */
-  upsert(sql: Queryable) {
-    return sql`
-      insert into hourly_counts as stored
-      select to_timestamp(key / ${TYPE_SLOTS}::integer * 3600::float8), count, key % ${TYPE_SLOTS}::integer
-      from unnest(${[...this.counts.keys()]}::integer[], ${[...this.counts.values()]}::integer[]) added (key, count)
-      order by key
-      on conflict (hour, op_type) do update set count = stored.count + excluded.count`;
-  }
-}
-
-/** Must run while the range's events are still there. */
-export async function subtractHourlyCounts(sql: Queryable, range: BlockRange): Promise<void> {
-  const changed = await sql<{ place: string }[]>`
-    insert into hourly_counts as stored
-    select date_trunc('hour', "timestamp"), -count(*), op_type from ${eventsOf(sql, range)}
-    group by 1, 3 order by 1, 3
-    on conflict (hour, op_type) do update set count = stored.count + excluded.count
-    returning ctid::text as place`;
-  await sql`delete from hourly_counts where ctid = any(${changed.map((row) => row.place)}::text[]::tid[]) and count = 0`;
+  return hours;
 }

@@ -1,5 +1,5 @@
 import type { Block, BlockRange, IndexedEvent } from "../../events/event.ts";
-import { OPERATIONS, type OpType } from "../../events/operations.ts";
+import type { OpType } from "../../events/operations.ts";
 import { blockNumbers, contains } from "../../events/ranges.ts";
 import { BLOCK_SECONDS } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
@@ -8,9 +8,9 @@ import { EVENT_ROW, type EventRow, toIndexedEvent } from "../event-row.ts";
 
 /** Every event of a range, oldest first. */
 export async function readBlockEvents(sql: Queryable, range: BlockRange, onlyType?: OpType): Promise<IndexedEvent[]> {
-  const rows = await sql<EventRow[]>`
-    select ${sql.unsafe(EVENT_ROW)} from ${eventsOf(sql, range, onlyType && OPERATIONS[onlyType].id)} order by e.block_num, e.block_seq`;
-  return rows.map(toIndexedEvent);
+  const rows = await sql`
+    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range, onlyType)} order by e.position`.values();
+  return rows.map((row) => toIndexedEvent(row.at(-1), row as EventRow));
 }
 
 /** A range of stored blocks, those without events included. */
@@ -38,9 +38,9 @@ export async function readBlockTimes(sql: Queryable, { first, last }: BlockRange
 export async function readTransaction(sql: Queryable, window: BlockRange, id: string): Promise<IndexedEvent[]> {
   // Spelled as `events_by_transaction` is.
   const [found] = await sql<{ block: number }[]>`
-    select block_num as block from wallet_operation_events
-    where substring(trx_id for 6) = substring(decode(${id}, 'hex') for 6) and trx_id is not null and role not in (2, 4)
-      and trx_id = decode(${id}, 'hex')`;
+    select block_at(position) as block from wallet_operation_events
+    where substring(origin from 2 for 6) = substring(decode(${id}, 'hex') for 6) and get_byte(origin, 0) = 35 and stream & 1 = 0
+      and trx_id_in(origin) = ${id}`;
   if (!found || !contains(window, found.block)) return [];
   return (await readBlockEvents(sql, { first: found.block, last: found.block })).filter((event) => event.trx_id === id);
 }

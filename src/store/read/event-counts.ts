@@ -1,9 +1,9 @@
 import type { BlockRange } from "../../events/event.ts";
+import { kindId, kindWithId } from "../../events/kinds.ts";
 import type { OpType } from "../../events/operations.ts";
 import { ALL_TIME, HOUR_SECONDS, type Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
 import { eventsOf } from "../derived/block-streams.ts";
-import { opTypeOf } from "../event-row.ts";
 import { blocksOfPeriod } from "./window.ts";
 
 /** Several may have the same start and type; they add up. */
@@ -28,16 +28,15 @@ export async function countEvents(
     select date_part('epoch', time_of_block(${range.first})) as "from", date_part('epoch', time_of_block(${range.last})) as "to"`;
   const from = Math.ceil(Math.max(period.from, inner.from) / HOUR_SECONDS) * HOUR_SECONDS;
   const to = Math.floor(Math.min(period.to, inner.to) / HOUR_SECONDS) * HOUR_SECONDS;
-  const startOf = (column: string) =>
-    sql`floor(date_part('epoch', ${sql(column)}) / ${step}::float8) * ${step}::float8 as start`;
+  const startOf = (seconds: string) => sql`floor(${sql.unsafe(seconds)} / ${step}::float8) * ${step}::float8 as start`;
 
   async function countRows(edge: Period): Promise<CountRow[]> {
     return sql<CountRow[]>`
-      select ${startOf("timestamp")}, op_type, count(*)::float8 from ${eventsOf(sql, await blocksOfPeriod(sql, range, edge))}
-      where "timestamp" >= to_timestamp(${edge.from}::float8) and "timestamp" < to_timestamp(${edge.to}::float8) group by 1, 2`;
+      select ${startOf("unix_time(seconds)")}, (e.stream & 63) / 2 as op_type, count(*)::float8 from ${eventsOf(sql, await blocksOfPeriod(sql, range, edge))}
+      where unix_time(seconds) >= ${edge.from}::float8 and unix_time(seconds) < ${edge.to}::float8 group by 1, 2`;
   }
   const countHours = () => sql<CountRow[]>`
-    select ${startOf("hour")}, op_type, sum(count)::float8 as count from hourly_counts
+    select ${startOf("date_part('epoch', hour)")}, op_type, sum(count)::float8 as count from hourly_counts
     where hour >= to_timestamp(${from}::float8) and hour < to_timestamp(${to}::float8) group by 1, 2`;
 
   const parts =
@@ -46,5 +45,5 @@ export async function countEvents(
       : [countRows({ from: period.from, to: from }), countHours(), countRows({ from: to, to: period.to })];
   return (await Promise.all(parts))
     .flat()
-    .map(({ start, op_type, count }) => ({ start, type: opTypeOf(op_type), count }));
+    .map(({ start, op_type, count }) => ({ start, type: kindWithId(kindId(op_type)).type, count }));
 }

@@ -1,5 +1,5 @@
 import type { WalletEvent } from "../../events/event.ts";
-import { OPERATIONS, ROLES } from "../../events/operations.ts";
+import { OPERATIONS } from "../../events/operations.ts";
 import { HOUR_SECONDS } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
 import { eventsOf } from "../derived/block-streams.ts";
@@ -16,13 +16,13 @@ export async function readLatestTransfers(sql: Queryable, window: Window, limit:
   for (const { from } of hours) {
     if (rows.length === limit) break;
     const blocks = await blocksOfPeriod(sql, window, { from, to: from + HOUR_SECONDS });
-    const found = await sql<EventRow[]>`
-      select ${sql.unsafe(EVENT_ROW)} from ${eventsOf(sql, blocks, id)}
-      where role = ${ROLES.indexOf("sender") + 1} and date_trunc('hour', "timestamp") = to_timestamp(${from}::float8)
-      order by e.block_num desc, e.block_seq desc limit ${limit - rows.length}`;
-    rows.push(...found);
+    const found = await sql`
+      select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, blocks, "transfer")}
+      where e.stream & 1 = 0 and unix_time(seconds) / 3600 * 3600 = ${from}::bigint
+      order by e.position desc limit ${limit - rows.length}`.values();
+    rows.push(...(found as unknown as EventRow[]));
   }
-  return rows.map(toWalletEvent);
+  return rows.map((row) => toWalletEvent(row.at(-1) as string, row));
 }
 
 export async function findAccounts(sql: Queryable, prefix: string, limit: number): Promise<string[]> {

@@ -5,7 +5,7 @@ import { bucketOf, keyOf } from "../../proofs/account-tree.ts";
 import { encodeEvent } from "../../proofs/encoding.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import type { Queryable } from "../connection.ts";
-import { readOldestFirst } from "../read/pages.ts";
+import { readPage } from "../read/pages.ts";
 
 export const EVENTS_PER_MARK = 64;
 
@@ -87,13 +87,17 @@ export async function readStateBefore(
     order by block_num desc, block_seq desc limit 1`;
   const state = mark ? toState(mark) : emptyState();
   const from = mark ? { block: mark.block, seq: mark.seq + 1 } : { block: 0, seq: 0 };
-  for (const event of await readOldestFirst(sql, {
-    account,
-    types: OP_TYPES,
-    from,
-    lastBlock: block,
-    limit: EVENTS_PER_MARK,
-  })) {
+  for (const event of await readPage(
+    sql,
+    { first: 0, last: block },
+    {
+      account,
+      types: OP_TYPES,
+      from,
+      oldestFirst: true,
+      limit: EVENTS_PER_MARK,
+    },
+  )) {
     if (event.block_num < block || event.block_seq < seq) applyEvent(state, event, encodeEvent(event), nativeHash);
   }
   return state;

@@ -1,21 +1,21 @@
 import { pipeline } from "node:stream/promises";
+import { BatchBuilder, type EventBatch, sliceBatches, toBatch } from "../../events/batch.ts";
 import { firstOutOfOrder, timesOf } from "../../events/block-times.ts";
-import type { Block, BlockRange } from "../../events/event.ts";
+import type { Block, BlockRange, ReversibleBlock } from "../../events/event.ts";
+import { NameTable } from "../../events/name-table.ts";
 import { countBlocks, formatRange, gapsIn } from "../../events/ranges.ts";
 import { FatalError } from "../../runtime/errors.ts";
-import { free } from "../../runtime/memory.ts";
 import { hasSqlState, type Queryable } from "../connection.ts";
-import { toCopyInput } from "../copy-input.ts";
-import { type Coverage, eraseRun, lockCoverage, type ReversibleBlock, recordRun, selectCoverage } from "../coverage.ts";
+import { type Coverage, eraseRun, lockCoverage, recordRun, selectCoverage } from "../coverage.ts";
 import { eventsOf } from "../derived/block-streams.ts";
-import { subtractDailyRewards } from "../derived/daily-rewards.ts";
-import { subtractHourlyCounts } from "../derived/hourly-counts.ts";
-import { LOCKS, lockBlocks } from "../locks.ts";
+import { DERIVED_TABLES } from "../derived/index.ts";
+import { COPY_EVENTS, encodeEvents } from "../event-row.ts";
+import { lockBlocks } from "../locks.ts";
 import { refuseNewer } from "../migrate.ts";
-import { COPY_EVENTS, type PackedBlocks, packBlocks, slicePacked } from "../packed-blocks.ts";
 import { breakSeals } from "../seal/progress.ts";
 import type { Session } from "../session.ts";
-import { AccountNames, incarnation, type KnownIds } from "./account-ids.ts";
+import { forgetIds, incarnation, type KnownIds, resolveIds } from "./account-ids.ts";
+import { SortedEvents } from "./sorted-events.ts";
 import { joinInOrder, requireTimeOrder, TIME_OUT_OF_ORDER } from "./time-order.ts";
 import { clearDoubt, DISTRUSTED_SUPPLIER, recordUnchecked } from "./trust.ts";
 
@@ -47,17 +47,17 @@ export class WriteRefused extends FatalError {
 interface Claim {
   sql: Queryable;
   coverage: Coverage;
-  known: ReadonlyMap<AccountNames, KnownIds>;
+  known: ReadonlyMap<NameTable, KnownIds>;
 }
 
 const NOTHING: Written = { blocks: 0, events: 0 };
 
 /**
- * The one write path. A transaction claims a range of blocks, and commits their rows, sums and coverage together.
+ * The one write path. A transaction claims a range of blocks, and commits their rows, derived tables and coverage together.
  * So a block is stored once or not at all, however many writers there are and wherever one of them dies.
  */
 export class BlockWriter {
-  private names = new AccountNames();
+  private builder = new BatchBuilder(new NameTable());
 
   constructor(
     private readonly session: Session,
@@ -66,10 +66,10 @@ export class BlockWriter {
 
   /** Stores those of these consecutive blocks that are not stored yet. */
   async write(blocks: readonly Block[], uncheckedSource?: string): Promise<Written> {
-    return this.writePacked([this.pack(blocks, uncheckedSource)]);
+    return this.writeBatches([this.batchOf(blocks, uncheckedSource)]);
   }
 
-  async writePacked(batches: readonly PackedBlocks[]): Promise<Written> {
+  async writeBatches(batches: readonly EventBatch[]): Promise<Written> {
     const range = rangeOf(batches);
     if (!joinInOrder(batches)) throw new WriteRefused({ reason: "times" }, range);
     return this.claim(range, batches, (claim) => store(claim, batches, gapsIn(range, claim.coverage.runs)));
@@ -77,7 +77,7 @@ export class BlockWriter {
 
   /** The tail's write, which also moves the checkpoint. It does nothing if another tail has moved on, or forked. */
   async append(blocks: readonly Block[], checkpoint: number, uncheckedSource?: string): Promise<Written> {
-    const batch = this.pack(blocks, uncheckedSource);
+    const batch = this.batchOf(blocks, uncheckedSource);
     // The parent is claimed too, so that it cannot be forked away meanwhile.
     return this.claim({ first: batch.first - 1, last: batch.last }, [batch], async (claim) => {
       const { sql, coverage } = claim;
@@ -93,7 +93,7 @@ export class BlockWriter {
 
   /** A repair: stores these irreversible blocks in place of what is stored for them. */
   async replace(blocks: readonly Block[]): Promise<void> {
-    const batch = this.pack(blocks);
+    const batch = this.batchOf(blocks);
     await this.claim(batch, [batch], async (claim) => {
       await breakSeals(claim.sql, batch.first);
       await erase(claim.sql, batch);
@@ -115,23 +115,19 @@ export class BlockWriter {
     });
   }
 
-  private pack(blocks: readonly Block[], uncheckedSource?: string): PackedBlocks {
-    if (this.names.large) this.names = new AccountNames();
-    const batch = { ...packBlocks(blocks, this.names), uncheckedSource };
+  private batchOf(blocks: readonly Block[], uncheckedSource?: string): EventBatch {
+    if (this.builder.names.full) this.builder = new BatchBuilder(new NameTable());
+    const batch = { ...toBatch(blocks, this.builder), uncheckedSource };
     if (firstOutOfOrder(blocks.map(timesOf)) >= 0) throw new WriteRefused({ reason: "times" }, batch);
     return batch;
   }
 
   /** `work` must end the transaction. */
-  private claim<T>(
-    range: BlockRange,
-    batches: readonly PackedBlocks[],
-    work: (claim: Claim) => Promise<T>,
-  ): Promise<T> {
+  private claim<T>(range: BlockRange, batches: readonly EventBatch[], work: (claim: Claim) => Promise<T>): Promise<T> {
     const writing = this.session.run(async (sql) => {
       while (true) {
-        const known = new Map<AccountNames, KnownIds>();
-        for (const { names } of batches) if (!known.has(names)) known.set(names, await names.resolve(sql));
+        const known = new Map<NameTable, KnownIds>();
+        for (const { names } of batches) if (!known.has(names)) known.set(names, await resolveIds(sql, names));
         const [, , [coverage], [database]] = await sql.batch([
           sql`begin`,
           lockBlocks(sql, range),
@@ -147,7 +143,7 @@ export class BlockWriter {
           ([, ids]) => (ids.incarnation ?? database.incarnation) !== database.incarnation,
         );
         if (stale.length === 0) return work({ sql, coverage, known });
-        for (const [names] of stale) names.forgetIds();
+        for (const [names] of stale) forgetIds(names);
         await sql`rollback`;
       }
     });
@@ -161,24 +157,19 @@ export class BlockWriter {
 
 async function store(
   { sql, known, coverage }: Claim,
-  batches: readonly PackedBlocks[],
+  batches: readonly EventBatch[],
   missing: readonly BlockRange[],
   checkpoint?: number,
 ): Promise<Written> {
   const doubted = missing.filter((range) => countBlocks(gapsIn(range, coverage.doubted)) < countBlocks([range]));
-  // One at a time: taking sums out and then adding to them locks their rows out of order.
-  if (doubted.length > 0) await sql`select pg_advisory_xact_lock(${LOCKS.reload}, 0)`;
   for (const range of doubted) await deleteRows(sql, range);
-  const runs = missing.map((range) => slicePacked(batches, range));
-  const { bytes, events, sums, counts, keys } = toCopyInput(runs.flat(), (names) => (known.get(names) as KnownIds).ids);
-  if (events > 0) await pipeline([bytes], await sql.unsafe(COPY_EVENTS).writable());
-  free(bytes);
-  // One round trip, commit included: the shared rows are never held while this thread is busy elsewhere.
+  const runs = missing.map((range) => sliceBatches(batches, range));
+  const events = new SortedEvents(runs.flat(), ({ names }) => (known.get(names) as KnownIds).ids);
+  if (events.length > 0) await pipeline(encodeEvents(events), await sql.unsafe(COPY_EVENTS).writable());
+  // One round trip, commit included: the lock is never held while this thread is busy elsewhere.
   await sql.batch([
-    sums.upsert(sql),
-    counts.upsert(sql),
-    keys.upsert(sql),
     lockCoverage(sql),
+    ...(events.length > 0 ? DERIVED_TABLES.flatMap((table) => table.add(sql, events, missing)) : []),
     ...runs.map((run) => requireTimeOrder(sql, run)),
     ...runs.flatMap((run) => [
       ...recordRun(sql, run),
@@ -188,23 +179,24 @@ async function store(
     ...(checkpoint === undefined ? [] : [sql`update indexer_state set checkpoint = ${checkpoint}`]),
     sql`commit`,
   ]);
-  return { blocks: countBlocks(missing), events };
+  return { blocks: countBlocks(missing), events: events.length };
 }
 
-function sourcesOf(batches: readonly PackedBlocks[]): string[] {
+function sourcesOf(batches: readonly EventBatch[]): string[] {
   return [...new Set(batches.flatMap((batch) => batch.uncheckedSource ?? []))];
 }
 
 async function erase(sql: Queryable, range: BlockRange): Promise<void> {
   await deleteRows(sql, range);
-  await sql.batch([lockCoverage(sql), ...eraseRun(sql, range)]);
+  await sql.batch(eraseRun(sql, range));
 }
 
-// Shared rows in the order that `store` takes them.
 async function deleteRows(sql: Queryable, range: BlockRange): Promise<void> {
-  await subtractDailyRewards(sql, range);
-  await subtractHourlyCounts(sql, range);
-  await sql`delete from wallet_operation_events where ctid = any(array(select place from ${eventsOf(sql, range)}))`;
+  await sql.batch([
+    lockCoverage(sql),
+    ...DERIVED_TABLES.flatMap((table) => table.remove(sql, range)),
+    sql`delete from wallet_operation_events where ctid = any(array(select place from ${eventsOf(sql, range)}))`,
+  ]);
 }
 
 function rangeOf(batches: readonly BlockRange[]): BlockRange {

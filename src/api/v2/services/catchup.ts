@@ -7,7 +7,7 @@ import type { AccountProof } from "../../../proofs/account-tree.ts";
 import { packPath } from "../../../proofs/hash.ts";
 import { packSegment } from "../../../proofs/segment-codec.ts";
 import type { Proofs, Seal } from "../../../queries/proofs.ts";
-import { BulkBlocks } from "../../../store/bulk-blocks.ts";
+import { readStoredBlocks } from "../../../store/read/blocks.ts";
 import type { Implementation } from "../endpoint.ts";
 import { renderCheckpoint, renderProof } from "./proofs.ts";
 
@@ -22,7 +22,6 @@ async function readSegments(seal: Seal, request: GetSegmentsRequest): Promise<{ 
   const [size, tree] = [seal.segmentsAt("height", request.height), await seal.segmentTree()];
   if (from >= size) throw new RequestError("not-found", `there are ${size} segments`);
   const { segmentBlocks } = seal.checkpoint();
-  const blocks = new BulkBlocks();
   const parts: string[] = [];
   for (
     let [segment, characters] = [from, 0];
@@ -30,7 +29,7 @@ async function readSegments(seal: Seal, request: GetSegmentsRequest): Promise<{ 
     segment++
   ) {
     const range = { first: segment * segmentBlocks + 1, last: (segment + 1) * segmentBlocks };
-    const part = JSON.stringify(packSegment(await blocks.read(seal.sql, range)));
+    const part = JSON.stringify(packSegment(await readStoredBlocks(seal.sql, range)));
     parts.push(part);
     characters += part.length;
   }

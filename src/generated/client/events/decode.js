@@ -1,6 +1,7 @@
 import { BLURT, parseAmount, VESTS } from "./amounts.js";
 import { isSigned, MAX_INT32, TRANSACTION_ID } from "./event.js";
 import { isOpType, OPERATIONS } from "./operations.js";
+import { OperationSequence } from "./sequence.js";
 import { parseNodeTime } from "./time.js";
 /** Names the field but never quotes its value, which could be a memo. */
 export class DecodeError extends Error {
@@ -17,17 +18,13 @@ export function isAccountName(name) {
 /** The events of one block's operations, which must be in the node's order. */
 export function decodeOperations(operations) {
     const events = [];
-    let transaction = -1;
-    let opInTrx = 0;
+    const sequence = new OperationSequence();
     for (const applied of operations) {
-        // The node reports op_in_trx as 0 throughout, so count it here, over ignored operations too.
-        if (isSigned(applied)) {
-            opInTrx = applied.trx_in_block === transaction ? opInTrx + 1 : 0;
-            transaction = applied.trx_in_block;
-        }
+        // Ignored operations count too.
+        sequence.next(applied.trx_in_block, applied.virtual_op);
         const type = applied.op[0];
         if (isOpType(type))
-            appendEvents(events, applied, type, opInTrx);
+            appendEvents(events, applied, type, sequence.opInTrx);
     }
     return events;
 }
@@ -76,7 +73,8 @@ function appendEvents(events, applied, type, opInTrx) {
     });
 }
 const fieldsByLayout = new Map();
-function extraFields(body, layout) {
+/** The fields of an operation that its events hold. */
+export function fieldsOf(layout) {
     let known = fieldsByLayout.get(layout);
     if (!known) {
         const { parties, amount, vesting, counterparty, memo, post = [], requestId } = layout;
@@ -84,6 +82,10 @@ function extraFields(body, layout) {
         known = new Set(fields.filter((field) => field !== undefined));
         fieldsByLayout.set(layout, known);
     }
+    return known;
+}
+function extraFields(body, layout) {
+    const known = fieldsOf(layout);
     // Every known field is required, so an equal count means that there is no other.
     if (Object.keys(body).length === known.size)
         return null;

@@ -57,6 +57,9 @@ export interface BlockLink {
     id: string;
     previous: string;
 }
+export interface ReversibleBlock extends BlockLink {
+    number: number;
+}
 /** Both ends are included. */
 export interface BlockRange {
     first: number;

@@ -1,4 +1,3 @@
-/** The store keeps a role as its place in this list, so add new ones at the end. */
 export declare const ROLES: readonly ["sender", "receiver", "delegator", "delegatee", "author", "curator", "owner", "beneficiary"];
 export type Role = (typeof ROLES)[number];
 type Party = readonly [field: string, role: Role];
@@ -14,7 +13,7 @@ export interface Layout {
     requestId?: string;
 }
 export interface OperationRule extends Layout {
-    /** The number under which the type is stored. It never changes. */
+    /** The number under which the type is stored. It never changes, and `kindId` refuses one above 31. */
     id: number;
     /** Left out of a history unless `op_types` names it: older wallets do not know the type. */
     onRequest?: true;
@@ -154,8 +153,6 @@ declare const RULES: {
         readonly amount: "payment";
     };
 };
-/** Above every type's `id`. Stored keys are built on it, so it never changes. */
-export declare const TYPE_SLOTS = 32;
 export type OpType = keyof typeof RULES;
 export declare const OPERATIONS: Readonly<Record<OpType, OperationRule>>;
 export declare const OP_TYPES: readonly OpType[];

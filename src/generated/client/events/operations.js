@@ -1,4 +1,3 @@
-/** The store keeps a role as its place in this list, so add new ones at the end. */
 export const ROLES = [
     "sender",
     "receiver",
@@ -67,8 +66,6 @@ const RULES = {
     escrow_release: { id: 19, onRequest: true, parties: [SENDER, ["receiver", "receiver"]], amount: "blurt_amount" },
     proposal_pay: { id: 20, onRequest: true, parties: [["receiver", "receiver"]], amount: "payment" },
 };
-/** Above every type's `id`. Stored keys are built on it, so it never changes. */
-export const TYPE_SLOTS = 32;
 export const OPERATIONS = RULES;
 export const OP_TYPES = Object.keys(RULES);
 export const DEFAULT_OP_TYPES = OP_TYPES.filter((type) => !OPERATIONS[type].onRequest);

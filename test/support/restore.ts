@@ -1,11 +1,10 @@
-import type { IndexedEvent, Operation } from "./event.ts";
-import { type Layout, OPERATIONS } from "./operations.ts";
+import { OPERATIONS } from "../../src/events/operations.ts";
 
 /** The node's operation, rebuilt from the first of its events. */
-export function restoreOperation(event: IndexedEvent): Operation {
+export function restoreOperation(event) {
   const rule = OPERATIONS[event.op_type];
-  const layout: Layout = rule.variant && event.amount === null ? rule.variant : rule;
-  const fields: [string | undefined, unknown][] = [
+  const layout = rule.variant && event.amount === null ? rule.variant : rule;
+  const fields = [
     [layout.parties[0][0], event.account],
     [layout.parties[1]?.[0] ?? layout.counterparty, event.counterparty],
     [layout.amount, `${event.amount} ${event.symbol}`],
