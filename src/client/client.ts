@@ -13,7 +13,7 @@ import type { WalletEvent } from "../events/event.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { NodeSource } from "./node-source.ts";
 import { INVALID_PARAMS, jsonRpc, type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
-import { formatPlace, parsePlace, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
+import { formatBookmark, parseBookmark, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
 
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
 const PARAMETERS = ["account", "from", "to", "limit", "cursor", "op_types", "counterparty", "interval"];
@@ -61,9 +61,9 @@ export class WalletHistoryClient {
   getWalletHistory(params: Params): Promise<HistoryPage> {
     return this.ask(async (source) => {
       const query = parseQuery(params);
-      const place = params.cursor == null ? undefined : parsePlace(query.account, params.cursor);
-      const { items, next, indexer } = await source.page(query, place, parseLimit(params.limit, PAGE_LIMITS));
-      return { account: query.account, items, next_cursor: next ? formatPlace(query.account, next) : null, indexer };
+      const bookmark = params.cursor == null ? undefined : parseBookmark(query.account, params.cursor);
+      const { items, next, indexer } = await source.page(query, bookmark, parseLimit(params.limit, PAGE_LIMITS));
+      return { account: query.account, items, next_cursor: next ? formatBookmark(query.account, next) : null, indexer };
     });
   }
 

@@ -12,7 +12,7 @@ import type { WalletEvent } from "../events/event.ts";
 import { type Period, secondsOf } from "../events/time.ts";
 import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
-import { endsBeyond, type Place, placeAfter, type Query, type Slice, type Source } from "./source.ts";
+import { type Bookmark, bookmarkAfter, endsBeyond, type Query, type Slice, type Source } from "./source.ts";
 
 const STATUS_LIFE_MS = 3000;
 
@@ -28,8 +28,8 @@ export class IndexerSource implements Source {
     this.maxLagSeconds = maxLagSeconds;
   }
 
-  page(query: Query, place: Place | undefined, limit: number): Promise<Slice> {
-    return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, place, limit));
+  page(query: Query, bookmark: Bookmark | undefined, limit: number): Promise<Slice> {
+    return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, bookmark, limit));
   }
 
   async totals(query: Query): Promise<RewardTotals> {
@@ -69,13 +69,18 @@ export class IndexerSource implements Source {
     return this.seen.status;
   }
 
-  private async readPage(query: Query, pieces: Period[], place: Place | undefined, limit: number): Promise<Slice> {
+  private async readPage(
+    query: Query,
+    pieces: Period[],
+    bookmark: Bookmark | undefined,
+    limit: number,
+  ): Promise<Slice> {
     const { account, types, counterparty } = query;
     const pages: Page[] = [];
     const items: WalletEvent[] = [];
-    let skip = place?.skip ?? 0;
+    let skip = bookmark?.skip ?? 0;
     for (const period of pieces) {
-      let cursor = place ? encodeCursor(account, { block: place.block + 1, seq: 0 }) : null;
+      let cursor = bookmark ? encodeCursor(account, { block: bookmark.block + 1, seq: 0 }) : null;
       do {
         const params = {
           account,
@@ -86,16 +91,16 @@ export class IndexerSource implements Source {
           limit: Math.max(1, limit - items.length + skip),
         };
         const [page, status] = await this.ask<Page>("get_wallet_history", params);
-        if (place && page.indexer.indexed_block < place.block)
+        if (bookmark && page.indexer.indexed_block < bookmark.block)
           throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
         this.requireEnd(period, status);
         pages.push(page);
         cursor = page.next_cursor;
         if (!cursor) requireCover(period, page, status);
-        items.push(...page.items.filter((item) => item.block_num !== place?.block || skip-- <= 0));
+        items.push(...page.items.filter((item) => item.block_num !== bookmark?.block || skip-- <= 0));
         skip = Math.max(0, skip);
         if (items.splice(limit).length > 0 || (cursor && items.length === limit))
-          return { items, next: placeAfter(items, place), indexer: commonCover(pages) };
+          return { items, next: bookmarkAfter(items, bookmark), indexer: commonCover(pages) };
       } while (cursor);
     }
     return { items, next: undefined, indexer: commonCover(pages) };

@@ -10,9 +10,9 @@ import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import {
+  type Bookmark,
+  bookmarkAfter,
   endsBeyond,
-  type Place,
-  placeAfter,
   type Query,
   type Reach,
   type Slice,
@@ -36,16 +36,17 @@ export class NodeSource implements Source {
     this.maxLagSeconds = maxLagSeconds;
   }
 
-  async page(query: Query, place: Place | undefined, limit: number): Promise<Slice> {
+  async page(query: Query, bookmark: Bookmark | undefined, limit: number): Promise<Slice> {
     const last = await this.lastBlockFor(query.period);
-    if (place && last.number < place.block) throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
+    if (bookmark && last.number < bookmark.block)
+      throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
     const indexer = { indexed_block: last.number };
     const items: WalletEvent[] = [];
-    let skip = place?.skip ?? 0;
+    let skip = bookmark?.skip ?? 0;
     let entry: number | undefined;
-    for await (const { event, above } of this.events(query, last, place)) {
-      if (event.block_num === place?.block && skip-- > 0) continue;
-      if (items.length === limit) return { items, next: { ...placeAfter(items, place), entry }, indexer };
+    for await (const { event, above } of this.events(query, last, bookmark)) {
+      if (event.block_num === bookmark?.block && skip-- > 0) continue;
+      if (items.length === limit) return { items, next: { ...bookmarkAfter(items, bookmark), entry }, indexer };
       items.push(event);
       entry = above;
     }
@@ -100,14 +101,14 @@ export class NodeSource implements Source {
     return { rewards, indexer: { indexed_block: last.number } };
   }
 
-  private async *events(query: Query, last: CheckedReply, place?: Place): AsyncGenerator<Found> {
+  private async *events(query: Query, last: CheckedReply, bookmark?: Bookmark): AsyncGenerator<Found> {
     const { account, period, types, counterparty } = query;
     const history = new AccountHistory(this.call, account);
-    const newest = place?.block ?? last.number;
+    const newest = bookmark?.block ?? last.number;
     // Times rise with the entries, so all above an entry that is too late are too.
     const tooNew = ({ block, timestamp }: AppliedOperation): boolean =>
-      block > newest || (!place && secondsOf(timestamp) >= period.to);
-    const start = place || Number.isFinite(period.to) ? await history.seek(tooNew, place?.entry) : -1;
+      block > newest || (!bookmark && secondsOf(timestamp) >= period.to);
+    const start = bookmark || Number.isFinite(period.to) ? await history.seek(tooNew, bookmark?.entry) : -1;
     // The history may come from another node of a balancer than the last block or the search did.
     const endsAt = involves(last, account) ? last.number : 0;
     const startsHighEnough = (top: AppliedOperation[]): boolean =>

@@ -13,8 +13,8 @@ export interface Query {
   counterparty: string | undefined;
 }
 
-/** A place that both sources understand. They number events differently, but agree on their order within a block. */
-export interface Place {
+/** A point in a history that both sources understand. They number events differently, but agree on their order within a block. */
+export interface Bookmark {
   block: number;
   /** How many of the block's matching events have been given out. */
   skip: number;
@@ -29,14 +29,14 @@ export interface Reach {
 
 export interface Slice extends Reach {
   items: WalletEvent[];
-  next: Place | undefined;
+  next: Bookmark | undefined;
 }
 
 export type SourceStatus = Pick<Status, "indexed_block" | "indexed_time" | "lag_seconds"> & Partial<Status>;
 
 /** Each method fails, unless it can answer exactly. */
 export interface Source {
-  page(query: Query, place: Place | undefined, limit: number): Promise<Slice>;
+  page(query: Query, bookmark: Bookmark | undefined, limit: number): Promise<Slice>;
   totals(query: Query): Promise<Omit<RewardTotals, "indexer"> & Reach>;
   series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
   status(): Promise<SourceStatus>;
@@ -47,8 +47,8 @@ export function endsBeyond({ to }: Period, lastTime: number, now: number, slackS
   return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(MAX_LAG_SECONDS, slackSeconds);
 }
 
-/** The place after these items, which followed `from`. */
-export function placeAfter(items: readonly WalletEvent[], from: Place | undefined): Place {
+/** The bookmark after these items, which followed `from`. */
+export function bookmarkAfter(items: readonly WalletEvent[], from: Bookmark | undefined): Bookmark {
   const block = (items[items.length - 1] as WalletEvent).block_num;
   return {
     block,
@@ -56,11 +56,11 @@ export function placeAfter(items: readonly WalletEvent[], from: Place | undefine
   };
 }
 
-export function formatPlace(account: string, { block, skip, entry }: Place): string {
+export function formatBookmark(account: string, { block, skip, entry }: Bookmark): string {
   return [account, block, skip, entry].join("_");
 }
 
-export function parsePlace(account: string, cursor: string): Place {
+export function parseBookmark(account: string, cursor: string): Bookmark {
   const [, owner, block, skip, entry] = /^([^_]+)_(\d{1,9})_(\d{1,9})_(\d{0,10})$/.exec(cursor) ?? [];
   if (owner !== account) throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
   return { block: Number(block), skip: Number(skip), entry: entry ? Number(entry) : undefined };

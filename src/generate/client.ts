@@ -1,8 +1,18 @@
-import { outputOf, tool } from "./files.ts";
+import { join } from "node:path";
+import { build } from "rolldown";
+import { dts } from "rolldown-plugin-dts";
+import { ROOT } from "./files.ts";
 
-/** The client as JavaScript with declarations: Node will not run TypeScript from a package. */
-export async function compileClient(): Promise<Map<string, string>> {
-  const files = await outputOf((directory) => tool("tsc", ["--project", "src/client", "--outDir", directory]));
-  // The compiler rewrites the imports of the code, but not those of the declarations.
-  return new Map([...files].map(([path, text]) => [path, text.replace(/\.ts";$/gm, '.js";')]));
+/** The client as one JavaScript file and its types: Node will not run TypeScript from a package. */
+export async function bundleClient(): Promise<Map<string, string>> {
+  const tsconfig = join(ROOT, "src/client/tsconfig.json");
+  const { output } = await build({
+    cwd: ROOT,
+    input: { client: "src/client/index.ts" },
+    external: /^@noble\//,
+    tsconfig,
+    plugins: [dts({ cwd: ROOT, tsconfig })],
+    write: false,
+  });
+  return new Map(output.flatMap((file) => (file.type === "chunk" ? [[file.fileName, file.code]] : [])));
 }

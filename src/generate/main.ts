@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { configurationPage, envExample } from "../config/documents.ts";
-import { compileClient } from "./client.ts";
+import { bundleClient } from "./client.ts";
 import { filesIn, ROOT } from "./files.ts";
 import { generateProto } from "./proto.ts";
 
@@ -12,7 +12,7 @@ const files = new Map([
   [".env.example", envExample()],
   ["docs/configuration.md", configurationPage(readFileSync(join(ROOT, "docs/configuration.md"), "utf8"))],
   ...[...(await generateProto())].map(([path, text]) => [`${GENERATED}/v2/${path}`, text] as const),
-  ...[...(await compileClient())].map(([path, text]) => [`${GENERATED}/client/${path}`, text] as const),
+  ...[...(await bundleClient())].map(([path, text]) => [`${GENERATED}/${path}`, text] as const),
 ]);
 
 const present = existsSync(join(ROOT, GENERATED)) ? [...filesIn(join(ROOT, GENERATED)).keys()] : [];

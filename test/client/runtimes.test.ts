@@ -9,7 +9,7 @@ import { afterTest } from "../support/cleanup.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";
 import { freePort } from "../support/tools.ts";
 
-const CLIENT = join(ROOT, "src/generated/client/client/index.js");
+const CLIENT = join(ROOT, "src/generated/client.js");
 const CHAIN = busyChain(7);
 const NODE = Bun.which("node");
 

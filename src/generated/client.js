@@ -1,0 +1,1937 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import { ed25519 } from "@noble/curves/ed25519.js";
+// src/events/amounts.ts
+const BLURT = {
+	symbol: "BLURT",
+	decimals: 3,
+	pattern: /^(?:0|[1-9]\d{0,23})\.\d{3} BLURT$/
+};
+const VESTS = {
+	symbol: "VESTS",
+	decimals: 6,
+	pattern: /^(?:0|[1-9]\d{0,23})\.\d{6} VESTS$/
+};
+/** "1.500 BLURT" gives "1.500". Anything but an amount of this asset gives undefined. */
+function parseAmount(value, asset) {
+	return typeof value === "string" && asset.pattern.test(value) ? value.slice(0, -asset.symbol.length - 1) : void 0;
+}
+/** A decimal that has all of its asset's places, as a count of the smallest unit. */
+function toUnits(decimal) {
+	return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
+}
+function fromUnits(units, asset) {
+	if (units < 0n) return `-${fromUnits(-units, asset)}`;
+	const digits = units.toString().padStart(asset.decimals + 1, "0");
+	return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
+}
+// src/events/operations.ts
+const SENDER = ["from", "sender"];
+const RECEIVER = ["to", "receiver"];
+const OWNER = ["account", "owner"];
+const TRANSFER = {
+	parties: [SENDER, RECEIVER],
+	amount: "amount",
+	memo: "memo"
+};
+const POST_PAYOUT = {
+	amount: "blurt_payout",
+	vesting: "vesting_payout",
+	post: ["author", "permlink"]
+};
+const POWER_DOWN_FILL = {
+	parties: [["to_account", "receiver"]],
+	counterparty: "from_account"
+};
+const RULES = {
+	transfer: {
+		id: 1,
+		...TRANSFER
+	},
+	transfer_to_savings: {
+		id: 2,
+		...TRANSFER
+	},
+	transfer_from_savings: {
+		id: 3,
+		...TRANSFER,
+		requestId: "request_id"
+	},
+	cancel_transfer_from_savings: {
+		id: 4,
+		parties: [SENDER],
+		requestId: "request_id"
+	},
+	fill_transfer_from_savings: {
+		id: 5,
+		...TRANSFER,
+		parties: [RECEIVER],
+		counterparty: "from",
+		requestId: "request_id"
+	},
+	transfer_to_vesting: {
+		id: 6,
+		parties: [SENDER, RECEIVER],
+		amount: "amount",
+		variant: {
+			when: (body) => body.to === "",
+			parties: [SENDER, ["from", "receiver"]],
+			amount: "amount"
+		}
+	},
+	withdraw_vesting: {
+		id: 7,
+		parties: [OWNER],
+		vesting: "vesting_shares"
+	},
+	fill_vesting_withdraw: {
+		id: 8,
+		...POWER_DOWN_FILL,
+		amount: "deposited",
+		vesting: "withdrawn",
+		variant: {
+			when: (body) => String(body.deposited).endsWith(" VESTS"),
+			...POWER_DOWN_FILL,
+			vesting: "deposited"
+		}
+	},
+	delegate_vesting_shares: {
+		id: 9,
+		parties: [["delegator", "delegator"], ["delegatee", "delegatee"]],
+		vesting: "vesting_shares"
+	},
+	return_vesting_delegation: {
+		id: 10,
+		parties: [OWNER],
+		vesting: "vesting_shares"
+	},
+	claim_reward_balance: {
+		id: 11,
+		parties: [OWNER],
+		amount: "reward_blurt",
+		vesting: "reward_vests"
+	},
+	interest: {
+		id: 12,
+		parties: [["owner", "owner"]],
+		amount: "interest"
+	},
+	author_reward: {
+		id: 13,
+		parties: [["author", "author"]],
+		...POST_PAYOUT
+	},
+	curation_reward: {
+		id: 14,
+		parties: [["curator", "curator"]],
+		vesting: "reward",
+		post: ["comment_author", "comment_permlink"]
+	},
+	comment_benefactor_reward: {
+		id: 15,
+		parties: [["benefactor", "beneficiary"]],
+		...POST_PAYOUT
+	},
+	escrow_transfer: {
+		id: 16,
+		onRequest: true,
+		parties: [SENDER, RECEIVER],
+		amount: "blurt_amount"
+	},
+	escrow_approve: {
+		id: 17,
+		onRequest: true,
+		parties: [SENDER, RECEIVER]
+	},
+	escrow_dispute: {
+		id: 18,
+		onRequest: true,
+		parties: [SENDER, RECEIVER]
+	},
+	escrow_release: {
+		id: 19,
+		onRequest: true,
+		parties: [SENDER, ["receiver", "receiver"]],
+		amount: "blurt_amount"
+	},
+	proposal_pay: {
+		id: 20,
+		onRequest: true,
+		parties: [["receiver", "receiver"]],
+		amount: "payment"
+	}
+};
+const OPERATIONS = RULES;
+const OP_TYPES = Object.keys(RULES);
+const DEFAULT_OP_TYPES = OP_TYPES.filter((type) => !OPERATIONS[type].onRequest);
+/** The types that have totals. */
+const REWARD_TYPES = [
+	"author_reward",
+	"curation_reward",
+	"comment_benefactor_reward",
+	"claim_reward_balance"
+];
+const OP_TYPE_NAMES = new Set(OP_TYPES);
+const REWARD_TYPE_NAMES = new Set(REWARD_TYPES);
+function isOpType(name) {
+	return OP_TYPE_NAMES.has(name);
+}
+function isRewardType(name) {
+	return REWARD_TYPE_NAMES.has(name);
+}
+// src/events/effects.ts
+/** `filled` matters only where `dependsOnFill` says so. */
+function effectOf(event, filled) {
+	const own = event.counterparty === event.account;
+	switch (event.op_type) {
+		case "author_reward":
+		case "curation_reward":
+		case "comment_benefactor_reward":
+		case "interest":
+		case "proposal_pay": return "earned";
+		case "transfer":
+		case "transfer_to_savings":
+		case "transfer_to_vesting":
+		case "fill_transfer_from_savings":
+		case "fill_vesting_withdraw":
+		case "escrow_release": return own ? "moved_within" : event.role === "sender" ? "moved_out" : "moved_in";
+		case "claim_reward_balance": return "moved_within";
+		case "escrow_transfer": return event.role === "sender" ? "moved_within" : "announced";
+		case "transfer_from_savings": return filled && dependsOnFill(event) ? "moved_out" : "announced";
+		case "cancel_transfer_from_savings":
+		case "withdraw_vesting":
+		case "delegate_vesting_shares":
+		case "return_vesting_delegation":
+		case "escrow_approve":
+		case "escrow_dispute": return "announced";
+	}
+}
+/** A savings withdrawal to someone else. Its fill is in the receiver's history alone, so the request stands for it. */
+function dependsOnFill(event) {
+	return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
+}
+const NO_CHANGE = {
+	blurt_in: null,
+	blurt_out: null,
+	vests_in: null,
+	vests_out: null
+};
+/** `routed` goes with "routed_out". */
+function changeOf(event, effect, routed = null) {
+	if (effect === "routed_out") return {
+		...NO_CHANGE,
+		vests_out: routed
+	};
+	if (effect === "moved_out") return {
+		...NO_CHANGE,
+		blurt_out: event.amount
+	};
+	if (effect !== "earned" && effect !== "moved_in") return NO_CHANGE;
+	return {
+		...NO_CHANGE,
+		blurt_in: event.amount,
+		vests_in: effect === "earned" || event.amount === null ? event.vesting_amount : null
+	};
+}
+// src/proofs/hash.ts
+const portableHash = (data) => bytesToHex(sha256(typeof data === "string" ? utf8ToBytes(data) : data));
+const ZERO_HASH = "0".repeat(64);
+/** Something that an operator sent is not what the trusted keys have signed. */
+var ProofError = class extends Error {
+	name = "ProofError";
+};
+/** Preimages join hashes as text, so one of another length could shift what follows it. */
+function requireHash(value) {
+	if (typeof value === "string" && /^[0-9a-f]{64}$/.test(value)) return value;
+	throw new ProofError("a hash is malformed");
+}
+/** From the base64 that REST gives. */
+function unpackPath(base64 = "") {
+	if (!/^[A-Za-z0-9+/]*={0,2}$/.test(base64) || base64.length % 4 !== 0) throw new ProofError("a path is malformed");
+	return (bytesToHex(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))).match(/.{1,64}/g) ?? []).map(requireHash);
+}
+// src/contract/errors.ts
+/** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
+var RequestError = class extends Error {
+	reason;
+	constructor(reason, message) {
+		super(message);
+		this.reason = reason;
+	}
+};
+function invalid(field, problem) {
+	return new RequestError("invalid", `invalid ${field}: ${problem}`);
+}
+// src/events/names.ts
+const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
+/** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
+function normalizeAccount(typed) {
+	const name = typed.trim().replace(/^@/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+	return name.length <= 16 && name.split(".").every((segment) => SEGMENT.test(segment)) ? name : void 0;
+}
+// src/events/time.ts
+const DAY_SECONDS = 86400;
+const HOUR_SECONDS = 3600;
+const NODE_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
+const TYPED_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
+let formattedDay = {
+	day: 0,
+	text: "1970-01-01T"
+};
+const PADDED = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
+/** Unix seconds as "2020-07-04T00:00:03Z". */
+function formatTime(seconds) {
+	const day = Math.floor(seconds / DAY_SECONDS);
+	if (day !== formattedDay.day) formattedDay = {
+		day,
+		text: (/* @__PURE__ */ new Date(day * DAY_SECONDS * 1e3)).toISOString().slice(0, -13)
+	};
+	const time = seconds - day * DAY_SECONDS;
+	return `${formattedDay.text}${PADDED[Math.floor(time / HOUR_SECONDS)]}:${PADDED[Math.floor(time / 60) % 60]}:${PADDED[Math.floor(time) % 60]}Z`;
+}
+/** A node's time, which is UTC without a zone, in Unix seconds; undefined if it is none. */
+function parseNodeTime(value) {
+	if (typeof value !== "string" || !NODE_TIME.test(value)) return void 0;
+	const seconds = secondsOf(value);
+	return Number.isNaN(seconds) ? void 0 : seconds;
+}
+let latestDay = {
+	date: 19700101,
+	seconds: 0
+};
+/** A well-formed UTC time, with or without its Z, in Unix seconds. NaN if there is no such day. */
+function secondsOf(time) {
+	const date = twoDigits(time, 0) * 1e6 + twoDigits(time, 2) * 1e4 + twoDigits(time, 5) * 100 + twoDigits(time, 8);
+	if (date !== latestDay.date) {
+		const midnight = new Date(time.slice(0, 10));
+		if (midnight.getUTCDate() !== twoDigits(time, 8)) return NaN;
+		latestDay = {
+			date,
+			seconds: midnight.getTime() / 1e3
+		};
+	}
+	return latestDay.seconds + twoDigits(time, 11) * HOUR_SECONDS + twoDigits(time, 14) * 60 + twoDigits(time, 17);
+}
+function twoDigits(text, at) {
+	return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+}
+/** ISO-8601 as people write it, in Unix seconds with any fraction. No zone means UTC; a bare date, its midnight. */
+function parseTypedTime(text) {
+	const parts = TYPED_TIME.exec(text.trim());
+	if (!parts) return void 0;
+	const [, date, minute = "00:00", second = "00", digits = "0", sign, zoneHours = "0", zoneMinutes = "0"] = parts;
+	const local = parseNodeTime(`${date}T${minute}:${second}`);
+	if (local === void 0 || Number(zoneHours) > 23 || Number(zoneMinutes) > 59) return void 0;
+	const offset = (Number(zoneHours) * 3600 + Number(zoneMinutes) * 60) * (sign === "-" ? -1 : 1);
+	const fraction = /[1-9]/.test(digits) ? Math.min(Math.max(Number(`0.${digits}`), 1e-4), .9999) : 0;
+	return local - offset + fraction;
+}
+// src/contract/request.ts
+const MAX_OP_TYPES = 32;
+function parseAccount(typed, field = "account") {
+	if (typed == null) throw invalid(field, "it is required");
+	const account = normalizeAccount(typed);
+	if (account) return account;
+	throw invalid(field, "expected a Blurt account name of 3 to 16 letters, digits, hyphens and dots");
+}
+function parseCounterparty(typed) {
+	return typed == null ? void 0 : parseAccount(typed, "counterparty");
+}
+function parsePeriod(request, maxRangeDays) {
+	const from = parseTime("from", request.from) ?? Number.NEGATIVE_INFINITY;
+	const to = parseTime("to", request.to) ?? Number.POSITIVE_INFINITY;
+	if (from > to) throw invalid("from", "it is after to");
+	if (Number.isFinite(to - from) && to - from > maxRangeDays * 86400) throw invalid("date range", `from and to are more than ${maxRangeDays} days apart`);
+	return {
+		from: Math.ceil(from),
+		to: Math.ceil(to)
+	};
+}
+function parseTime(field, typed) {
+	if (typed == null) return void 0;
+	const seconds = parseTypedTime(typed);
+	if (seconds !== void 0) return seconds;
+	throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+}
+function parseLimit(limit, { defaultLimit, maxLimit }) {
+	if (limit != null && !(Number.isInteger(limit) && limit >= 1)) throw invalid("limit", "expected a whole number from 1");
+	return Math.min(limit ?? defaultLimit, maxLimit);
+}
+function parseOpTypes(typed, defaults = DEFAULT_OP_TYPES) {
+	if (!typed?.length) return defaults;
+	if (typed.length > MAX_OP_TYPES) throw invalid("op_types", `it has more than ${MAX_OP_TYPES} entries`);
+	const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
+	if (names.every(isOpType)) return names;
+	throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
+}
+// src/contract/answers.ts
+function addUp(parts) {
+	const total = (type) => {
+		const own = parts.filter((part) => part.type === type);
+		const sum = (field) => own.reduce((units, part) => units + part[field], 0n);
+		return {
+			amount: fromUnits(sum("amount"), BLURT),
+			symbol: "BLURT",
+			vesting_amount: fromUnits(sum("vesting"), VESTS),
+			vesting_symbol: "VESTS",
+			count: own.reduce((count, part) => count + part.count, 0)
+		};
+	};
+	const { vesting_amount, vesting_symbol, count } = total("curation_reward");
+	return {
+		author_reward: total("author_reward"),
+		curation_reward: {
+			vesting_amount,
+			vesting_symbol,
+			count
+		},
+		comment_benefactor_reward: total("comment_benefactor_reward"),
+		claim_reward_balance: total("claim_reward_balance")
+	};
+}
+/** The ends of a period that were asked for. */
+function describePeriod({ from, to }) {
+	return {
+		...Number.isFinite(from) && { from: formatTime(from) },
+		...Number.isFinite(to) && { to: formatTime(to) }
+	};
+}
+// src/contract/series.ts
+const INTERVALS = [
+	"day",
+	"week",
+	"month"
+];
+function parseInterval(typed) {
+	const interval = INTERVALS.find((name) => name === (typed ?? "day").trim().toLowerCase());
+	if (interval) return interval;
+	throw invalid("interval", "expected day, week or month");
+}
+/** In UTC. A week starts on Monday. */
+function startOfInterval(seconds, interval) {
+	const time = /* @__PURE__ */ new Date(seconds * 1e3);
+	const daysIn = {
+		day: 0,
+		week: (time.getUTCDay() + 6) % 7,
+		month: time.getUTCDate() - 1
+	}[interval];
+	return (Math.floor(seconds / DAY_SECONDS) - daysIn) * DAY_SECONDS;
+}
+/** Oldest first, and only the intervals that have a reward. */
+function toSeries(rewards, interval) {
+	const intervals = /* @__PURE__ */ new Map();
+	for (const { seconds, parts } of rewards) {
+		const start = startOfInterval(seconds, interval);
+		if (!intervals.has(start)) intervals.set(start, []);
+		intervals.get(start)?.push(...parts);
+	}
+	return [...intervals].sort(([a], [b]) => a - b).map(([start, parts]) => ({
+		start: formatTime(start),
+		totals: addUp(parts)
+	}));
+}
+// src/events/event.ts
+/** The most that the store holds as a block number or a place in a block. */
+const MAX_INT32 = 2 ** 31 - 1;
+const TRANSACTION_ID = /^[0-9a-f]{40}$/;
+/** The `trx_in_block` of what happens at the end of a block. */
+const NO_TRANSACTION = 2 ** 32 - 1;
+/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
+function isSigned$1(applied) {
+	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
+}
+// src/contract/cursor.ts
+/** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
+function encodeCursor(account, { block, seq }) {
+	const text = `1.${block}.${seq}.`;
+	return btoa(text + checksum(text + account)).replace(/=+$/, "");
+}
+function checksum(text) {
+	let hash = 0x811c9dc5;
+	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
+	return hash >>> 0;
+}
+// src/client/long-periods.ts
+/** The longest period that an indexer serves, if this is its refusal of a longer one. */
+function maxDaysIn(error) {
+	const [, days] = /more than ([1-9]\d*) days apart/.exec(error.message) ?? [];
+	return days ? Number(days) : void 0;
+}
+function isTooLong({ from, to }, maxDays) {
+	return Number.isFinite(to - from) && to - from > maxDays * 86400;
+}
+/**
+* Newest first, and at least one. The time before the first block and after the present costs no requests; a little
+* of each is kept, so that the indexer still refuses what it does not cover.
+*/
+function splitPeriod(period, maxDays, status) {
+	const within = (seconds) => Math.min(Math.max(seconds, period.from), period.to);
+	const from = within(secondsOf(status.first_time) - HOUR_SECONDS);
+	let to = within(secondsOf(status.indexed_time) + status.lag_seconds + HOUR_SECONDS);
+	const pieces = [];
+	do {
+		pieces.push({
+			from: Math.max(from, to - maxDays * DAY_SECONDS),
+			to
+		});
+		to -= maxDays * DAY_SECONDS;
+	} while (to > from);
+	return pieces;
+}
+/** The blocks that all of these answers are exact for. */
+function commonCover(answers) {
+	return {
+		first_block: Math.max(...answers.map(({ indexer }) => indexer.first_block)),
+		indexed_block: Math.min(...answers.map(({ indexer }) => indexer.indexed_block))
+	};
+}
+function partsOf(totals) {
+	return REWARD_TYPES.map((type) => {
+		const total = totals[type];
+		const amount = toUnits("amount" in total ? total.amount : null);
+		return {
+			type,
+			count: total.count,
+			amount,
+			vesting: toUnits(total.vesting_amount)
+		};
+	});
+}
+// src/client/credentials.ts
+const WITH_CREDENTIALS = /^\s*((?:https?:)?\/\/)([^/?#]*)@(.*)$/is;
+/** Moves `user:password@` into a header, since Node and browsers refuse a URL that has them. The URL may be relative. */
+function splitCredentials(address) {
+	const [, scheme, credentials, rest] = WITH_CREDENTIALS.exec(address) ?? [];
+	if (!credentials) return {
+		url: address,
+		headers: {}
+	};
+	const pair = credentials.includes(":") ? credentials : `${credentials}:`;
+	const bytes = String.fromCharCode(...new TextEncoder().encode(pair)).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+	return {
+		url: `${scheme}${rest}`,
+		headers: { authorization: `Basic ${btoa(bytes)}` }
+	};
+}
+// src/client/rpc.ts
+/** `code` is a JSON-RPC error code. -32602 means that the request was malformed; others, that no source could answer. */
+var WalletHistoryError = class extends Error {
+	name = "WalletHistoryError";
+	code;
+	constructor(code, message, options) {
+		super(message, options);
+		this.code = code;
+	}
+};
+const INVALID_PARAMS = -32602;
+const UNAVAILABLE = -32603;
+const RETRY_WAITS_MS = [
+	0,
+	5,
+	10,
+	25,
+	60
+];
+function transportOf({ timeoutMs = 15e3, fetch = (url, init) => globalThis.fetch(url, init) }) {
+	return {
+		timeoutMs,
+		fetch
+	};
+}
+/** Only for reads, which may be sent again. One deadline covers every try and the body. No error holds the URL. */
+async function fetchJson({ fetch, timeoutMs }, address, init = {}) {
+	const { url, headers } = splitCredentials(address);
+	const signal = AbortSignal.timeout(timeoutMs);
+	for (let tries = 0;; tries++) {
+		let response;
+		try {
+			response = await fetch(url, {
+				...init,
+				headers: {
+					...init.headers,
+					...headers
+				},
+				signal
+			});
+			return await response.json();
+		} catch (error) {
+			const waitMs = RETRY_WAITS_MS[tries];
+			if (signal.aborted || waitMs === void 0 || error?.name === "SyntaxError") {
+				const message = response ? `no usable reply (HTTP ${response.status})` : "no reply";
+				throw new WalletHistoryError(UNAVAILABLE, message, { cause: withoutUrl(error) });
+			}
+			await new Promise((resolve) => setTimeout(resolve, waitMs));
+		}
+	}
+}
+/** Runtimes quote the URL in their errors, and it may hold a password or a key. */
+function withoutUrl(error) {
+	const { name = "Error", code, cause } = error ?? {};
+	const known = [cause?.code, code].find((value) => typeof value === "string");
+	return Object.assign(new Error(known ?? "the request failed"), {
+		name,
+		code: known
+	});
+}
+function jsonRpc(transport, url) {
+	return async (method, params) => {
+		const reply = await fetchJson(transport, url, {
+			method: "POST",
+			headers: { "content-type": "application/json" },
+			body: JSON.stringify({
+				jsonrpc: "2.0",
+				id: 1,
+				method,
+				params
+			})
+		});
+		if (reply?.result !== void 0 && !reply.error) return reply.result;
+		throw new WalletHistoryError(reply?.error?.code ?? -32603, reply?.error?.message ?? "no usable reply");
+	};
+}
+// src/client/source.ts
+/** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
+function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
+	return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(600, slackSeconds);
+}
+/** The bookmark after these items, which followed `from`. */
+function bookmarkAfter(items, from) {
+	const block = items[items.length - 1].block_num;
+	return {
+		block,
+		skip: items.filter((item) => item.block_num === block).length + (from?.block === block ? from.skip : 0)
+	};
+}
+function formatBookmark(account, { block, skip, entry }) {
+	return [
+		account,
+		block,
+		skip,
+		entry
+	].join("_");
+}
+function parseBookmark(account, cursor) {
+	const [, owner, block, skip, entry] = /^([^_]+)_(\d{1,9})_(\d{1,9})_(\d{0,10})$/.exec(cursor) ?? [];
+	if (owner !== account) throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
+	return {
+		block: Number(block),
+		skip: Number(skip),
+		entry: entry ? Number(entry) : void 0
+	};
+}
+// src/client/indexer-source.ts
+const STATUS_LIFE_MS = 3e3;
+var IndexerSource = class {
+	call;
+	maxLagSeconds;
+	/** Each indexer has its own, which it names when it refuses a period. */
+	maxDays = Number.POSITIVE_INFINITY;
+	seen;
+	constructor(call, maxLagSeconds) {
+		this.call = call;
+		this.maxLagSeconds = maxLagSeconds;
+	}
+	page(query, bookmark, limit) {
+		return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, bookmark, limit));
+	}
+	async totals(query) {
+		const answers = await this.sums("get_reward_totals", query);
+		return {
+			account: query.account,
+			...describePeriod(query.period),
+			totals: addUp(answers.flatMap(({ totals }) => partsOf(totals))),
+			indexer: commonCover(answers)
+		};
+	}
+	async series(query, interval) {
+		const answers = await this.sums("get_reward_series", query, interval);
+		const rewards = answers.flatMap(({ series }) => series.map(({ start, totals }) => ({
+			seconds: secondsOf(start),
+			parts: partsOf(totals)
+		})));
+		return {
+			account: query.account,
+			...describePeriod(query.period),
+			interval,
+			series: toSeries(rewards, interval),
+			indexer: commonCover(answers)
+		};
+	}
+	/** Fails when the indexer is too far behind. */
+	status() {
+		if (!this.seen || Date.now() - this.seen.at > STATUS_LIFE_MS) {
+			const seen = {
+				status: this.readStatus(),
+				at: Date.now()
+			};
+			seen.status.catch((failure) => Object.assign(seen, {
+				failure,
+				at: Number.isFinite(this.maxLagSeconds) ? Date.now() : 0
+			}));
+			this.seen = seen;
+		}
+		return this.seen.status;
+	}
+	async readPage(query, pieces, bookmark, limit) {
+		const { account, types, counterparty } = query;
+		const pages = [];
+		const items = [];
+		let skip = bookmark?.skip ?? 0;
+		for (const period of pieces) {
+			let cursor = bookmark ? encodeCursor(account, {
+				block: bookmark.block + 1,
+				seq: 0
+			}) : null;
+			do {
+				const params = {
+					account,
+					...describePeriod(period),
+					op_types: types,
+					counterparty,
+					cursor,
+					limit: Math.max(1, limit - items.length + skip)
+				};
+				const [page, status] = await this.ask("get_wallet_history", params);
+				if (bookmark && page.indexer.indexed_block < bookmark.block) throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
+				this.requireEnd(period, status);
+				pages.push(page);
+				cursor = page.next_cursor;
+				if (!cursor) requireCover(period, page, status);
+				items.push(...page.items.filter((item) => item.block_num !== bookmark?.block || skip-- <= 0));
+				skip = Math.max(0, skip);
+				if (items.splice(limit).length > 0 || cursor && items.length === limit) return {
+					items,
+					next: bookmarkAfter(items, bookmark),
+					indexer: commonCover(pages)
+				};
+			} while (cursor);
+		}
+		return {
+			items,
+			next: void 0,
+			indexer: commonCover(pages)
+		};
+	}
+	sums(method, query, interval) {
+		return this.inPieces(query.period, async (pieces) => {
+			const answers = [];
+			for (const period of pieces) {
+				const [answer, status] = await this.ask(method, {
+					account: query.account,
+					...describePeriod(period),
+					interval
+				});
+				requireCover(period, answer, status);
+				this.requireEnd(period, status);
+				answers.push(answer);
+			}
+			return answers;
+		});
+	}
+	/** An indexer that serves a part of the history does not refuse this itself. With no node, its lag is the caller's to judge. */
+	requireEnd(period, { indexed_time, lag_seconds }) {
+		const lastTime = secondsOf(indexed_time);
+		if (Number.isFinite(this.maxLagSeconds) && endsBeyond(period, lastTime, lastTime + lag_seconds)) throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+	}
+	/** Gives `read` the period in pieces that the indexer takes. */
+	async inPieces(period, read) {
+		const { maxDays } = this;
+		try {
+			return await read(isTooLong(period, maxDays) ? splitPeriod(period, maxDays, await this.status()) : [period]);
+		} catch (error) {
+			const allowed = maxDaysIn(error) ?? maxDays;
+			if (allowed >= maxDays) throw error;
+			this.maxDays = allowed;
+			return this.inPieces(period, read);
+		}
+	}
+	/** Beside the status, not after it, so that an answer takes one round trip. */
+	async ask(method, params) {
+		const status = this.status();
+		if (this.seen?.failure) throw this.seen.failure;
+		return Promise.all([this.call(`wallet_history.${method}`, params), status]);
+	}
+	async readStatus() {
+		const status = await this.call("wallet_history.get_status", {}).catch((cause) => {
+			throw new WalletHistoryError(UNAVAILABLE, cause.message, { cause });
+		});
+		if (status.lag_seconds <= this.maxLagSeconds) return status;
+		throw new WalletHistoryError(UNAVAILABLE, `the indexer is ${status.lag_seconds} s behind`);
+	}
+};
+/** An operator may let the indexer answer from part of the history. A wallet must not take that for the whole. */
+function requireCover(period, { indexer }, status) {
+	if (!(indexer.first_block === 1 || indexer.first_block > 1 && indexer.first_block <= status.first_block && period.from >= secondsOf(status.first_time))) throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+}
+// src/events/sequence.ts
+/** Follows one block's operations in the node's order: it numbers the signed ones, and notes what is irregular. */
+var OperationSequence = class {
+	/** Of the latest signed operation. The node reports 0 throughout, so it is counted here. */
+	opInTrx = 0;
+	/** The transactions are not numbered 0, 1, 2 and so on, so the node may have left one out. */
+	skipsTransaction = false;
+	/** The virtual operations' numbers do not rise, so the node may have repeated some. */
+	repeatsNumber = false;
+	transaction = -1;
+	virtualOp = 0;
+	reset() {
+		this.skipsTransaction = false;
+		this.repeatsNumber = false;
+		this.transaction = -1;
+		this.virtualOp = 0;
+	}
+	/** Returns whether the operation is a signed one. */
+	next(trxInBlock, virtualOp) {
+		if (!isSigned$1({
+			trx_in_block: trxInBlock,
+			virtual_op: virtualOp
+		})) {
+			if (virtualOp <= this.virtualOp) this.repeatsNumber = true;
+			this.virtualOp = virtualOp;
+			return false;
+		}
+		if (trxInBlock === this.transaction) {
+			this.opInTrx++;
+			return true;
+		}
+		if (trxInBlock !== this.transaction + 1) this.skipsTransaction = true;
+		this.transaction = trxInBlock;
+		this.opInTrx = 0;
+		return true;
+	}
+};
+// src/events/decode.ts
+/** Names the field but never quotes its value, which could be a memo. */
+var DecodeError = class extends Error {
+	constructor(applied, field, expected) {
+		super(`block ${applied.block}: cannot decode ${applied.op[0]}: field "${field}" is not ${expected}`);
+	}
+};
+const ACCOUNT = /^[a-z0-9.-]{1,32}$/;
+const MAX_UINT32 = 2 ** 32 - 1;
+/** The events of one block's operations, which must be in the node's order. */
+function decodeOperations(operations) {
+	const events = [];
+	const sequence = new OperationSequence();
+	for (const applied of operations) {
+		sequence.next(applied.trx_in_block, applied.virtual_op);
+		const type = applied.op[0];
+		if (isOpType(type)) appendEvents(events, applied, type, sequence.opInTrx);
+	}
+	return events;
+}
+function appendEvents(events, applied, type, opInTrx) {
+	const body = applied.op[1];
+	if (typeof body !== "object" || body === null) throw new DecodeError(applied, "op", "an object");
+	const rule = OPERATIONS[type];
+	const layout = rule.variant?.when(body) ? rule.variant : rule;
+	const [first, second] = layout.parties;
+	const counterparty = second?.[0] ?? layout.counterparty;
+	const signed = isSigned$1(applied);
+	const event = {
+		account: account(applied, first[0]),
+		role: first[1],
+		op_type: type,
+		block_num: applied.block,
+		block_seq: events.length,
+		trx_id: signed ? transactionId(applied) : null,
+		op_in_trx: signed ? opInTrx : 0,
+		virtual_op: integer(applied, "virtual_op", applied.virtual_op, MAX_INT32),
+		timestamp: timestamp(applied),
+		amount: layout.amount ? amount(applied, layout.amount, BLURT) : null,
+		symbol: layout.amount ? "BLURT" : null,
+		vesting_amount: layout.vesting ? amount(applied, layout.vesting, VESTS) : null,
+		vesting_symbol: layout.vesting ? "VESTS" : null,
+		counterparty: counterparty ? account(applied, counterparty) : null,
+		memo: layout.memo ? text(applied, layout.memo) : null,
+		author: layout.post ? account(applied, layout.post[0]) : null,
+		permlink: layout.post ? text(applied, layout.post[1]) : null,
+		request_id: layout.requestId ? integer(applied, layout.requestId, body[layout.requestId], MAX_UINT32) : null,
+		trx_in_block: signed ? integer(applied, "trx_in_block", applied.trx_in_block, MAX_INT32) : null,
+		extra: extraFields(body, layout)
+	};
+	events.push(event);
+	if (!second) return;
+	events.push({
+		...event,
+		account: event.counterparty,
+		role: second[1],
+		block_seq: events.length,
+		counterparty: event.account,
+		extra: null
+	});
+}
+const fieldsByLayout = /* @__PURE__ */ new Map();
+/** The fields of an operation that its events hold. */
+function fieldsOf(layout) {
+	let known = fieldsByLayout.get(layout);
+	if (!known) {
+		const { parties, amount, vesting, counterparty, memo, post = [], requestId } = layout;
+		const fields = [
+			...parties.map(([field]) => field),
+			amount,
+			vesting,
+			counterparty,
+			memo,
+			...post,
+			requestId
+		];
+		known = new Set(fields.filter((field) => field !== void 0));
+		fieldsByLayout.set(layout, known);
+	}
+	return known;
+}
+function extraFields(body, layout) {
+	const known = fieldsOf(layout);
+	if (Object.keys(body).length === known.size) return null;
+	return JSON.stringify(Object.fromEntries(Object.entries(body).filter(([field]) => !known.has(field))));
+}
+function account(applied, field) {
+	const value = applied.op[1][field];
+	if (typeof value === "string" && ACCOUNT.test(value)) return value;
+	throw new DecodeError(applied, field, "an account name");
+}
+function amount(applied, field, asset) {
+	const decimal = parseAmount(applied.op[1][field], asset);
+	if (decimal !== void 0) return decimal;
+	throw new DecodeError(applied, field, `a ${asset.symbol} amount with ${asset.decimals} decimals`);
+}
+function text(applied, field) {
+	const value = applied.op[1][field];
+	if (typeof value === "string") return value;
+	throw new DecodeError(applied, field, "text");
+}
+function integer(applied, field, value, max) {
+	if (typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= max) return value;
+	throw new DecodeError(applied, field, `a whole number from 0 to ${max}`);
+}
+function transactionId(applied) {
+	if (typeof applied.trx_id === "string" && TRANSACTION_ID.test(applied.trx_id)) return applied.trx_id;
+	throw new DecodeError(applied, "trx_id", "40 hex digits");
+}
+let latestTime = {
+	node: "1970-01-01T00:00:00",
+	iso: "1970-01-01T00:00:00Z"
+};
+function timestamp(applied) {
+	if (applied.timestamp !== latestTime.node) {
+		if (parseNodeTime(applied.timestamp) === void 0) throw new DecodeError(applied, "timestamp", "a time");
+		latestTime = {
+			node: applied.timestamp,
+			iso: `${applied.timestamp}Z`
+		};
+	}
+	return latestTime.iso;
+}
+// src/node/rpc/fault.ts
+/** Something that a node did wrong. Asking again, or asking another node, may mend it. */
+var NodeError = class extends Error {
+	fault;
+	constructor(kind, message, details = {}) {
+		super(message);
+		this.fault = {
+			...details,
+			kind,
+			message
+		};
+	}
+};
+// src/node/checks/reply.ts
+/** Checks that a `get_ops_in_block` result is the block asked for, and that the node really has it. */
+function checkReply(number, result) {
+	if (result instanceof NodeError) throw result;
+	if (!Array.isArray(result)) throw new NodeError("bad-reply", `sent no list of operations for block ${number}`);
+	const operations = result;
+	let time;
+	const sequence = new OperationSequence();
+	for (const applied of operations) {
+		if (!isWellFormed(applied)) throw new NodeError("bad-reply", `sent a malformed operation in block ${number}`);
+		if (applied.block !== number) throw new NodeError("bad-reply", `sent block ${Number(applied.block)} when asked for block ${number}`);
+		sequence.next(applied.trx_in_block, applied.virtual_op);
+		if (applied.op[0] === "producer_reward") time = parseNodeTime(applied.timestamp);
+	}
+	if (time === void 0) throw unavailable(number, operations.length === 0);
+	const doubled = sequence.repeatsNumber && isDoubled(operations);
+	return {
+		number,
+		time,
+		operations,
+		doubled,
+		skipsTransaction: sequence.skipsTransaction
+	};
+}
+function virtualKey(applied) {
+	return `${applied.trx_in_block}/${applied.virtual_op}`;
+}
+/** How many times the reply holds its block. A real block pays its producer once. */
+function copiesIn(operations) {
+	return operations.filter(({ op }) => op[0] === "producer_reward").length;
+}
+/** The numbers have 16 bits and wrap, so in a block that gets anywhere near that, honest operations can share one. */
+function mayWrap(operations) {
+	return operations.some((applied) => applied.virtual_op >= 2 ** 15);
+}
+function isDoubled(operations) {
+	if (copiesIn(operations) > 1) return true;
+	const keys = operations.filter((applied) => !isSigned$1(applied)).map(virtualKey);
+	return new Set(keys).size < keys.length && !mayWrap(operations);
+}
+function isWellFormed(applied) {
+	return Array.isArray(applied?.op) && typeof applied.op[0] === "string" && Number.isInteger(applied.virtual_op) && Number.isInteger(applied.trx_in_block);
+}
+function unavailable(block, empty) {
+	return new NodeError("unavailable", `does not have block ${block} (${empty ? "the reply is empty: its account history plugin is behind, pruned, off, or was never replayed" : "the reply has no producer_reward: it is incomplete, or the node has an operation whitelist"})`, { block });
+}
+// src/node/checks/doubled.ts
+/** Undefined when the node does not serve the block. */
+function transactionsOf(number, result) {
+	if (result === null || result instanceof NodeError && result.fault.kind === "unsupported") return void 0;
+	if (result instanceof NodeError) throw result;
+	const { transactions, block_id } = result;
+	const lists = Array.isArray(transactions) ? transactions.map((transaction) => transaction?.operations) : void 0;
+	if (!lists?.every((list) => Array.isArray(list) && list.every(Array.isArray)) || heightOf(block_id) !== number) throw new NodeError("bad-reply", `sent a wrong or malformed get_block reply for block ${number}`);
+	return lists;
+}
+/** A block's id starts with its number. */
+function heightOf(blockId) {
+	if (typeof blockId !== "string" || !/^[0-9a-f]{40}$/.test(blockId)) return void 0;
+	return Number.parseInt(blockId.slice(0, 8), 16);
+}
+/** The true block behind a doubled reply. `transactions` settles the signed operations where the reply alone cannot. */
+function undouble({ number, operations }, transactions) {
+	const copies = copiesIn(operations);
+	const wraps = mayWrap(operations);
+	const groups = /* @__PURE__ */ new Map();
+	for (const applied of operations) {
+		const key = isSigned$1(applied) ? String(applied.trx_in_block) : virtualKey(applied);
+		if (!groups.get(key)?.push(applied)) groups.set(key, [applied]);
+	}
+	return [...groups.values()].flatMap((group) => {
+		const first = group[0];
+		if (!isSigned$1(first)) {
+			const once = firstCopy(group, wraps ? copies || 1 : group.length);
+			if (once) return once;
+			throw new NodeError("bad-reply", `gave one number to two virtual operations of block ${number}`);
+		}
+		const once = copies > 1 ? firstCopy(group, copies) : void 0;
+		const signed = transactions?.[first.trx_in_block];
+		if (once && (!signed || signed.length === once.length)) return once;
+		if (signed) return signed.map((op) => ({
+			...first,
+			op
+		}));
+		if (transactions) throw new NodeError("bad-reply", `sent a transaction that block ${number} does not hold`);
+		throw new NodeError("unavailable", `doubles block ${number} unevenly, and has no get_block to settle it`);
+	});
+}
+/** Undefined unless the list is the same operations so many times over. */
+function firstCopy(list, copies) {
+	const once = list.slice(0, list.length / copies);
+	const repeats = (applied, index) => substanceOf(applied) === substanceOf(once[index % once.length]);
+	return list.length % copies === 0 && list.every(repeats) ? once : void 0;
+}
+function substanceOf({ op: [type, body] }) {
+	return JSON.stringify([type, {
+		...body,
+		trx_id: void 0
+	}]);
+}
+// src/client/node-blocks.ts
+/** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
+function identityOf(applied) {
+	const [type, body] = applied.op;
+	return JSON.stringify([
+		applied.block,
+		virtualKey(applied),
+		type,
+		{
+			...body,
+			trx_id: void 0
+		}
+	]);
+}
+/** As `get_ops_in_block` orders them. That differs from an account's history once the 16 bits of `virtual_op` wrap. */
+function inBlockOrder(operations) {
+	return [...operations].sort((a, b) => a.trx_in_block - b.trx_in_block || a.virtual_op - b.virtual_op);
+}
+/** The last block up to this one that the node's history plugin has. It may be behind the node itself. */
+async function newestFiled(call, irreversible) {
+	let missing = irreversible + 1;
+	let found;
+	for (let step = 1; found?.number !== missing - 1; step *= 2) {
+		if (missing === 1) throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node has none");
+		const number = found ? Math.floor((found.number + missing) / 2) : Math.max(1, missing - step);
+		try {
+			found = await readBlock(call, number);
+		} catch (error) {
+			if (!(error instanceof NodeError && error.fault.kind === "unavailable")) throw error;
+			missing = number;
+		}
+	}
+	return found;
+}
+/** A block's operations, each as often as it happened, however often the node has filed it. */
+async function trueOperations(call, number) {
+	const reply = await readBlock(call, number);
+	if (!reply.doubled) return reply.operations;
+	return undouble(reply, transactionsOf(number, await call("condenser_api.get_block", [number]).catch(() => null)));
+}
+async function readBlock(call, number) {
+	return checkReply(number, await call("condenser_api.get_ops_in_block", [number, false]));
+}
+// src/client/account-history.ts
+const BATCH = 1e3;
+const SMALL_BATCH = 100;
+const TRIES = 12;
+const CREATIONS = [
+	"account_create",
+	"account_create_with_delegation",
+	"create_claimed_account"
+];
+/** One account's `get_account_history`, read backwards. */
+var AccountHistory = class {
+	call;
+	account;
+	batch = BATCH;
+	constructor(call, account) {
+		this.call = call;
+		this.account = account;
+	}
+	/**
+	* The blocks from this entry down, each once. After a restart a node files its last blocks a second time, so that
+	* block numbers rise again on the way down; those have been seen. Fails at the end of a history that is pruned after `since`.
+	* `startsHighEnough` judges the first reply.
+	*/
+	async *blocks(start, startsHighEnough, since) {
+		let current;
+		let repeating = false;
+		let oldest;
+		for await (const entry of this.entries(start, (reply) => startsHighEnough(reply.map(([, operation]) => operation)))) {
+			oldest = entry;
+			const [index, operation] = entry;
+			if (!current || operation.block < current.block) {
+				if (current) yield {
+					...current,
+					operations: current.operations.reverse()
+				};
+				current = {
+					block: operation.block,
+					operations: [],
+					entry: index
+				};
+				repeating = false;
+			}
+			repeating ||= operation.block > current.block;
+			if (repeating) continue;
+			current.operations.push(operation);
+			current.entry = index;
+		}
+		if (!(oldest !== void 0 && secondsOf(oldest[1].timestamp) < since) && !await this.startsAtBeginning(oldest)) throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node has pruned it, or never had all of it");
+		if (current) yield {
+			...current,
+			operations: current.operations.reverse()
+		};
+	}
+	/** An entry to start from, near the lowest whose block is still `tooNew`; -1 for the newest. */
+	async seek(tooNew, guess) {
+		const top = await this.entryAt(guess ?? -1);
+		if (!top || !tooNew(top[1])) return guess === void 0 ? -1 : this.seek(tooNew);
+		let [low, high] = [guess === void 0 ? 0 : top[0], top[0]];
+		while (high - low > this.batch / 2) {
+			const middle = Math.floor((low + high) / 2);
+			const found = await this.entryAt(middle);
+			if (found && tooNew(found[1])) high = found[0];
+			else low = middle;
+		}
+		return high;
+	}
+	/** Each reply must repeat the end of the one before, since nodes behind one URL may number their entries differently. */
+	async *entries(start, checkFirst) {
+		let reply = await this.readUntil(checkFirst, () => this.read(start));
+		let seen = 0;
+		while (reply.length > seen) {
+			yield* reply.slice(0, reply.length - seen).reverse();
+			const overlap = overlapOf(reply);
+			const [[oldest], [top]] = [overlap[0], overlap[overlap.length - 1]];
+			if (oldest === 0) return;
+			const joins = (next) => spell(next.slice(-overlap.length)) === spell(overlap);
+			seen = overlap.length;
+			reply = await this.readUntil(joins, () => this.read(top));
+			const beyond = reply.length > seen ? void 0 : await this.numberBelow(top - this.batch, oldest);
+			if (beyond === void 0) continue;
+			reply = await this.readUntil((next) => joins(next) && next.length > seen, () => this.request(top, top - beyond + 1));
+		}
+	}
+	async numberBelow(start, oldest) {
+		for (let from = start; from >= 0; from -= this.batch) {
+			const found = (await this.read(from)).filter(([index]) => index < oldest).pop();
+			if (found) return found[0];
+		}
+	}
+	async readUntil(check, read) {
+		for (let tries = 0; tries < TRIES; tries++) {
+			const reply = await read();
+			if (check(reply)) return reply;
+		}
+		throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node's replies do not join up");
+	}
+	async read(start) {
+		try {
+			return await this.request(start, this.batch);
+		} catch (error) {
+			if (this.batch === SMALL_BATCH || !/limit/i.test(error.message) || /rate/i.test(error.message)) throw error;
+			this.batch = SMALL_BATCH;
+			return this.read(start);
+		}
+	}
+	async entryAt(start) {
+		return (await this.request(start, 1)).pop();
+	}
+	async request(start, limit) {
+		const params = [
+			this.account,
+			start,
+			start < 0 ? limit : Math.min(start, limit)
+		];
+		return (await this.call("condenser_api.get_account_history", params)).sort(([a], [b]) => a - b);
+	}
+	async startsAtBeginning(oldest) {
+		const [type = "", body = {}] = oldest?.[1].op ?? [];
+		if (CREATIONS.includes(type) && body.new_account_name === this.account) return true;
+		return (oldest?.[0] ?? 0) <= 1 && (await this.call("condenser_api.get_ops_in_block", [1, false])).length > 0;
+	}
+};
+/** The oldest entries of a reply, up to one that differs: a run of twins would match itself when shifted. */
+function overlapOf(reply) {
+	const oldest = identityOf(reply[0][1]);
+	const other = reply.findIndex(([, operation]) => identityOf(operation) !== oldest);
+	return reply.slice(0, Math.min(other + 1 || reply.length, Math.ceil(reply.length / 2)));
+}
+function spell(entries) {
+	return entries.map(([index, operation]) => `${index} ${identityOf(operation)}`).join();
+}
+// src/client/node-source.ts
+/** The same answers from a plain node's account history, through the indexer's own decoder. */
+var NodeSource = class {
+	call;
+	maxLagSeconds;
+	constructor(call, maxLagSeconds) {
+		this.call = call;
+		this.maxLagSeconds = maxLagSeconds;
+	}
+	async page(query, bookmark, limit) {
+		const last = await this.lastBlockFor(query.period);
+		if (bookmark && last.number < bookmark.block) throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
+		const indexer = { indexed_block: last.number };
+		const items = [];
+		let skip = bookmark?.skip ?? 0;
+		let entry;
+		for await (const { event, above } of this.events(query, last, bookmark)) {
+			if (event.block_num === bookmark?.block && skip-- > 0) continue;
+			if (items.length === limit) return {
+				items,
+				next: {
+					...bookmarkAfter(items, bookmark),
+					entry
+				},
+				indexer
+			};
+			items.push(event);
+			entry = above;
+		}
+		return {
+			items,
+			next: void 0,
+			indexer
+		};
+	}
+	async totals(query) {
+		const { rewards, indexer } = await this.rewards(query);
+		return {
+			account: query.account,
+			...describePeriod(query.period),
+			totals: addUp(rewards.flatMap(({ parts }) => parts)),
+			indexer
+		};
+	}
+	async series(query, interval) {
+		const { rewards, indexer } = await this.rewards(query);
+		return {
+			account: query.account,
+			...describePeriod(query.period),
+			interval,
+			series: toSeries(rewards, interval),
+			indexer
+		};
+	}
+	async status() {
+		const { head, last } = await this.reach();
+		return {
+			indexed_block: last.number,
+			indexed_time: formatTime(last.time),
+			head_block: head,
+			lag_blocks: head - last.number,
+			lag_seconds: Math.max(0, Math.floor(Date.now() / 1e3) - last.time)
+		};
+	}
+	async rewards(query) {
+		const last = await this.lastBlockFor(query.period);
+		const rewards = [];
+		for await (const { event } of this.events({
+			...query,
+			types: REWARD_TYPES
+		}, last)) {
+			if (!isRewardType(event.op_type)) continue;
+			const part = {
+				type: event.op_type,
+				count: 1,
+				amount: toUnits(event.amount),
+				vesting: toUnits(event.vesting_amount)
+			};
+			rewards.push({
+				seconds: secondsOf(event.timestamp),
+				parts: [part]
+			});
+		}
+		return {
+			rewards,
+			indexer: { indexed_block: last.number }
+		};
+	}
+	async *events(query, last, bookmark) {
+		const { account, period, types, counterparty } = query;
+		const history = new AccountHistory(this.call, account);
+		const newest = bookmark?.block ?? last.number;
+		const tooNew = ({ block, timestamp }) => block > newest || !bookmark && secondsOf(timestamp) >= period.to;
+		const start = bookmark || Number.isFinite(period.to) ? await history.seek(tooNew, bookmark?.entry) : -1;
+		const endsAt = involves(last, account) ? last.number : 0;
+		const startsHighEnough = (top) => start < 0 ? endsAt === 0 || top.some(({ block }) => block >= endsAt) : top.some(tooNew);
+		let above;
+		for await (const entries of history.blocks(start, startsHighEnough, period.from)) {
+			if (entries.operations.every(({ timestamp }) => secondsOf(timestamp) < period.from)) return;
+			if (entries.block <= newest) {
+				const events = decodeOperations(inBlockOrder(await this.settle(entries)));
+				for (const { trx_in_block: _, extra: __, ...event } of events.reverse()) {
+					const seconds = secondsOf(event.timestamp);
+					if (event.account === account && types.includes(event.op_type) && (!counterparty || event.counterparty === counterparty) && seconds >= period.from && seconds < period.to) yield {
+						event,
+						above
+					};
+				}
+			}
+			above = entries.entry;
+		}
+	}
+	/** Identical rows are either twins in one transaction or a doubled block, and only the block itself can tell. */
+	async settle({ block, operations }) {
+		const rows = operations.filter(({ op }) => isOpType(op[0])).map(identityOf);
+		return new Set(rows).size === rows.length ? operations : trueOperations(this.call, block);
+	}
+	async lastBlockFor(period) {
+		const { last } = await this.reach();
+		if (endsBeyond(period, last.time, Date.now() / 1e3, this.maxLagSeconds)) throw new WalletHistoryError(UNAVAILABLE, `history incomplete: the node's ends at ${formatTime(last.time)}`);
+		return last;
+	}
+	async reach() {
+		const { head_block_number: head = 0, last_irreversible_block_num: irreversible } = await this.call("condenser_api.get_dynamic_global_properties", []);
+		if (!irreversible) throw new WalletHistoryError(UNAVAILABLE, "the node reports no irreversible block");
+		return {
+			head,
+			last: await newestFiled(this.call, irreversible)
+		};
+	}
+};
+function involves({ operations }, account) {
+	return decodeOperations(operations).some((event) => event.account === account);
+}
+// src/client/client.ts
+const PAGE_LIMITS = {
+	defaultLimit: 50,
+	maxLimit: 200
+};
+const PARAMETERS = [
+	"account",
+	"from",
+	"to",
+	"limit",
+	"cursor",
+	"op_types",
+	"counterparty",
+	"interval"
+];
+/** Wallet history from an indexer when it is there, fresh and complete enough, and otherwise from a node. */
+var WalletHistoryClient = class {
+	indexer;
+	node;
+	constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }) {
+		if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
+		const transport = transportOf(network);
+		if (indexerUrl) this.indexer = new IndexerSource(jsonRpc(transport, indexerUrl), nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
+		if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
+	}
+	getWalletHistory(params) {
+		return this.ask(async (source) => {
+			const query = parseQuery(params);
+			const bookmark = params.cursor == null ? void 0 : parseBookmark(query.account, params.cursor);
+			const { items, next, indexer } = await source.page(query, bookmark, parseLimit(params.limit, PAGE_LIMITS));
+			return {
+				account: query.account,
+				items,
+				next_cursor: next ? formatBookmark(query.account, next) : null,
+				indexer
+			};
+		});
+	}
+	getAuthorRewards(params) {
+		return this.getWalletHistory({
+			...params,
+			op_types: ["author_reward"]
+		});
+	}
+	getCurationRewards(params) {
+		return this.getWalletHistory({
+			...params,
+			op_types: ["curation_reward"]
+		});
+	}
+	getRewardTotals(params) {
+		return this.ask(async (source) => source.totals(parseForSums(params)));
+	}
+	getRewardSeries(params) {
+		return this.ask(async (source) => source.series(parseForSums(params), parseInterval(params.interval)));
+	}
+	getStatus() {
+		return this.ask((source) => source.status());
+	}
+	/** Every matching event, newest first. The source may change from one page to the next. */
+	async *history(params) {
+		let { cursor } = params;
+		do {
+			const page = await this.getWalletHistory({
+				limit: PAGE_LIMITS.maxLimit,
+				...params,
+				cursor
+			});
+			for (const event of page.items) yield {
+				...event,
+				source: page.source
+			};
+			cursor = page.next_cursor;
+		} while (cursor);
+	}
+	/** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
+	async effectOf(event) {
+		if (!dependsOnFill(event)) return effectOf(event, false);
+		const { account, counterparty, timestamp: from } = event;
+		const [fill, cancel] = await Promise.all([this.firstEnding(event, {
+			account: counterparty,
+			counterparty: account,
+			from,
+			op_types: ["fill_transfer_from_savings"]
+		}), this.firstEnding(event, {
+			account,
+			from,
+			op_types: ["cancel_transfer_from_savings"]
+		})]);
+		return effectOf(event, fill !== void 0 && (cancel === void 0 || fill.block_num < cancel.block_num));
+	}
+	async firstEnding(request, params) {
+		let first;
+		for await (const event of this.history(params)) if ((event.block_num > request.block_num || event.block_num === request.block_num && event.block_seq > request.block_seq) && event.request_id === request.request_id) first = event;
+		return first;
+	}
+	async ask(question) {
+		let fallback_reason;
+		try {
+			if (this.indexer) return {
+				...await question(this.indexer),
+				source: "indexer"
+			};
+		} catch (cause) {
+			const error = toClientError(cause);
+			if (isMalformed(error) || !this.node) throw error;
+			fallback_reason = error.message;
+		}
+		try {
+			return {
+				...await question(this.node),
+				source: "node",
+				...fallback_reason && { fallback_reason }
+			};
+		} catch (cause) {
+			throw toClientError(cause);
+		}
+	}
+};
+function parseQuery(params) {
+	const unknown = Object.keys(params).find((name) => !PARAMETERS.includes(name));
+	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+	return {
+		account: parseAccount(params.account),
+		period: parsePeriod(params, Number.POSITIVE_INFINITY),
+		types: parseOpTypes(params.op_types),
+		counterparty: parseCounterparty(params.counterparty)
+	};
+}
+function parseForSums(params) {
+	if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+	return parseQuery(params);
+}
+function toClientError(cause) {
+	if (cause instanceof WalletHistoryError) return cause;
+	return new WalletHistoryError(cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE, cause.message, { cause });
+}
+function isMalformed({ code, message }) {
+	return code === -32602 || code === -32700 || code === -32600 && !message.includes("rate limit");
+}
+// src/proofs/encoding.ts
+/** All that is proved of an event. Left out is what differs between honest nodes. */
+function provedFields(event) {
+	return [
+		event.block_num,
+		event.block_seq,
+		event.timestamp,
+		event.op_type,
+		event.role,
+		event.account,
+		event.counterparty,
+		event.amount,
+		event.vesting_amount,
+		event.memo,
+		event.author,
+		event.permlink,
+		event.request_id,
+		event.trx_id,
+		event.op_in_trx
+	];
+}
+/** Canonical JSON (RFC 8785), which for a list of strings, integers and nulls is what JavaScript writes. */
+function encodeEvent(event) {
+	return JSON.stringify(provedFields(event));
+}
+/** For an event from outside. JSON writes an infinite number as null, so a forgery could otherwise have a true event's encoding. */
+function requirePlainFields(event) {
+	if (provedFields(event).every((value) => value === null || typeof value === "string" || Number.isSafeInteger(value))) return event;
+	throw new ProofError("an event is malformed");
+}
+function extendChain(head, encodedEvent, hash) {
+	return hash(`chain:${head}:${encodedEvent}`);
+}
+// src/proofs/account-state.ts
+function emptyState() {
+	return {
+		count: 0,
+		head: ZERO_HASH,
+		rewards: REWARD_TYPES.flatMap(() => [
+			0n,
+			0n,
+			0n
+		])
+	};
+}
+function stateHash({ count, head, rewards }, hash) {
+	return hash(`state:${count}:${head}:${rewards.join()}`);
+}
+function totalsOf({ rewards }) {
+	return addUp(REWARD_TYPES.map((type, index) => {
+		const [count = 0n, amount = 0n, vesting = 0n] = rewards.slice(3 * index);
+		return {
+			type,
+			count: Number(count),
+			amount,
+			vesting
+		};
+	}));
+}
+// src/proofs/account-tree.ts
+function keyOf(account, hash) {
+	return hash(`account:${account}`);
+}
+function leafOf(account, state, hash) {
+	return {
+		key: keyOf(account, hash),
+		stateHash: stateHash(state, hash)
+	};
+}
+function verifyAccount(account, { state, path, other }, root, hash) {
+	const key = keyOf(account, hash);
+	if (other && (state || requireHash(other.key) === key)) throw new ProofError(`the proof for ${account} contradicts itself`);
+	let node = leafHash(state ? leafOf(account, state, hash) : other, hash);
+	for (let depth = path.length - 1; depth >= 0; depth--) {
+		const sibling = path[depth];
+		node = bitOf(key, depth) === 1 ? nodeHash$1(sibling, node, hash) : nodeHash$1(node, sibling, hash);
+	}
+	if (node !== root) throw new ProofError(`the state given for ${account} is not the one that was signed`);
+}
+function leafHash(leaf, hash) {
+	return leaf ? hash(`leaf:${leaf.key}:${leaf.stateHash}`) : ZERO_HASH;
+}
+function nodeHash$1(left, right, hash) {
+	return hash(`node:${left}:${right}`);
+}
+function bitOf(key, depth) {
+	return Number.parseInt(key.charAt(depth >> 2), 16) >> 3 - (depth & 3) & 1;
+}
+// src/proofs/checkpoint.ts
+/** The text that is signed. */
+function messageOfCheckpoint(checkpoint) {
+	const { formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot } = checkpoint;
+	return `blurt-wallet-indexer checkpoint:${JSON.stringify([
+		formatVersion,
+		chainId,
+		segmentBlocks,
+		height,
+		time,
+		segmentsRoot,
+		accountsRoot
+	])}`;
+}
+function isSigned(signed) {
+	const isHex = (value, digits) => typeof value === "string" && value.length === digits && /^[0-9a-f]*$/.test(value);
+	if (!isHex(signed.signature, 128) || !isHex(signed.publicKey, 64)) return false;
+	return ed25519.verify(hexToBytes(signed.signature), utf8ToBytes(messageOfCheckpoint(signed)), hexToBytes(signed.publicKey), { zip215: false });
+}
+// src/proofs/segment-tree.ts
+function isConsistent(older, newer, proof, hash) {
+	if (older.size < 1 || older.size > newer.size) return false;
+	const { steps, shared } = descendToEdge(older.size, newer.size);
+	const [start, ...path] = shared[0] === 0 ? [older.root, ...proof] : proof;
+	if (start === void 0 || path.length !== steps.length) return false;
+	let [oldRoot, newRoot] = [start, start];
+	for (const [at, { fromRight }] of steps.reverse().entries()) {
+		newRoot = join(newRoot, path[at], fromRight, hash);
+		if (fromRight) oldRoot = join(oldRoot, path[at], true, hash);
+	}
+	return oldRoot === older.root && newRoot === newer.root;
+}
+/** The way from the root to a leaf. */
+function descend(index, size) {
+	const steps = [];
+	for (let [start, end] = [0, size]; end - start > 1; [start, end] = steps[steps.length - 1].own) {
+		const middle = start + leftSize(end - start);
+		const [left, right] = [[start, middle], [middle, end]];
+		steps.push(index >= middle ? {
+			own: right,
+			sibling: left,
+			fromRight: true
+		} : {
+			own: left,
+			sibling: right,
+			fromRight: false
+		});
+	}
+	return steps;
+}
+/** The way down to the largest subtree that ends where the older tree does. */
+function descendToEdge(older, size) {
+	if (older === size) return {
+		steps: [],
+		shared: [0, size]
+	};
+	const all = descend(older - 1, size);
+	const steps = all.slice(0, all.findIndex(({ own }) => own[1] === older) + 1);
+	return {
+		steps,
+		shared: steps[steps.length - 1].own
+	};
+}
+/** The largest power of two below the count. */
+function leftSize(count) {
+	return 2 ** (31 - Math.clz32(count - 1));
+}
+function join(node, sibling, fromRight, hash) {
+	return fromRight ? nodeHash(sibling, node, hash) : nodeHash(node, sibling, hash);
+}
+function nodeHash(left, right, hash) {
+	return hash(hexToBytes(`01${left}${right}`));
+}
+// src/client/agreement.ts
+const STALE_SLACK_SECONDS = 600;
+function checkTrust({ trustedKeys, threshold = 1, chainId }) {
+	const keys = [...new Set(trustedKeys.map((key) => key.trim().toLowerCase()))];
+	if (keys.length === 0 || !keys.every((key) => /^[0-9a-f]{64}$/.test(key))) throw new TypeError("give at least one trusted key, each of 64 hex digits");
+	if (!(Number.isInteger(threshold) && threshold >= 1 && threshold <= keys.length)) throw new TypeError(`the threshold must be from 1 to the number of trusted keys, ${keys.length}`);
+	return {
+		trustedKeys: keys,
+		threshold,
+		chainId: chainId?.trim().toLowerCase()
+	};
+}
+/** The newest checkpoint that enough trusted keys have signed. */
+async function findAgreement(operators, trust) {
+	const { trustedKeys, threshold, chainId } = checkTrust(trust);
+	const notes = /* @__PURE__ */ new Set();
+	async function vote(operator, height) {
+		const signed = await operator.checkpoint(height).catch((error) => void notes.add(`${operator.name}: ${error.message}`));
+		if (!signed) return void 0;
+		if (!trustedKeys.includes(signed.publicKey)) return void notes.add(`${operator.name}: its key is not trusted`);
+		if (signed.formatVersion !== 1) return void notes.add(`${operator.name}: its checkpoints have another format`);
+		if (!isSigned(signed)) return void notes.add(`${operator.name}: its signature is false`);
+		if (chainId && signed.chainId !== chainId) return void notes.add(`${operator.name}: its checkpoint is of another chain`);
+		return height === void 0 || signed.height === height ? signed : void 0;
+	}
+	const newest = await Promise.all(operators.map((operator) => vote(operator)));
+	for (const height of [...new Set(newest.flatMap((signed) => signed?.height ?? []))].sort((a, b) => b - a)) {
+		const votes = await Promise.all(newest.map((signed, index) => signed && signed.height > height ? vote(operators[index], height) : signed));
+		const camps = /* @__PURE__ */ new Map();
+		for (const signed of votes) {
+			if (signed?.height !== height) continue;
+			const { publicKey, signature: _, ...checkpoint } = signed;
+			const camp = camps.get(messageOfCheckpoint(checkpoint)) ?? {
+				checkpoint,
+				signers: /* @__PURE__ */ new Set()
+			};
+			camps.set(messageOfCheckpoint(checkpoint), camp);
+			camp.signers.add(publicKey);
+		}
+		const disagreement = `trusted operators have signed different histories up to block ${height}`;
+		const [winner, rival] = [...camps.values()].filter(({ signers }) => signers.size >= threshold);
+		if (rival) throw new ProofError(disagreement);
+		if (camps.size > 1) notes.add(disagreement);
+		if (winner) return {
+			checkpoint: winner.checkpoint,
+			signers: [...winner.signers],
+			stale: isStale(winner.checkpoint),
+			notes: [...notes]
+		};
+	}
+	throw new ProofError([`no checkpoint is signed by ${threshold} of the trusted keys`, ...notes].join("; "));
+}
+function isStale({ time, segmentBlocks }) {
+	return Date.now() / 1e3 - secondsOf(time) > 2 * segmentBlocks * 3 + STALE_SLACK_SECONDS;
+}
+// src/client/operator.ts
+const PATIENCE = {
+	tries: 60,
+	waitMs: 200
+};
+const REWARD_FIGURES = 12;
+/** One operator's v2 API. An error's `code` is the HTTP status where there was one. */
+var Operator = class {
+	/** Without whatever key the URL may hold. */
+	name;
+	base;
+	transport;
+	constructor(url, transport) {
+		if (!URL.canParse(url)) throw new TypeError("an operator's URL is not valid");
+		this.name = new URL(url).origin;
+		this.base = `${url.replace(/\/+$/, "").replace(/\/v2$/, "")}/v2/`;
+		this.transport = transport;
+	}
+	/** Waits out the operator's limits. */
+	async get(path, query = {}) {
+		const given = Object.entries(query).flatMap(([name, value]) => value === void 0 ? [] : [[name, String(value)]]);
+		for (let tries = 1;; tries++) {
+			const reply = await fetchJson(this.transport, `${this.base}${path}?${new URLSearchParams(given)}`);
+			if (reply && !reply.error) return reply;
+			const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
+			if (code !== 429 && message !== "server busy" || tries === PATIENCE.tries) throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
+			await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
+		}
+	}
+	/** The newest, unless a height is given. Its signature has not been checked. */
+	async checkpoint(height) {
+		const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } = await this.get("state-signature/block", { height });
+		return {
+			formatVersion,
+			chainId,
+			segmentBlocks,
+			height: Number(rest.height),
+			time,
+			segmentsRoot,
+			accountsRoot,
+			publicKey,
+			signature
+		};
+	}
+};
+/** The symbols are not hashed, so they are derived, not taken. */
+function toEvent(json) {
+	return requirePlainFields({
+		account: json.account,
+		role: json.role,
+		op_type: json.opType,
+		block_num: json.blockNum,
+		block_seq: json.blockSeq ?? 0,
+		trx_id: json.trxId ?? null,
+		op_in_trx: json.opInTrx ?? 0,
+		virtual_op: Number(json.virtualOp ?? 0),
+		timestamp: json.timestamp,
+		amount: json.amount ?? null,
+		symbol: json.amount == null ? null : "BLURT",
+		vesting_amount: json.vestingAmount ?? null,
+		vesting_symbol: json.vestingAmount == null ? null : "VESTS",
+		counterparty: json.counterparty ?? null,
+		memo: json.memo ?? null,
+		author: json.author ?? null,
+		permlink: json.permlink ?? null,
+		request_id: json.requestId ?? null
+	});
+}
+function toAccountProof(json) {
+	const { state, path, other } = json ?? {};
+	const { eventCount, head, rewards } = state ?? {};
+	const figures = Array.isArray(rewards) ? rewards.filter((figure) => typeof figure === "string" && /^\d{1,60}$/.test(figure)) : [];
+	if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES)) throw new ProofError("an account's state is malformed");
+	return {
+		state: state && {
+			count: eventCount,
+			head: requireHash(head),
+			rewards: figures.map(BigInt)
+		},
+		path: unpackPath(path),
+		other: other && {
+			key: requireHash(other.key),
+			stateHash: requireHash(other.stateHash)
+		}
+	};
+}
+// src/client/verifier.ts
+const PAGE_SIZE = 200;
+const CLOCK_SLACK_BLOCKS = 28800;
+/** Sealed history is no longer what it was at a checkpoint seen before: repaired, or rewritten. */
+var HistoryChangedError = class extends ProofError {};
+/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError. */
+var HistoryVerifier = class {
+	/** Keep it, and pass it in the next time. */
+	lastSeen;
+	operators;
+	trust;
+	constructor(options) {
+		this.trust = checkTrust(options);
+		this.operators = options.urls.map((url) => new Operator(url, transportOf(options)));
+		this.lastSeen = options.lastSeen;
+	}
+	async checkpoint() {
+		const agreement = await findAgreement(this.operators, this.trust);
+		const [seen, now] = [this.lastSeen, agreement.checkpoint];
+		if (seen) await (seen.height <= now.height ? this.requireExtension(seen, now) : this.requireExtension(now, seen));
+		if (!seen || now.height > seen.height) this.lastSeen = now;
+		return agreement;
+	}
+	async account(name) {
+		const account = parseAccount(name);
+		const agreement = await this.checkpoint();
+		const { checkpoint } = agreement;
+		const state = await this.fromAny(async (operator) => {
+			const proof = toAccountProof((await operator.get("merklized-state/account-path", {
+				account,
+				height: checkpoint.height
+			})).proof);
+			verifyAccount(account, proof, checkpoint.accountsRoot, portableHash);
+			return proof.state ?? emptyState();
+		}, agreement.notes);
+		const provedPages = () => this.provedPages(account, state, agreement);
+		const unverified = () => this.eventsAfter(account, checkpoint);
+		async function* events() {
+			for await (const event of unverified()) yield {
+				...event,
+				verified: false
+			};
+			for await (const page of provedPages()) for (const event of page) yield {
+				...event,
+				verified: true
+			};
+		}
+		return {
+			...agreement,
+			account,
+			event_count: state.count,
+			totals: totalsOf(state),
+			provedPages,
+			events
+		};
+	}
+	/** Each page must hash up to what the one after it started from, and the chain must run back to its start. */
+	async *provedPages(account, state, { checkpoint, notes }) {
+		for (let [expected, cursor] = [state.head, void 0]; expected !== ZERO_HASH;) {
+			const page = await this.fromAny(async (operator) => {
+				const reply = await operator.get("light-client/history", {
+					account,
+					height: checkpoint.height,
+					limit: PAGE_SIZE,
+					cursor
+				});
+				const [items, previous] = [listOf(reply.items).map(toEvent), requireHash(reply.previousHash)];
+				const head = items.reduceRight((hash, event) => extendChain(hash, encodeEvent(event), portableHash), previous);
+				if (items.length === 0 || head !== expected) throw new ProofError(`the events given for ${account} are not those that were signed`);
+				return {
+					items,
+					previous
+				};
+			}, notes);
+			const oldest = page.items[page.items.length - 1];
+			[expected, cursor] = [page.previous, encodeCursor(account, {
+				block: oldest.block_num,
+				seq: oldest.block_seq
+			})];
+			yield page.items;
+		}
+	}
+	/** Nothing proves these, so they are only kept in order and within blocks that can exist by now. */
+	async *eventsAfter(account, { height, time }) {
+		let before = {
+			block: height + Math.ceil((Date.now() / 1e3 - secondsOf(time)) / 3) + CLOCK_SLACK_BLOCKS,
+			seq: 0
+		};
+		for (let more = true; more;) yield* (await this.fromAny(async (operator) => {
+			const cursor = encodeCursor(account, before);
+			const page = await operator.get("wallet/history", {
+				account,
+				op_types: OP_TYPES.join(),
+				limit: PAGE_SIZE,
+				cursor
+			});
+			const items = listOf(page.items).map(toEvent);
+			let previous = before;
+			for (const { block_num: block, block_seq: seq } of items) {
+				if (!(block < previous.block || block === previous.block && seq < previous.seq)) throw new ProofError("its pages are out of order");
+				previous = {
+					block,
+					seq
+				};
+			}
+			[before, more] = [previous, items.length > 0 && Boolean(page.nextCursor) && previous.block > height];
+			return items;
+		})).filter((event) => event.block_num > height);
+	}
+	async requireExtension(older, newer) {
+		const changed = new HistoryChangedError(`the sealed history up to block ${older.height} is not what was signed before`);
+		if (older.chainId !== newer.chainId || older.segmentBlocks !== newer.segmentBlocks) throw changed;
+		if (older.height === newer.height) {
+			if (messageOfCheckpoint(older) !== messageOfCheckpoint(newer)) throw changed;
+			return;
+		}
+		const treeOf = ({ height, segmentBlocks, segmentsRoot }) => ({
+			size: height / segmentBlocks,
+			root: segmentsRoot
+		});
+		await this.fromAny(async (operator) => {
+			const { path } = await operator.get("light-client/consistency", {
+				from: older.height,
+				to: newer.height
+			}).catch((error) => {
+				if (error.code !== 404) throw error;
+				throw new WalletHistoryError(UNAVAILABLE, `no operator that answers has sealed block ${newer.height}, which was seen before`);
+			});
+			if (!isConsistent(treeOf(older), treeOf(newer), unpackPath(path), portableHash)) throw changed;
+		});
+	}
+	/** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
+	async fromAny(ask, notes = []) {
+		let failure;
+		for (const operator of this.operators) try {
+			return await ask(operator);
+		} catch (error) {
+			this.operators = [...this.operators.filter((other) => other !== operator), operator];
+			const note = `${operator.name}: ${error.message}`;
+			if (error instanceof ProofError && !notes.includes(note)) notes.push(note);
+			if (!(failure instanceof ProofError)) failure = error;
+		}
+		throw failure;
+	}
+};
+function listOf(items) {
+	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
+}
+export { HistoryChangedError, HistoryVerifier, OP_TYPES, ProofError, WalletHistoryClient, WalletHistoryError, changeOf };
