@@ -4,7 +4,10 @@ import { Tail } from "../ingest/tail/tail.ts";
 import { serveLiveness } from "../monitoring/liveness.ts";
 import { storeMetrics } from "../monitoring/store-metrics.ts";
 import { tailMetrics, writerMetrics } from "../monitoring/writer-metrics.ts";
-import { runSealing } from "../projections/seal/sealing.ts";
+import type { Projection } from "../projections/projection.ts";
+import { Runner } from "../projections/runner.ts";
+import { KeyError } from "../projections/seal/key.ts";
+import { prepareSeal } from "../projections/seal/sealing.ts";
 import { FatalError } from "../runtime/errors.ts";
 import { serveMetrics } from "../runtime/metrics-server.ts";
 import { unlessAborted } from "../runtime/waiting.ts";
@@ -13,7 +16,7 @@ import { Reader } from "../store/read/reader.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
 import { openIngestion } from "./ingestion.ts";
-import { optionalSealing } from "./seal.ts";
+import { sealingOptions } from "./seal.ts";
 
 const TAIL_BATCH_BLOCKS = 100;
 
@@ -46,7 +49,6 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     onCaughtUp,
     onPrepared: prepared.resolve,
   };
-  const sealing = optionalSealing(settings);
   const tail = new Tail(ingestion, options, log);
   await using liveness =
     settings.INDEXER_HEALTH_ADDR && serveLiveness(settings.INDEXER_HEALTH_ADDR, tail, options.maxStallMs);
@@ -65,18 +67,26 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     { nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url, metrics: metrics?.url },
     "indexer started",
   );
-  const sealed =
-    sealing &&
-    unlessAborted(prepared.promise, ingestion.signal)
-      .then(() => runSealing(address, sealing, log, ingestion.signal))
-      .catch((error) => {
-        if (error === ingestion.signal.reason) return;
-        // Wallets need the tail more than they need proofs, so only a bug stops both.
-        if (error instanceof FatalError) return log.error(`sealing has stopped: ${error.message}`);
-        ended.abort();
-        throw error;
-      });
-  const outcomes = await Promise.allSettled([tail.run().finally(() => ended.abort()), sealed]);
+  async function follow(work: string, prepare: (runner: Runner) => Promise<Projection>): Promise<void> {
+    await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, log, ingestion.signal);
+    let projection: Projection | undefined;
+    try {
+      await unlessAborted(prepared.promise, ingestion.signal);
+      projection = await prepare(runner);
+      await runner.follow(projection, options.pollIntervalMs);
+    } catch (error) {
+      if (error === ingestion.signal.reason) return;
+      // Wallets need the tail more than they need any projection, so only a bug stops both.
+      if (error instanceof KeyError && !projection) return log[error.level](`history is not sealed: ${error.message}`);
+      if (error instanceof FatalError) return log.error(`${work} has stopped: ${error.message}`);
+      ended.abort();
+      throw error;
+    }
+  }
+  const outcomes = await Promise.allSettled([
+    tail.run().finally(() => ended.abort()),
+    settings.PROOF_SEALING && follow("sealing", (runner) => prepareSeal(runner, sealingOptions(settings))),
+  ]);
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   log.info({ block: tail.progress.indexedBlock }, "indexer stopped");
 }

@@ -83,7 +83,7 @@ function leafHash(leaf: Leaf | undefined, hash: Hash): string {
   return leaf ? hash(`leaf:${leaf.key}:${leaf.stateHash}`) : ZERO_HASH;
 }
 
-function nodeHash(left: string, right: string, hash: Hash): string {
+export function nodeHash(left: string, right: string, hash: Hash): string {
   return hash(`node:${left}:${right}`);
 }
 

@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { Sealer } from "../../src/projections/seal/sealer.ts";
 import { rewriteOperations } from "../../src/simulator/faults.ts";
 import { trafficContent } from "../../src/simulator/traffic.ts";
-import { setSegmentBlocks } from "../../src/store/seal/progress.ts";
+import { readProgress } from "../../src/store/projections.ts";
 import { Session } from "../../src/store/session.ts";
 import { blocksOf, busyChain, databaseWith, fixture, openWriter, recordedChain, startNode } from "../support/chains.ts";
 import { runCommand, startCommand } from "../support/commands.ts";
@@ -72,7 +72,9 @@ test("kill -9 at any moment, and two sealers at once, change nothing", async () 
   const [database, env] = [await databaseWith(chain), sealEnv({ PROOF_KEPT_CHECKPOINTS: "90" })];
   for (const height of [100, 500, 900]) {
     const sealer = startCommand(["seal"], { ...database.env, ...env });
-    await until(async () => (await database.sql`select height from seal_state`)[0].height >= height);
+    await until(
+      async () => (await database.sql`select height from projections where name = 'seal'`)[0].height >= height,
+    );
     await sealer.kill("SIGKILL");
   }
   await Promise.all([seal(database, env), seal(database, env)]);
@@ -180,14 +182,20 @@ test("one sealer gets the same roots however the store grows under it", async ()
     const database = await createDatabase();
     const writer = await openWriter(database, chain);
     await using session = new Session(database.writer, 30_000);
-    await session.run((sql) => setSegmentBlocks(sql, 20));
-    const sealer = new Sealer(session, session, { secretKey: "01".repeat(32), keptCheckpoints: 3 });
+    await database.sql`update seal_state set segment_blocks = 20`;
+    const sealer = new Sealer(session, session, { secretKey: "01".repeat(32), keptCheckpoints: 3, segmentBlocks: 20 });
+    async function step() {
+      const progress = await readProgress(database.sql, "seal");
+      if (progress.available < progress.height + 20) return false;
+      await sealer.advance(progress);
+      return true;
+    }
     // Never idle in between, which is when it would forget what it has cached.
     for (const last of [50, ...cuts.sort((a, b) => a - b), 900]) {
       await writer.write(blocksOf(chain, 1, last));
-      await sealer.step();
+      await step();
     }
-    while ((await sealer.step()) !== undefined);
+    while (await step());
     expect(await rootsOf(database)).toEqual(clean);
   }
 });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isSigned } from "../../src/proofs/checkpoint.ts";
-import { breakSeals } from "../../src/store/seal/progress.ts";
+import { rewindProjections } from "../../src/store/projections.ts";
 import { Session } from "../../src/store/session.ts";
 import { busyChain, databaseWith, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
@@ -35,7 +35,7 @@ test("seal from another directory is refused, changes nothing and leaves no key"
 test("the signer is remembered while a repair has withdrawn every checkpoint", async () => {
   const { database, key, env } = await startOperator(chain);
   await using session = new Session(database.writer, 30_000);
-  await session.run((sql) => breakSeals(sql, 1));
+  await session.run((sql) => rewindProjections(sql, 1));
   expect(await checkpointsOf(database)).toEqual([]);
   expect((await rejection(seal(database, sealEnv()))).message).toContain(key);
   await seal(database, env);

@@ -4,7 +4,10 @@ import { publicKeyOf } from "../../proofs/checkpoint.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
 
 /** There is no key that may sign this database's checkpoints. */
-export class KeyError extends FatalError {}
+export class KeyError extends FatalError {
+  /** For the indexer's log. A read-only file system is no fault until something is sealed. */
+  level: "warn" | "error" = "warn";
+}
 
 /**
  * The Ed25519 key that signs checkpoints. It is no Blurt key, and can move no funds.
@@ -22,10 +25,12 @@ export function loadKey(file: string, signer: string | null): string {
 }
 
 export function wrongKey(signer: string, problem: string): KeyError {
-  return new KeyError(
+  const error = new KeyError(
     `this database is sealed with the key ${signer}, but ${problem}. Point PROOF_KEY_FILE at that key and start ` +
       "again. If it is lost, run `seal --change-key`; every verifier must then be given the new public key",
   );
+  error.level = "error";
+  return error;
 }
 
 function readOrCreate(file: string): string {

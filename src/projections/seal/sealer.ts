@@ -5,16 +5,18 @@ import { topLevels } from "../../proofs/account-tree.ts";
 import { FORMAT_VERSION, publicKeyOf, type SignedCheckpoint, signCheckpoint } from "../../proofs/checkpoint.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { SegmentTree } from "../../proofs/segment-tree.ts";
+import { FatalError } from "../../runtime/errors.ts";
+import { commitStep, type Progress } from "../../store/projections.ts";
 import { readStoredBlocks } from "../../store/read/blocks.ts";
 import {
   addCheckpoint,
   addSegments,
-  advanceSeal,
   growTree,
-  readSigner,
+  pruneCheckpoints,
+  pruneStates,
+  readSealSettings,
   retreatSeal,
 } from "../../store/seal/checkpoints.ts";
-import { commitSeal, hasWork, readSealProgress, type SealProgress } from "../../store/seal/progress.ts";
 import {
   addMarks,
   dropStatesFrom,
@@ -24,6 +26,7 @@ import {
   readStateBefore,
 } from "../../store/seal/states.ts";
 import type { Session } from "../../store/session.ts";
+import type { Steps } from "../projection.ts";
 import { Buckets } from "./buckets.ts";
 import { wrongKey } from "./key.ts";
 import { Pass } from "./pass.ts";
@@ -31,12 +34,14 @@ import { Pass } from "./pass.ts";
 const EVENTS_PER_READ = 10_000;
 const MAX_BLOCKS_PER_READ = 50_000;
 // A longer pass writes each account's state less often; a kill loses no more than one.
-const PASS = { events: 2_000_000, ms: 20_000, accounts: 200_000 };
+const PASS = { events: 1_000_000, ms: 20_000, accounts: 50_000 };
+const ROWS_PER_INSERT = 5000;
 const ACCOUNTS_PER_RETREAT = 200;
 
 export interface SealerOptions {
   secretKey: string;
   keptCheckpoints: number;
+  segmentBlocks: number;
 }
 
 /** What is remembered between steps. It holds only while nothing but this sealer has moved the seal. */
@@ -57,7 +62,7 @@ class Memory {
 }
 
 /** Seals history in steps of one transaction each, so it can be killed at any moment. */
-export class Sealer {
+export class Sealer implements Steps {
   private memory: Memory | undefined;
   private readonly publicKey: string;
 
@@ -70,52 +75,53 @@ export class Sealer {
     this.publicKey = publicKeyOf(options.secretKey);
   }
 
-  /** Returns the sealed height, or undefined if there was nothing to do. */
-  async step(): Promise<number | undefined> {
-    const remembered = this.memory;
+  async advance(progress: Progress): Promise<undefined> {
+    const { height, epoch, available } = progress;
+    const { keptCheckpoints, segmentBlocks: size } = this.options;
+    const chainId = await this.checkSettings();
+    const holds = this.memory?.epoch === epoch && this.memory.height === height;
+    const memory = (holds && this.memory) || new Memory(this.session, epoch, height);
     this.memory = undefined;
-    const progress = await this.session.run(readSealProgress);
-    if (!hasWork(progress)) return undefined;
-    // Read after the progress: a change of key from here on fails this step's commit.
-    const signer = await this.session.run(readSigner);
-    if (signer && signer !== this.publicKey) throw wrongKey(signer, "this process was started with another");
-    if (progress.resealFrom !== null) return this.retreat(progress, progress.resealFrom);
-    const holds =
-      remembered?.epoch === progress.epoch &&
-      remembered.height === progress.height &&
-      remembered.states.size < PASS.accounts;
-    return this.advance(progress, holds ? remembered : new Memory(this.session, progress.epoch, progress.height));
-  }
-
-  private async advance(progress: SealProgress, memory: Memory): Promise<number> {
-    const { height, segmentBlocks: size, sealable } = progress;
-    const { keptCheckpoints } = this.options;
+    if (memory.states.size >= PASS.accounts) memory.states.clear();
     // Checkpoints that would be pruned at once are not made.
-    const unsigned = (Math.floor(sealable / size) - keptCheckpoints) * size;
+    const unsigned = (Math.floor(available / size) - keptCheckpoints) * size;
     const signs = height >= unsigned;
     const pass = await this.hash(progress, memory, signs ? height + size : unsigned);
     const states = [...pass.states];
-    const checkpoint = signs ? await this.sign(progress, memory, pass, states) : undefined;
+    const checkpoint = signs ? await this.sign(chainId, height, memory, pass, states) : undefined;
     const oldestKept = signs ? pass.height - (keptCheckpoints - 1) * size : pass.height;
     const stored = await this.session.run((sql) =>
-      commitSeal(sql, progress, () => [
-        addSegments(sql, height / size, pass.digests),
-        addMarks(sql, pass.marks),
-        putStates(sql, states, pass.height),
-        ...(checkpoint ? [addCheckpoint(sql, checkpoint.signed, checkpoint.roots)] : []),
-        ...advanceSeal(sql, pass.height, oldestKept, this.publicKey),
-      ]),
+      commitStep(sql, progress, {
+        height: pass.height,
+        async write() {
+          await addSegments(sql, height / size, pass.digests);
+          while (pass.marks.length > 0) await addMarks(sql, pass.marks.splice(0, ROWS_PER_INSERT));
+          while (states.length > 0) await putStates(sql, states.splice(0, ROWS_PER_INSERT), pass.height);
+          if (height > 0) await pruneStates(sql, oldestKept);
+        },
+        finish: () => [
+          ...(checkpoint ? [addCheckpoint(sql, checkpoint.signed, checkpoint.roots)] : []),
+          ...pruneCheckpoints(sql, oldestKept),
+        ],
+      }),
     );
     memory.height = pass.height;
     if (stored) this.memory = memory;
-    return stored ? pass.height : height;
   }
 
-  private async hash(
-    { height, segmentBlocks: size, sealable }: SealProgress,
-    memory: Memory,
-    goal: number,
-  ): Promise<Pass> {
+  /** Returns the chain's id. The progress was read earlier, so a change from here on fails this step's commit. */
+  private async checkSettings(): Promise<string> {
+    const { signer, segmentBlocks, chainId } = await this.session.run(readSealSettings);
+    if (signer && signer !== this.publicKey) throw wrongKey(signer, "this process was started with another");
+    if (segmentBlocks !== this.options.segmentBlocks)
+      throw new FatalError(
+        `another process has changed PROOF_SEGMENT_BLOCKS to ${segmentBlocks}: start this one again`,
+      );
+    return chainId;
+  }
+
+  private async hash({ height, available }: Progress, memory: Memory, goal: number): Promise<Pass> {
+    const size = this.options.segmentBlocks;
     const read = (after: number, blocks: number): Promise<Block[]> => {
       const last = Math.max(after + size, Math.min(goal, after + Math.floor(blocks / size) * size));
       const reading = this.reading.run((sql) => readStoredBlocks(sql, { first: after + 1, last }));
@@ -129,7 +135,7 @@ export class Sealer {
       const next = pass.height + blocks.length;
       const events = blocks.reduce((count, block) => count + block.events.length, 1);
       const wanted = Math.min((blocks.length * EVENTS_PER_READ) / events, 2 * blocks.length, MAX_BLOCKS_PER_READ);
-      memory.ahead = next + size <= sealable ? read(next, wanted) : undefined;
+      memory.ahead = next + size <= available ? read(next, wanted) : undefined;
       // Also lets that read reach the server before this thread is busy.
       await this.session.run((sql) => pass.loadStates(sql, blocks));
       await Bun.sleep(0);
@@ -139,12 +145,13 @@ export class Sealer {
   }
 
   private async sign(
-    progress: SealProgress,
+    chainId: string,
+    height: number,
     memory: Memory,
     pass: Pass,
     states: NamedState[],
   ): Promise<{ signed: SignedCheckpoint; roots: string[] }> {
-    const { chainId, segmentBlocks, height } = progress;
+    const { segmentBlocks } = this.options;
     const { tree } = memory;
     await this.session.run((sql) => growTree(sql, tree, height / segmentBlocks));
     for (const digest of pass.digests) tree.append(digest);
@@ -162,27 +169,19 @@ export class Sealer {
   }
 
   /** After a repair: takes some accounts back to the last segment before it, and when all are, the seal too. */
-  private retreat(progress: SealProgress, repaired: number): Promise<number> {
-    const segments = Math.floor((repaired - 1) / progress.segmentBlocks);
-    const height = segments * progress.segmentBlocks;
+  async rewind(progress: Progress, block: number): Promise<boolean> {
+    await this.checkSettings();
+    const segments = Math.floor(block / this.options.segmentBlocks);
+    const height = segments * this.options.segmentBlocks;
     return this.session.run(async (sql) => {
       const accounts = height > 0 ? await readAccountsChangedAfter(sql, height, ACCOUNTS_PER_RETREAT) : [];
+      if (accounts.length === 0) return commitStep(sql, progress, retreatSeal(sql, height, segments));
       const states: NamedState[] = [];
       for (const account of accounts)
         states.push([account, await readStateBefore(sql, account, { block: height + 1, seq: 0 })]);
-      await commitSeal(sql, progress, () =>
-        accounts.length === 0
-          ? retreatSeal(sql, height, segments)
-          : [
-              dropStatesFrom(sql, accounts, height),
-              putStates(
-                sql,
-                states.filter(([, state]) => state.count > 0),
-                height,
-              ),
-            ],
-      );
-      return height;
+      const left = states.filter(([, state]) => state.count > 0);
+      const write = () => sql.batch([dropStatesFrom(sql, accounts, height), putStates(sql, left, height)]);
+      return commitStep(sql, progress, { write });
     });
   }
 }

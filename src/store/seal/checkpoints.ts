@@ -1,6 +1,7 @@
 import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
 import type { SegmentTree } from "../../proofs/segment-tree.ts";
 import type { Queryable } from "../connection.ts";
+import type { Step } from "../projections.ts";
 
 /** Newest first. */
 export async function readCheckpoints(sql: Queryable): Promise<SignedCheckpoint[]> {
@@ -35,10 +36,29 @@ export function addCheckpoint(sql: Queryable, signed: SignedCheckpoint, bucketRo
   return sql`insert into checkpoints values (${signed.height}, ${JSON.stringify(signed)}::text::jsonb, decode(${bucketRoots.join("")}, 'hex'))`;
 }
 
-/** The public key that has sealed this database, if any has. */
-export async function readSigner(sql: Queryable): Promise<string | null> {
-  const [{ signer }] = await sql<[{ signer: string | null }]>`select signer from seal_state`;
-  return signer;
+export interface SealSettings {
+  /** The public key that has sealed this database, if any has. */
+  signer: string | null;
+  segmentBlocks: number;
+  chainId: string;
+}
+
+export async function readSealSettings(sql: Queryable): Promise<SealSettings> {
+  const [settings] = await sql<[SealSettings]>`
+    select signer, segment_blocks as "segmentBlocks", (select chain_id from indexer_state) as "chainId" from seal_state`;
+  return settings;
+}
+
+/** Another size makes other segments, so everything is sealed again. Returns whether anything was sealed before. */
+export async function setSegmentBlocks(sql: Queryable, segmentBlocks: number): Promise<boolean> {
+  const [, [seal]] = await sql.batch([
+    sql`begin`,
+    sql`update projections set epoch = epoch + 1, rewind_to = 0 where name = 'seal' returning height`,
+    sql`update seal_state set segment_blocks = ${segmentBlocks}`,
+    sql`delete from checkpoints`,
+    sql`commit`,
+  ]);
+  return seal?.height > 0;
 }
 
 /** Signs every kept checkpoint again. The new epoch voids whatever a running sealer is about to commit. */
@@ -48,30 +68,44 @@ export async function changeSigner(
   sign: (checkpoint: SignedCheckpoint) => SignedCheckpoint,
 ): Promise<void> {
   await sql`begin`;
-  await sql`update seal_state set signer = ${signer}, epoch = epoch + 1`;
+  await sql`update projections set epoch = epoch + 1 where name = 'seal'`;
+  await sql`update seal_state set signer = ${signer}`;
   for (const old of await readCheckpoints(sql))
     await sql`update checkpoints set signed = ${JSON.stringify(sign(old))}::text::jsonb where height = ${old.height}`;
   await sql`commit`;
 }
 
-/** The statements that move the seal to `height`, and drop what only checkpoints below `oldestKept` need. */
-export function advanceSeal(sql: Queryable, height: number, oldestKept: number, signer: string) {
+/** Drops the states that only checkpoints below `oldestKept` need. */
+export function pruneStates(sql: Queryable, oldestKept: number) {
+  return sql`
+    delete from account_states where ctid = any(array(
+      select old.ctid from account_states newer, lateral (
+        select ctid from account_states where account_id = newer.account_id and height < newer.height offset 0
+      ) old
+      where newer.height > (select pruned_through from seal_state) and newer.height <= ${oldestKept}
+    ))`;
+}
+
+export function pruneCheckpoints(sql: Queryable, oldestKept: number) {
   return [
     sql`delete from checkpoints where height < ${oldestKept}`,
-    sql`
-      delete from account_states old using account_states newer
-      where newer.height > (select pruned_through from seal_state) and newer.height <= ${oldestKept}
-        and old.account_id = newer.account_id and old.height < newer.height`,
-    sql`update seal_state set height = ${height}, signer = ${signer}, pruned_through = greatest(pruned_through, ${oldestKept})`,
+    sql`update seal_state set pruned_through = greatest(pruned_through, ${oldestKept})`,
   ];
 }
 
-/** The last statements of going back to `height`, once no account has a later state. */
-export function retreatSeal(sql: Queryable, height: number, segments: number) {
-  return [
-    sql`delete from account_states where height > ${height}`,
-    sql`delete from chain_marks where block_num > ${height}`,
-    sql`delete from segments where segment >= ${segments}`,
-    sql`update seal_state set height = ${height}, reseal_from = null, pruned_through = least(pruned_through, ${height - 1})`,
-  ];
+/** The last step of going back to `height`, once no account has a later state. */
+export function retreatSeal(sql: Queryable, height: number, segments: number): Step {
+  return {
+    height,
+    write: () =>
+      sql.batch([
+        sql`delete from account_states where height > ${height}`,
+        sql`delete from chain_marks where block_num > ${height}`,
+        sql`delete from segments where segment >= ${segments}`,
+      ]),
+    finish: () => [
+      sql`delete from checkpoints where height > ${height}`,
+      sql`update seal_state set pruned_through = least(pruned_through, ${height - 1})`,
+    ],
+  };
 }

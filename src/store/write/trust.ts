@@ -2,7 +2,7 @@ import type { BlockRange } from "../../events/event.ts";
 import { gapsIn, mergeRanges } from "../../events/ranges.ts";
 import type { Queryable } from "../connection.ts";
 import { eraseRun, lockCoverage, selectCoverage } from "../coverage.ts";
-import { breakSeals } from "../seal/progress.ts";
+import { lockProjections, rewindProjections } from "../projections.ts";
 
 export const DISTRUSTED_SUPPLIER = "WL001";
 const UNKNOWN_NODE = "";
@@ -25,14 +25,13 @@ export async function adoptUnknownBlocks(sql: Queryable, nodes: readonly string[
 }
 
 /**
- * Takes all that was stored on the node's word out of the runs and the seal, and returns it.
+ * Takes all that was stored on the node's word out of the runs and the projections, and returns it.
  * No row of events is touched, so this is quick however much there is.
  */
 export async function distrustNode(sql: Queryable, node: string): Promise<BlockRange[]> {
   const [, , , , [{ runs }], supplied] = await sql.batch([
     sql`begin`,
-    // The seal before the coverage, as a repair locks them.
-    sql`select from seal_state for update`,
+    lockProjections(sql),
     lockCoverage(sql),
     sql`insert into distrusted_nodes values (${node}) on conflict do nothing`,
     selectCoverage(sql),
@@ -41,7 +40,7 @@ export async function distrustNode(sql: Queryable, node: string): Promise<BlockR
     >`delete from unchecked_blocks where node = ${node} returning first_block as first, last_block as last`,
   ]);
   const doubted = mergeRanges(supplied).flatMap((range) => gapsIn(range, gapsIn(range, runs)));
-  if (doubted[0]) await breakSeals(sql, doubted[0].first);
+  if (doubted[0]) await rewindProjections(sql, doubted[0].first);
   await sql.batch([...doubted.flatMap((range) => doubtRun(sql, range)), sql`commit`]);
   return doubted;
 }
@@ -49,7 +48,7 @@ export async function distrustNode(sql: Queryable, node: string): Promise<BlockR
 /** The same for the stored blocks of a range, whose times a node has contradicted. */
 export async function doubtBlocks(sql: Queryable, range: BlockRange): Promise<BlockRange[]> {
   await sql`begin`;
-  await breakSeals(sql, range.first);
+  await rewindProjections(sql, range.first);
   const [, [{ runs }]] = await sql.batch([lockCoverage(sql), selectCoverage(sql)]);
   const doubted = gapsIn(range, gapsIn(range, runs));
   await sql.batch([...doubted.flatMap((part) => doubtRun(sql, part)), sql`commit`]);

@@ -12,7 +12,7 @@ import { DERIVED_TABLES } from "../derived/index.ts";
 import { COPY_EVENTS, encodeEvents } from "../event-row.ts";
 import { lockBlocks } from "../locks.ts";
 import { refuseNewer } from "../migrate.ts";
-import { breakSeals } from "../seal/progress.ts";
+import { rewindProjections } from "../projections.ts";
 import type { Session } from "../session.ts";
 import { forgetIds, incarnation, type KnownIds, resolveIds } from "./account-ids.ts";
 import { SortedEvents } from "./sorted-events.ts";
@@ -95,7 +95,7 @@ export class BlockWriter {
   async replace(blocks: readonly Block[]): Promise<void> {
     const batch = this.batchOf(blocks);
     await this.claim(batch, [batch], async (claim) => {
-      await breakSeals(claim.sql, batch.first);
+      await rewindProjections(claim.sql, batch.first);
       await erase(claim.sql, batch);
       await claim.sql`update indexer_state set repaired_blocks = repaired_blocks + ${blocks.length}`;
       await store(claim, [batch], [batch]);

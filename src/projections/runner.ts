@@ -1,0 +1,103 @@
+import { callsTo } from "../runtime/channel.ts";
+import { FatalError, PassingError } from "../runtime/errors.ts";
+import type { Logger } from "../runtime/log.ts";
+import { pause, unlessAborted } from "../runtime/waiting.ts";
+import { type DatabaseAddress, type Queryable, unlessFailure } from "../store/connection.ts";
+import { classify } from "../store/faults.ts";
+import { type Progress, readProgress, setVersion } from "../store/projections.ts";
+import { DatabaseRetry } from "../store/retry.ts";
+import { Session } from "../store/session.ts";
+import type { Projection, StepThread, Wait } from "./projection.ts";
+
+const LOG_EVERY_MS = 10_000;
+
+/** Keeps one projection up with a migrated database. Its thread exists only while there is work. */
+export class Runner {
+  /** Called before the first step and after each one. */
+  onProgress: ((progress: Progress) => void) | undefined;
+  private readonly session: Session;
+  private readonly retry: DatabaseRetry;
+
+  constructor(
+    private readonly address: DatabaseAddress,
+    timeoutMs: number,
+    readonly log: Logger,
+    private readonly signal: AbortSignal,
+  ) {
+    this.session = new Session(address, timeoutMs);
+    this.retry = new DatabaseRetry(log, signal);
+  }
+
+  query<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+    return this.retry.run(() => this.session.run(work));
+  }
+
+  /** Does all that can be done now, without the idle work. Returns why the projection stopped short, if it did. */
+  async once(projection: Projection): Promise<Wait | undefined> {
+    await this.query((sql) => setVersion(sql, projection.name, projection.version));
+    return this.work(projection);
+  }
+
+  /** Goes on until the signal aborts. */
+  async follow(projection: Projection, pollIntervalMs: number): Promise<void> {
+    const { name, version, idleEveryMs = Number.POSITIVE_INFINITY } = projection;
+    await this.query((sql) => setVersion(sql, name, version));
+    let [idledAt, waiting] = [Date.now(), undefined as Wait | undefined];
+    while (!this.signal.aborted) {
+      // The tail reports a database that is down.
+      const polled = this.session
+        .run((sql) => readProgress(sql, name))
+        .catch((error) => {
+          if (!(classify(error) instanceof PassingError)) throw classify(error);
+        });
+      const progress = await unlessAborted(polled, this.signal);
+      const idleIsDue = Date.now() - idledAt >= idleEveryMs;
+      if (progress && (idleIsDue || hasWork(projection, progress))) {
+        const wait = await this.work(projection, idleIsDue);
+        if (idleIsDue) idledAt = Date.now();
+        if (wait && wait.reason !== waiting?.reason) this.log.warn(`the ${name} is waiting: ${wait.reason}`);
+        waiting = wait;
+      }
+      await pause(waiting?.ms ?? pollIntervalMs, this.signal);
+    }
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.session.close();
+  }
+
+  private async work(projection: Projection, thenIdle = false): Promise<Wait | undefined> {
+    const { name, version } = projection;
+    const worker = new Worker(projection.worker);
+    const call = callsTo<StepThread>(worker);
+    let [idleIsDue, loggedAt, stepped, wait] = [thenIdle, Date.now(), false, undefined as Wait | undefined];
+    const step = async (): Promise<boolean> => {
+      const progress = await this.session.run((sql) => readProgress(sql, name));
+      if (progress.version !== version) throw new FatalError(`another release has taken over the ${name}`);
+      this.onProgress?.(progress);
+      const busy = !wait && hasWork(projection, progress);
+      if (stepped && !wait && (!busy || Date.now() - loggedAt >= LOG_EVERY_MS)) {
+        this.log.info({ height: progress.height }, `the ${name} is ${busy ? "catching up" : "up to date"}`);
+        loggedAt = Date.now();
+      }
+      if (!busy && !idleIsDue) return false;
+      const result = unlessFailure(await unlessAborted(call("step", progress, !busy), this.signal));
+      wait ??= result.wait;
+      idleIsDue &&= busy;
+      stepped = busy;
+      return true;
+    };
+    try {
+      await call("open", this.address, this.session.timeoutMs, projection.options);
+      while (await this.retry.run(step));
+      return wait;
+    } finally {
+      await call("close").catch(() => {});
+      worker.terminate();
+    }
+  }
+}
+
+function hasWork({ leastBlocks }: Projection, { rewindTo, available, height }: Progress): boolean {
+  return rewindTo !== null || available >= height + leastBlocks;
+}
