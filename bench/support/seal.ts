@@ -18,6 +18,7 @@ export async function measureSealing(database: BenchDatabase, loaded: Load, name
     await database.sql`select (select count(*) from segments) as segments, signed->>'publicKey' as key from checkpoints limit 1`;
   figure(`sealing ${segments} segments`, loaded.events / sealed.seconds, "events/s");
   figure(`its time against the backfill's, ${name}`, sealed.seconds / loaded.seconds, "×", { atMost: 1 });
+  figure(`its peak memory, ${name}`, sealed.peakMegabytes, "MB", { atMost: 500 });
   figure(`disk that it adds, ${name}`, (100 * (after - before)) / before, "%", { atMost: 10 });
   figure(`disk with it, ${name}`, after / loaded.events, "B/event", { atMost: 220 });
   return key;

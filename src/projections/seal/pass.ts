@@ -25,6 +25,7 @@ export class Pass {
   }
 
   async loadStates(sql: Queryable, blocks: readonly Block[]): Promise<void> {
+    if (this.from === 0) return;
     const unknown: string[] = [];
     for (const { events } of blocks) {
       for (const { account } of events) {
@@ -33,7 +34,7 @@ export class Pass {
         unknown.push(account);
       }
     }
-    if (unknown.length === 0 || this.from === 0) return;
+    if (unknown.length === 0) return;
     for (const [account, state] of await readStates(sql, unknown, this.from)) this.known.set(account, state);
   }
 
@@ -44,7 +45,8 @@ export class Pass {
   }
 
   private touch(account: string): AccountState {
-    const state = this.known.get(account) as AccountState;
+    const state = this.known.get(account) ?? emptyState();
+    this.known.set(account, state);
     this.states.set(account, state);
     return state;
   }
