@@ -14,6 +14,8 @@ export interface Projection<Options = unknown> {
   options: Options;
   /** No thread is started for fewer new blocks than this. */
   leastBlocks: number;
+  /** For the log, beside the height. */
+  messages: { busy: string; done: string };
   /** How often `idle` is called while there is nothing else to do. */
   idleEveryMs?: number;
 }

@@ -77,7 +77,7 @@ export class Runner {
       this.onProgress?.(progress);
       const busy = !wait && hasWork(projection, progress);
       if (stepped && !wait && (!busy || Date.now() - loggedAt >= LOG_EVERY_MS)) {
-        this.log.info({ height: progress.height }, `the ${name} is ${busy ? "catching up" : "up to date"}`);
+        this.log.info({ height: progress.height }, projection.messages[busy ? "busy" : "done"]);
         loggedAt = Date.now();
       }
       if (!busy && !idleIsDue) return false;

@@ -12,6 +12,7 @@ const counter = {
   worker: new URL("counter-worker.ts", import.meta.url),
   options: {},
   leastBlocks: 10,
+  messages: { busy: "counting", done: "counted" },
 };
 
 async function setUp(gate = 99) {

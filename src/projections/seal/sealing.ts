@@ -36,5 +36,6 @@ export async function prepareSeal(runner: Runner, options: SealingOptions): Prom
     worker: new URL("worker.ts", import.meta.url),
     options: { secretKey, keptCheckpoints, segmentBlocks },
     leastBlocks: segmentBlocks,
+    messages: { busy: "sealing history", done: "sealed" },
   };
 }
