@@ -3,7 +3,7 @@ import { type HistoryRequest, restorePlus, splitList } from "../contract/request
 import { CSV_HEADER, csvRows } from "../queries/csv.ts";
 import type { Entry, EventExport } from "../queries/event-export.ts";
 import { HTTP_STATUS } from "./http-status.ts";
-import type { Caller } from "./limits/limits.ts";
+import type { Requester } from "./limits/limits.ts";
 import type { ApiParts } from "./parts.ts";
 
 const PARAMETERS = ["account", "from", "to", "op_types", "counterparty"];
@@ -11,23 +11,23 @@ const PARAMETERS = ["account", "from", "to", "op_types", "counterparty"];
 /** Reads only as fast as the client does. A failure on the way breaks the connection, and never ends the body. */
 export async function handleExport(
   request: Request,
-  caller: Caller,
-  { history, limits, outcomes }: ApiParts,
+  requester: Requester,
+  { queries, limits, outcomes }: ApiParts,
 ): Promise<Response> {
   let place: Disposable | undefined;
   try {
     // HEAD too: the whole export would be read just for its length.
     if (request.method !== "GET") throw new RequestError("wrong-method", "use GET");
-    place = limits.openStream(caller);
+    place = limits.openStream(requester);
     const query = parseQuery(new URL(request.url).searchParams);
     const [events, first] = await outcomes.measure("export", "export.csv", () =>
-      limits.step(caller.signal, async (signal): Promise<[EventExport, Entry[]]> => {
-        const opened = await history.openExport(query, signal);
+      limits.step(requester.signal, async (signal): Promise<[EventExport, Entry[]]> => {
+        const opened = await queries.history.openExport(query, signal);
         return [opened, await opened.read(signal)];
       }),
     );
     const leave = (): void => place?.[Symbol.dispose]();
-    caller.signal.addEventListener("abort", leave);
+    requester.signal.addEventListener("abort", leave);
     const body = new ReadableStream<Uint8Array>({
       start: (controller) => controller.enqueue(Buffer.from(CSV_HEADER + csvRows(first, events.done))),
       async pull(controller) {
@@ -36,7 +36,7 @@ export async function handleExport(
             leave();
             return controller.close();
           }
-          const entries = await limits.patientStep(caller.signal, (signal) => events.read(signal));
+          const entries = await limits.patientStep(requester.signal, (signal) => events.read(signal));
           controller.enqueue(Buffer.from(csvRows(entries, events.done)));
         } catch (error) {
           leave();

@@ -1,12 +1,12 @@
-import type { History } from "../queries/history.ts";
+import type { Queries } from "../queries/queries.ts";
 import type { Limits } from "./limits/limits.ts";
 import type { Outcomes } from "./outcomes.ts";
-import type { Endpoint } from "./v2/endpoint.ts";
+import type { RpcMethod } from "./v2/rpc-method.ts";
 
 /** What every transport is a thin layer over. */
 export interface ApiParts {
-  history: History;
+  queries: Queries;
   limits: Limits;
   outcomes: Outcomes;
-  endpoints: readonly Endpoint[];
+  rpcs: readonly RpcMethod[];
 }

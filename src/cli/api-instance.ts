@@ -4,13 +4,13 @@ import { Limits } from "../api/limits/limits.ts";
 import { Outcomes } from "../api/outcomes.ts";
 import type { ApiParts } from "../api/parts.ts";
 import { serveApi } from "../api/server.ts";
-import { endpointsOf } from "../api/v2/endpoint.ts";
+import { rpcMethodsOf } from "../api/v2/rpc-method.ts";
 import { apiServices } from "../api/v2/services/index.ts";
-import { historyOptions, limitOptions } from "../config/limits.ts";
+import { historyOptions, limitOptions, publishedSettings } from "../config/limits.ts";
 import type { Settings } from "../config/schema.ts";
 import { HeadWatch } from "../node/pool/head-watch.ts";
 import { Feed } from "../queries/feed.ts";
-import { History } from "../queries/history.ts";
+import { createQueries } from "../queries/queries.ts";
 import { Streams } from "../queries/streams.ts";
 import { FatalError } from "../runtime/errors.ts";
 import type { ListenAddress } from "../runtime/listen.ts";
@@ -54,7 +54,6 @@ export async function openInstance(
   );
   const heads = opened.use(new HeadWatch(settings.BLURT_RPC_URL ?? [], settings.BLURT_RPC_TIMEOUT_MS));
   const registry = new Registry();
-  const history = new History(reader, historyOptions(settings), async (chainId) => (await heads.head(chainId))?.head);
   const guards = { limits: new Limits(limitOptions(settings), counters), outcomes: new Outcomes(registry, onFault) };
   const closing = new AbortController();
   const streams = new Streams(
@@ -64,8 +63,10 @@ export async function openInstance(
     closing.signal,
     onFault,
   );
-  const endpoints = endpointsOf(apiServices({ settings, reader, history, streams, heads }), guards);
-  const parts: ApiParts = { history, endpoints, ...guards };
+  const queries = createQueries(reader, heads, streams, historyOptions(settings));
+  const config = settings.WALLET_API_ENABLE_CONFIG ? publishedSettings(settings) : undefined;
+  const rpcs = rpcMethodsOf(apiServices(queries, { config, database: settings.WALLET_API_ENABLE_DATABASE }), guards);
+  const parts: ApiParts = { queries, rpcs, ...guards };
 
   // A schema that is too new is final. Anything else may mend, and each request finds out for itself.
   await reader.checkSchema().catch((error) => {

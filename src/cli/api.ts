@@ -46,7 +46,7 @@ export async function runApi(
   await using grpc = await serveGrpc(
     grpcAddress,
     "GRPC_BIND_PORT or GRPC_BIND_HOST",
-    api.parts.endpoints,
+    api.parts.rpcs,
     api.parts,
   ).catch((error) => {
     // A second API on one machine has no reason to fail over a port that nobody chose.

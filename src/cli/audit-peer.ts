@@ -1,7 +1,7 @@
 import type { Operator } from "../client/operator.ts";
 import { RequestError } from "../contract/errors.ts";
 import { compareWithPeer } from "../ingest/audit/peer.ts";
-import { Proofs } from "../queries/proofs.ts";
+import { Seal } from "../queries/seal.ts";
 import { FatalError, messageOf } from "../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openReader } from "./database.ts";
@@ -10,8 +10,8 @@ import { operatorsAt } from "./peers.ts";
 export async function auditPeerCommand(context: Context, url: string): Promise<void> {
   const [peer] = operatorsAt([url], context.settings.BACKFILL_RPC_TIMEOUT_MS) as [Operator];
   await using database = await openReader(context);
-  const { kept, tree } = await new Proofs(database.reader)
-    .read(context.signal, async (seal) => ({ kept: seal.kept, tree: await seal.segmentTree() }))
+  const { kept, tree } = await database.reader
+    .snapshot(async (sql) => {const seal = await Seal.read(sql); return { kept: seal.kept, tree: await seal.segmentTree() };}, context.signal)
     .catch((error) => asFatal(error instanceof RequestError ? new FatalError(`${error.message} here`) : error));
   const height = await compareWithPeer(kept, tree, peer).catch((error) => {
     throw error instanceof FatalError ? error : new FatalError(`peer ${peer.name}: ${messageOf(error)}`);

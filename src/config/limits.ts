@@ -1,3 +1,4 @@
+import { VERSION } from "../runtime/version.ts";
 import type { LimitOptions } from "../api/limits/limits.ts";
 import type { HistoryOptions } from "../queries/history.ts";
 import type { Settings } from "./schema.ts";
@@ -20,6 +21,19 @@ export function limitOptions(settings: Settings): LimitOptions {
     proxyHops: proxyHops(settings),
     maxStreams: settings.WALLET_API_MAX_STREAMS,
     maxStreamsPerClient: settings.WALLET_API_MAX_STREAMS_PER_CLIENT,
+  };
+}
+
+/** What the config service tells. Its message is the allowlist: a setting that has no field there is dropped. */
+export function publishedSettings(settings: Settings) {
+  return {
+    ...historyOptions(settings),
+    ...limitOptions(settings),
+    version: VERSION,
+    nodeUrlCount: settings.BLURT_RPC_URL?.length ?? 0,
+    statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS,
+    threads: settings.WALLET_API_THREADS,
+    modules: settings.WALLET_API_ENABLE_DATABASE ? ["config", "database"] : ["config"],
   };
 }
 

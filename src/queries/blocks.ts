@@ -1,9 +1,9 @@
 import { invalid, RequestError } from "../contract/errors.ts";
-import { required } from "../contract/request.ts";
+import { required, selectOne } from "../contract/request.ts";
 import { type Block, type BlockRange, TRANSACTION_ID } from "../events/event.ts";
 import { countBlocks, formatRange } from "../events/ranges.ts";
-import type { Queryable } from "../store/connection.ts";
-import { readStoredBlocks } from "../store/read/blocks.ts";
+import type { Reader } from "../store/read/reader.ts";
+import { readBlockEvents, readStoredBlocks, readTransaction } from "../store/read/blocks.ts";
 import type { Window } from "../store/read/window.ts";
 import type { Completeness } from "./completeness.ts";
 
@@ -18,20 +18,46 @@ export function servedRange(completeness: Completeness, window: Window, first: n
   throw new RequestError("not-found", `block ${first < window.first ? first : last} is not served; ${served}`);
 }
 
-export async function readRanges(
-  sql: Queryable,
-  completeness: Completeness,
-  window: Window,
-  asked: readonly { from?: number; to?: number }[],
-): Promise<Block[]> {
-  if (asked.length === 0) throw invalid("ranges", "it is required");
-  const ranges = asked.map(({ from, to }) => ({ first: required("from", from), last: required("to", to) }));
-  if (countBlocks(ranges) > MAX_BLOCKS) throw invalid("range", `at most ${MAX_BLOCKS} blocks are given at once`);
-  const served = ranges.map(({ first, last }) => servedRange(completeness, window, first, last));
-  return (await Promise.all(served.map((range) => readStoredBlocks(sql, range)))).flat();
+export type ServedBlock = Block & { irreversible: boolean };
+
+/** Blocks and transactions, by number or id. */
+export class Blocks {
+  constructor(private readonly reader: Reader, private readonly completeness: Completeness) {}
+
+  async ranges(asked: readonly { from?: number; to?: number }[], signal: AbortSignal): Promise<ServedBlock[]> {
+    if (asked.length === 0) throw invalid("ranges", "it is required");
+    const ranges = asked.map(({ from, to }) => ({ first: required("from", from), last: required("to", to) }));
+    if (countBlocks(ranges) > MAX_BLOCKS) throw invalid("range", `at most ${MAX_BLOCKS} blocks are given at once`);
+    return this.reader.snapshot(async (sql, window) => {
+      const served = ranges.map(({ first, last }) => servedRange(this.completeness, window, first, last));
+      const blocks = (await Promise.all(served.map((range) => readStoredBlocks(sql, range)))).flat();
+      return blocks.map((block) => ({ ...block, irreversible: block.number <= window.irreversible }));
+    }, signal);
+  }
+
+  async one(height: number | undefined, signal: AbortSignal): Promise<ServedBlock> {
+    return (await this.ranges([{ from: required("height", height), to: height }], signal))[0] as ServedBlock;
+  }
+
+  async transaction({ id, height, index }: { id?: string; height?: number; index?: number }, signal: AbortSignal) {
+    selectOne({ id, height });
+    if ((height === undefined) !== (index === undefined)) throw invalid("index", "it goes with height");
+    return this.reader.snapshot(async (sql, window) => {
+      const events =
+        height === undefined
+          ? await readTransaction(sql, window, parseTransactionId(id as string))
+          : (await readBlockEvents(sql, servedRange(this.completeness, window, height, height))).filter(
+              (event) => event.trx_in_block === index,
+            );
+      const [first] = events;
+      if (first) return { id: first.trx_id ?? "", height: first.block_num, events, irreversible: first.block_num <= window.irreversible };
+      if (height === undefined) this.completeness.requireWhole(window);
+      throw new RequestError("not-found", `no wallet event of that transaction is served, up to block ${window.last}`);
+    }, signal);
+  }
 }
 
-export function parseTransactionId(typed: string): string {
+function parseTransactionId(typed: string): string {
   const id = typed.trim().toLowerCase();
   if (TRANSACTION_ID.test(id)) return id;
   throw invalid("id", "expected 40 hex digits");

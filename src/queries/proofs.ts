@@ -1,135 +1,135 @@
-import { decodeCursor, encodeCursor } from "../contract/cursor.ts";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import { invalid, RequestError } from "../contract/errors.ts";
-import type { WalletEvent } from "../events/event.ts";
-import { OP_TYPES } from "../events/operations.ts";
-import { ALL_TIME } from "../events/time.ts";
-import { type AccountProof, bucketOf, keyOf, leafOf, proveKey, topLevels } from "../proofs/account-tree.ts";
+import { type PageLimits, parseAccount, parseLimit, required, selectOne } from "../contract/request.ts";
+import { emptyState, totalsOf } from "../proofs/account-state.ts";
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
-import { ZERO_HASH } from "../proofs/hash.ts";
-import { nativeHash } from "../proofs/native-hash.ts";
-import { SegmentTree } from "../proofs/segment-tree.ts";
-import type { Queryable } from "../store/connection.ts";
-import { readPage } from "../store/read/pages.ts";
+import { packSegment } from "../proofs/segment-codec.ts";
 import type { Reader } from "../store/read/reader.ts";
-import { growTree, readBucketRoots, readCheckpoints } from "../store/seal/checkpoints.ts";
-import { readBuckets, readStateBefore } from "../store/seal/states.ts";
+import { type NamedProof, Seal, TreeCache } from "./seal.ts";
 
-const CACHED_TREES = 4;
+const AMOUNT_LIMITS = { defaultLimit: 100, maxLimit: 1000 };
+const SEGMENT_LIMITS = { defaultLimit: 50, maxLimit: 50 };
+// Keeps a reply under the 4 MB that gRPC clients take by default, unless one segment is larger.
+const ENOUGH_CHARACTERS = 4_000_000;
+const MAX_ACCOUNTS = 100;
 
-export interface ProvedPage {
-  items: WalletEvent[];
-  previousHash: string;
-  nextCursor: string | undefined;
-}
+type ProofRequest = Partial<Record<"account" | "root" | "cursor", string> & Record<"height" | "segment" | "from" | "to" | "limit", number>>;
 
-/** The parts of the trees that are dear to compute. Each is checked against a signed root before it is used. */
-interface Cache {
-  segments: SegmentTree;
-  tops: Map<string, (readonly string[])[]>;
-}
 
 /** Answers about sealed history. */
 export class Proofs {
-  private readonly cache: Cache = { segments: new SegmentTree(nativeHash), tops: new Map() };
+  private readonly cache = new TreeCache();
+  private servingSegments = false;
 
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: Reader, private readonly limits: PageLimits) {}
 
-  read<T>(signal: AbortSignal, work: (seal: Seal) => Promise<T>): Promise<T> {
-    return this.reader.snapshot(async (sql) => work(new Seal(sql, await readCheckpoints(sql), this.cache)), signal);
+  sealedHeight(signal: AbortSignal): Promise<number> {
+    return this.read(signal, async ({ kept }) => kept[0]?.height ?? 0);
+  }
+
+  checkpoint(height: number | undefined, signal: AbortSignal): Promise<SignedCheckpoint> {
+    return this.read(signal, async (seal) => seal.checkpoint(height));
+  }
+
+  segmentPath({ height, root, ...request }: ProofRequest, signal: AbortSignal) {
+    return this.read(signal, async (seal) => {
+      selectOne({ height, root });
+      const segment = required("segment", request.segment);
+      const at = height ?? seal.withRoot("segmentsRoot", root as string).height;
+      const [size, tree] = [seal.segmentsAt("height", at), await seal.segmentTree()];
+      if (segment >= size) throw new RequestError("not-found", `the tree at block ${at} has ${size} segments`);
+      const path = tree.inclusion(segment, size);
+      return { height: at, segmentsRoot: tree.root(size), digest: tree.digests[segment], path };
+    });
+  }
+
+  consistency({ from, to }: ProofRequest, signal: AbortSignal) {
+    return this.read(signal, async (seal) => {
+      const [older, size] = [seal.segmentsAt("from", required("from", from)), seal.segmentsAt("to", to)];
+      if (older > size) throw invalid("from", "it is after to");
+      const tree = await seal.segmentTree();
+      return { path: tree.consistency(older, size), fromRoot: tree.root(older), toRoot: tree.root(size) };
+    });
+  }
+
+  accountPath({ account, height, root }: ProofRequest, signal: AbortSignal) {
+    return this.read(signal, (seal) => {
+      selectOne({ height, root });
+      const name = parseAccount(account);
+      return prove(seal, name, root === undefined ? seal.checkpoint(height) : seal.withRoot("accountsRoot", root));
+    });
+  }
+
+  accountRewards({ account, height }: ProofRequest, signal: AbortSignal) {
+    return this.read(signal, async (seal) => {
+      const proved = await prove(seal, parseAccount(account), seal.checkpoint(height));
+      return { ...proved, totals: totalsOf(proved.proof.state ?? emptyState()) };
+    });
+  }
+
+  accountStates(request: { accounts: string[]; height?: number }, signal: AbortSignal) {
+    return this.read(signal, async (seal) => {
+      const { length } = request.accounts;
+      if (length === 0 || length > MAX_ACCOUNTS) throw invalid("accounts", `give 1 to ${MAX_ACCOUNTS} names`);
+      const accounts = request.accounts.map((account) => parseAccount(account, "accounts"));
+      const checkpoint = seal.checkpoint(request.height);
+      return { checkpoint, proofs: await seal.proveAccounts(accounts, checkpoint) };
+    });
+  }
+
+  rewardAmounts(request: ProofRequest, signal: AbortSignal) {
+    return this.read(signal, async (seal) => {
+      const limit = parseLimit(request.limit, AMOUNT_LIMITS);
+      const [, pagedAt, after = ""] = /^(\d{1,10})_([a-z0-9.-]{1,32})$/.exec(request.cursor ?? "") ?? [];
+      if (request.cursor !== undefined && (!pagedAt || (request.height ?? Number(pagedAt)) !== Number(pagedAt))) {
+        throw invalid("cursor", "pass the next_cursor of an earlier page at this height, unchanged");
+      }
+      const { height } = seal.checkpoint(pagedAt ? Number(pagedAt) : request.height);
+      const states = await seal.statesAfter(after, height, limit + 1);
+      const nextCursor = states.splice(limit).length > 0 ? `${height}_${states.at(-1)?.[0]}` : undefined;
+      return { height, accounts: states.map(([account, state]) => ({ account, totals: totalsOf(state) })), nextCursor };
+    });
+  }
+
+  history(request: ProofRequest, signal: AbortSignal) {
+    return this.read(signal, async (seal) => {
+      const [account, limit] = [parseAccount(request.account), parseLimit(request.limit, this.limits)];
+      const checkpoint = seal.checkpoint(request.height);
+      const page = await seal.page(account, checkpoint, request.cursor, limit);
+      return { ...page, ...(await prove(seal, account, checkpoint)) };
+    });
+  }
+
+  async segments(request: ProofRequest, signal: AbortSignal) {
+    // This costs a hundred ordinary requests, so it must never crowd them out.
+    if (this.servingSegments) throw new RequestError("busy", "server busy");
+    this.servingSegments = true;
+    const { json, paths } = await this.read(signal, (seal) => readSegments(seal, request)).finally(() => {
+      this.servingSegments = false;
+    });
+    return { data: await promisify(gzip)(json, { level: 4 }), paths };
+  }
+
+  private read<T>(signal: AbortSignal, work: (seal: Seal) => Promise<T>): Promise<T> {
+    return this.reader.snapshot(async (sql) => work(await Seal.read(sql, this.cache)), signal);
   }
 }
 
-/** The seal as one snapshot has it. */
-export class Seal {
-  constructor(
-    readonly sql: Queryable,
-    /** Newest first. */
-    readonly kept: readonly SignedCheckpoint[],
-    private readonly cache: Cache,
-  ) {}
+async function prove(seal: Seal, account: string, checkpoint: SignedCheckpoint) {
+  return { checkpoint, proof: (await seal.proveAccounts([account], checkpoint))[0] as NamedProof };
+}
 
-  /** The newest, unless a height is given. */
-  checkpoint(height?: number): SignedCheckpoint {
-    return this.find((checkpoint) => height === undefined || checkpoint.height === height);
+/** One segment at a time, so that wallets' requests get their turn in between. */
+async function readSegments(seal: Seal, request: ProofRequest) {
+  const [from, limit] = [required("from", request.from), parseLimit(request.limit, SEGMENT_LIMITS)];
+  const [size, tree] = [seal.segmentsAt("height", request.height), await seal.segmentTree()];
+  if (from >= size) throw new RequestError("not-found", `there are ${size} segments`);
+  const parts: string[] = [];
+  for (let characters = 0; parts.length < Math.min(size - from, limit) && characters < ENOUGH_CHARACTERS; ) {
+    const part = JSON.stringify(packSegment(await seal.blocksOf(from + parts.length)));
+    parts.push(part);
+    characters += part.length;
   }
-
-  withRoot(tree: "segmentsRoot" | "accountsRoot", root: string): SignedCheckpoint {
-    return this.find((checkpoint) => checkpoint[tree] === root.trim().toLowerCase());
-  }
-
-  /** How many segments end at this height, which may be older than any kept checkpoint. */
-  segmentsAt(field: string, height?: number): number {
-    const { height: newest, segmentBlocks } = this.checkpoint();
-    if (height === undefined) return newest / segmentBlocks;
-    if (height === 0 || height % segmentBlocks !== 0)
-      throw invalid(field, `expected a multiple of ${segmentBlocks}, the blocks in a segment`);
-    if (height > newest)
-      throw new RequestError("not-found", `block ${height} is not sealed; the newest checkpoint is at ${newest}`);
-    return height / segmentBlocks;
-  }
-
-  async segmentTree(): Promise<SegmentTree> {
-    const size = this.segmentsAt("height");
-    for (const tree of [this.cache.segments, new SegmentTree(nativeHash)]) {
-      await growTree(this.sql, tree, size);
-      if (tree.size < size || tree.root(size) !== this.checkpoint().segmentsRoot) continue;
-      this.cache.segments = tree;
-      return tree;
-    }
-    throw new Error("the stored segments do not match the checkpoint");
-  }
-
-  async proveAccounts(accounts: readonly string[], checkpoint: SignedCheckpoint): Promise<AccountProof[]> {
-    const keys = accounts.map((account) => keyOf(account, nativeHash));
-    const [top, states] = await Promise.all([
-      this.topOf(checkpoint),
-      readBuckets(this.sql, keys.map(bucketOf), checkpoint.height),
-    ]);
-    const buckets = Map.groupBy(
-      states.map(([account, state]) => leafOf(account, state, nativeHash)),
-      ({ key }) => bucketOf(key),
-    );
-    const stateOf = new Map(states);
-    return keys.map((key, index) => ({
-      state: stateOf.get(accounts[index] as string),
-      ...proveKey(key, buckets.get(bucketOf(key)) ?? [], top, nativeHash),
-    }));
-  }
-
-  async page(
-    account: string,
-    { height }: SignedCheckpoint,
-    cursor: string | undefined,
-    limit: number,
-  ): Promise<ProvedPage> {
-    const before = cursor === undefined ? undefined : decodeCursor(account, cursor);
-    const items = await readPage(
-      this.sql,
-      { first: 1, last: height },
-      { account, types: OP_TYPES, period: ALL_TIME, before, limit },
-    );
-    const oldest = items.at(-1);
-    if (!oldest) return { items, previousHash: ZERO_HASH, nextCursor: undefined };
-    const position = { block: oldest.block_num, seq: oldest.block_seq };
-    const { head, count } = await readStateBefore(this.sql, account, position);
-    return { items, previousHash: head, nextCursor: count > 0 ? encodeCursor(account, position) : undefined };
-  }
-
-  private find(matches: (checkpoint: SignedCheckpoint) => boolean): SignedCheckpoint {
-    const found = this.kept.find(matches);
-    if (found) return found;
-    const [newest, oldest] = [this.kept[0], this.kept.at(-1)];
-    const kept =
-      newest && `those kept are every ${newest.segmentBlocks} blocks from ${oldest?.height} to ${newest.height}`;
-    throw new RequestError("not-found", kept ? `no such checkpoint; ${kept}` : "nothing is sealed yet");
-  }
-
-  private async topOf({ height, accountsRoot }: SignedCheckpoint): Promise<(readonly string[])[]> {
-    const { tops } = this.cache;
-    const top = tops.get(accountsRoot) ?? topLevels((await readBucketRoots(this.sql, height)) ?? [], nativeHash);
-    if (top[0]?.[0] !== accountsRoot) throw new Error("the stored account tree does not match the checkpoint");
-    tops.delete(accountsRoot);
-    if (tops.set(accountsRoot, top).size > CACHED_TREES) tops.delete(tops.keys().next().value as string);
-    return top;
-  }
+  return { json: `[${parts.join()}]`, paths: parts.map((_, index) => tree.inclusion(from + index, size)) };
 }

@@ -1,6 +1,7 @@
+import { parseAccount, parseOpTypes, splitList } from "../contract/request.ts";
 import { invalid, RequestError } from "../contract/errors.ts";
 import type { Block, BlockRange, Position, WalletEvent } from "../events/event.ts";
-import type { OpType } from "../events/operations.ts";
+import { OP_TYPES, type OpType } from "../events/operations.ts";
 import { pause } from "../runtime/waiting.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readStoredBlocks } from "../store/read/blocks.ts";
@@ -13,6 +14,8 @@ const RETRY_MS = 500;
 
 /** Runs one read within the API's limits. */
 type Step = <T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+
+type StartRequest = { from?: number; lastEventId?: string };
 
 interface Batch<Item> {
   items: Item[];
@@ -29,6 +32,13 @@ export function formatStreamId({ block, seq }: Position): string {
   return seq === 0 ? String(block - 1) : `${block}-${seq - 1}`;
 }
 
+/** An open stream. `start` is the id that comes just before its first message. */
+export interface Stream<Item> {
+  start: string;
+  /** Ends only by an error, or when the signal aborts. */
+  batches(signal: AbortSignal): AsyncIterable<readonly Item[]>;
+}
+
 /** Irreversible blocks and events in order, from any place on. A stream holds only its position, so it misses and repeats nothing. */
 export class Streams {
   constructor(
@@ -39,8 +49,21 @@ export class Streams {
     private readonly onFault: (error: unknown) => void,
   ) {}
 
-  async startOf(
-    { from, lastEventId }: { from?: number; lastEventId?: string },
+  async openBlocks(request: StartRequest, opening: AbortSignal): Promise<Stream<Block>> {
+    const start = await this.startOf(request, opening);
+    if (start.seq > 0) throw invalid("last_event_id", "it is from a stream of events");
+    return { start: formatStreamId(start), batches: (signal) => this.blocks(start.block, signal) };
+  }
+
+  async openEvents(request: StartRequest & { account?: string; opTypes?: string }, opening: AbortSignal): Promise<Stream<WalletEvent>> {
+    const account = request.account === undefined ? undefined : parseAccount(request.account);
+    const types = parseOpTypes(splitList([request.opTypes ?? ""]), OP_TYPES);
+    const start = await this.startOf(request, opening);
+    return { start: formatStreamId(start), batches: (signal) => this.events(start, { account, types }, signal) };
+  }
+
+  private async startOf(
+    { from, lastEventId }: StartRequest,
     signal: AbortSignal,
   ): Promise<Position> {
     const [, block, seq] = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(lastEventId?.trim() ?? "") ?? [];
@@ -52,11 +75,11 @@ export class Streams {
     return start;
   }
 
-  blocks(first: number, signal: AbortSignal): AsyncGenerator<Block[]> {
+  private blocks(first: number, signal: AbortSignal): AsyncGenerator<Block[]> {
     return this.follow({ block: first, seq: 0 }, { live: (blocks) => blocks }, signal);
   }
 
-  events(
+  private events(
     start: Position,
     { account, types }: { account?: string; types: readonly OpType[] },
     signal: AbortSignal,

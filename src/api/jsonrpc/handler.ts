@@ -1,5 +1,5 @@
 import { type Refusal, RequestError } from "../../contract/errors.ts";
-import type { Caller } from "../limits/limits.ts";
+import type { Requester } from "../limits/limits.ts";
 import type { ApiParts } from "../parts.ts";
 import { CODES, failure, type Id, parseCall, type Reply } from "./envelope.ts";
 import { METHODS } from "./methods.ts";
@@ -15,8 +15,8 @@ const REFUSAL_CODES: Partial<Record<Refusal, number>> = {
 /** Every answer is HTTP 200, since real clients drop any other; only an oversized body gets 413. */
 export async function handleJsonRpc(
   request: Request,
-  caller: Caller,
-  { history, limits, outcomes }: ApiParts,
+  requester: Requester,
+  { queries, limits, outcomes }: ApiParts,
 ): Promise<Response> {
   if (request.method !== "POST") return Response.json(failure(null, CODES.request, "invalid request: use POST"));
   let id: Id = null;
@@ -25,15 +25,15 @@ export async function handleJsonRpc(
     const call = parseCall(await limits.readText(request));
     id = call.id;
     if ("jsonrpc" in call) {
-      limits.charge(caller.client);
+      limits.charge(requester.client);
       return Response.json(call);
     }
     const answer = async (signal: AbortSignal): Promise<unknown> => {
       const method = METHODS.get(call.method);
       if (!method) throw new RequestError("not-found", "method not found");
-      return method(history, parseParams(call.params), signal);
+      return method(queries, parseParams(call.params), signal);
     };
-    const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(caller, answer));
+    const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(requester, answer));
     return Response.json({ jsonrpc: "2.0", result, id } satisfies Reply);
   } catch (error) {
     const { reason, message } = outcomes.refusal("jsonrpc", error);

@@ -1,4 +1,7 @@
-/** Lets pages of the listed origins, or with "*" of any, read the answer. Cookies are never allowed. */
+/**
+ * Lets pages of the listed origins, or with "*" of any, read the answer. Cookies are never allowed.
+ * Elysia's plugin answers "*" with `Vary: *`, which forbids caching.
+ */
 export async function withCors(
   request: Request,
   allowedOrigins: readonly string[],

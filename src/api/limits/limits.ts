@@ -19,7 +19,7 @@ export interface LimitOptions {
 }
 
 /** One request's sender. The signal aborts when they hang up. */
-export interface Caller {
+export interface Requester {
   client: string;
   signal: AbortSignal;
 }
@@ -39,12 +39,12 @@ export class Limits {
     return this.options.deadlineMs;
   }
 
-  callerOf(peer: string, headers: Headers, signal: AbortSignal): Caller {
+  requesterOf(peer: string, headers: Headers, signal: AbortSignal): Requester {
     return { client: clientOf(peer, headers.get("x-forwarded-for"), this.options.proxyHops), signal };
   }
 
   /** Answers one request within the caller's rate, the in-flight cap and the deadline. */
-  async serve<T>({ client, signal }: Caller, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async serve<T>({ client, signal }: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     this.charge(client);
     return this.step(signal, work);
   }
@@ -72,7 +72,7 @@ export class Limits {
   }
 
   /** Admits an answer that stays open: a download or a live stream. */
-  openStream({ client }: Caller): Disposable {
+  openStream({ client }: Requester): Disposable {
     this.charge(client);
     using taken = new DisposableStack();
     const own = this.counters.occupy({ client }, this.options.maxStreamsPerClient);

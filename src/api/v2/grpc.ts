@@ -11,8 +11,8 @@ import {
 } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { cannotListen, type ListenAddress, type Listener, urlOf } from "../../runtime/listen.ts";
-import { type Caller, MAX_BODY_BYTES } from "../limits/limits.ts";
-import type { Endpoint, Guards } from "./endpoint.ts";
+import { type Requester, MAX_BODY_BYTES } from "../limits/limits.ts";
+import type { RpcMethod, Guards } from "./rpc-method.ts";
 import { GRPC_CODES } from "./errors.ts";
 import { addReflection } from "./reflection.ts";
 
@@ -24,20 +24,20 @@ const RAW_REQUEST = createContextKey<Http2ServerRequest | undefined>(undefined);
 export async function serveGrpc(
   address: ListenAddress,
   setting: string,
-  all: readonly Endpoint[],
+  all: readonly RpcMethod[],
   guards: Guards,
 ): Promise<Listener> {
-  const endpoints = all.filter((endpoint) => endpoint.enabled);
+  const rpcs = all.filter((rpc) => rpc.enabled);
   const adapter = connectNodeAdapter({
     connect: false,
     grpcWeb: false,
     readMaxBytes: MAX_BODY_BYTES,
     contextValues: (request) => createContextValues().set(RAW_REQUEST, request as Http2ServerRequest),
     routes(router) {
-      for (const endpoint of endpoints) addEndpoint(router, endpoint, guards);
-      const services = [...new Set(endpoints.map(({ route }) => route.method.parent))];
+      for (const rpc of rpcs) addMethod(router, rpc, guards);
+      const services = [...new Set(rpcs.map(({ route }) => route.method.parent))];
       addReflection(router, services, (context) =>
-        refusing(guards, () => guards.limits.openStream(callerOf(context, guards))),
+        refusing(guards, () => guards.limits.openStream(requesterOf(context, guards))),
       );
     },
   });
@@ -65,18 +65,18 @@ export async function serveGrpc(
   };
 }
 
-function addEndpoint(router: ConnectRouter, endpoint: Endpoint, guards: Guards): void {
-  const { method } = endpoint.route;
+function addMethod(router: ConnectRouter, rpc: RpcMethod, guards: Guards): void {
+  const { method } = rpc.route;
   if (method.methodKind === "unary") {
     router.rpc(method as DescMethodUnary, (request, context) =>
-      refusing(guards, () => endpoint.call("grpc", callerOf(context, guards), () => request)),
+      refusing(guards, () => rpc.call("grpc", requesterOf(context, guards), () => request)),
     );
     return;
   }
   router.rpc(method as DescMethodServerStreaming, async function* (request: Message, context: HandlerContext) {
     const drop = (): void => void context.values.get(RAW_REQUEST)?.stream.destroy();
     try {
-      const { start, batches } = await endpoint.open("grpc", callerOf(context, guards), () => request, drop);
+      const { start, batches } = await rpc.open("grpc", requesterOf(context, guards), () => request, drop);
       context.responseHeader.set("last-event-id", start);
       for await (const batch of batches) yield* batch;
     } catch (error) {
@@ -85,8 +85,8 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, guards: Guards):
   });
 }
 
-function callerOf({ values, requestHeader, signal }: HandlerContext, { limits }: Guards): Caller {
-  return limits.callerOf(values.get(RAW_REQUEST)?.socket.remoteAddress ?? "", requestHeader, signal);
+function requesterOf({ values, requestHeader, signal }: HandlerContext, { limits }: Guards): Requester {
+  return limits.requesterOf(values.get(RAW_REQUEST)?.socket.remoteAddress ?? "", requestHeader, signal);
 }
 
 async function refusing<T>(guards: Guards, work: () => T | Promise<T>): Promise<T> {

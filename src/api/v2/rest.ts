@@ -1,24 +1,24 @@
 import { type Message, toJsonString } from "@bufbuild/protobuf";
 import { invalid, RequestError } from "../../contract/errors.ts";
-import type { Caller } from "../limits/limits.ts";
-import type { Endpoint, Guards } from "./endpoint.ts";
+import type { Requester } from "../limits/limits.ts";
+import type { RpcMethod, Guards } from "./rpc-method.ts";
 import { envelopeOf } from "./errors.ts";
 import { serveEvents } from "./server-sent-events.ts";
 import { fromBody, fromQuery } from "./transcode.ts";
 
 /** Answers every request under /v2/ that is not for the documentation. */
 export function restHandler(
-  endpoints: readonly Endpoint[],
+  rpcs: readonly RpcMethod[],
   { limits, outcomes }: Guards,
-): (request: Request, caller: Caller) => Promise<Response> {
-  const byPath = new Map(endpoints.map((endpoint) => [endpoint.route.path, endpoint]));
-  return async (request, caller) => {
+): (request: Request, requester: Requester) => Promise<Response> {
+  const byPath = new Map(rpcs.map((rpc) => [rpc.route.path, rpc]));
+  return async (request, requester) => {
     const url = new URL(request.url);
-    const endpoint = byPath.get(url.pathname);
+    const rpc = byPath.get(url.pathname);
     try {
-      if (!endpoint?.enabled)
-        throw new RequestError("not-found", endpoint ? "this service is not enabled here" : "unknown path");
-      const { verb, method } = endpoint.route;
+      if (!rpc?.enabled)
+        throw new RequestError("not-found", rpc ? "this service is not enabled here" : "unknown path");
+      const { verb, method } = rpc.route;
       if (request.method !== verb) throw new RequestError("wrong-method", `use ${verb}`);
       const body = verb === "POST" ? await limits.readText(request) : undefined;
       const parse = (): Message => {
@@ -27,15 +27,15 @@ export function restHandler(
         return fromBody(method.input, body);
       };
       if (method.methodKind === "server_streaming")
-        return await serveEvents(endpoint, request, caller, parse, outcomes);
-      const reply = await endpoint.call("rest", caller, parse);
+        return await serveEvents(rpc, request, requester, parse, outcomes);
+      const reply = await rpc.call("rest", requester, parse);
       return new Response(toJsonString(method.output, reply), { headers: { "content-type": "application/json" } });
     } catch (error) {
       const envelope = envelopeOf(outcomes.refusal("rest", error));
       const { code } = envelope.error;
       return Response.json(envelope, {
         status: code,
-        headers: code === 405 ? { allow: endpoint?.route.verb ?? "" } : {},
+        headers: code === 405 ? { allow: rpc?.route.verb ?? "" } : {},
       });
     }
   };

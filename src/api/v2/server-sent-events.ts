@@ -1,7 +1,7 @@
 import { type DescMessage, type Message, toJsonString } from "@bufbuild/protobuf";
-import type { Caller } from "../limits/limits.ts";
+import type { Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { RpcMethod } from "./rpc-method.ts";
 import { envelopeOf } from "./errors.ts";
 
 // Well within the idle timeouts of the server and of common proxies.
@@ -21,9 +21,9 @@ function frameOf(schema: DescMessage, message: Message): Buffer {
 }
 
 export async function serveEvents(
-  endpoint: Endpoint,
+  rpc: RpcMethod,
   request: Request,
-  caller: Caller,
+  requester: Requester,
   parse: () => Message,
   outcomes: Outcomes,
 ): Promise<Response> {
@@ -46,7 +46,7 @@ export async function serveEvents(
     open = false;
   };
   const send = (bytes: Buffer): void => void (open && body.enqueue(bytes));
-  const { start, batches } = await endpoint.open("rest", caller, parseResuming, end);
+  const { start, batches } = await rpc.open("rest", requester, parseResuming, end);
   const stream = new ReadableStream<Buffer>({
     start(controller) {
       body = controller;
@@ -58,7 +58,7 @@ export async function serveEvents(
       try {
         const { done, value } = await batches.next();
         if (done) return end();
-        const parts = value.map((message) => frameOf(endpoint.route.method.output, message));
+        const parts = value.map((message) => frameOf(rpc.route.method.output, message));
         send(parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts));
       } catch (error) {
         send(Buffer.from(`event: error\ndata: ${JSON.stringify(envelopeOf(outcomes.refusal("rest", error)))}\n\n`));

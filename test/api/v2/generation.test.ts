@@ -72,7 +72,7 @@ test("an rpc without an implementation fails the type check", async () => {
   );
   await Bun.write(
     join(directory, "partial.ts"),
-    `import type { Implementations } from "${ROOT}/src/api/v2/endpoint.ts";
+    `import type { Implementations } from "${ROOT}/src/api/v2/rpc-method.ts";
     export const status: Implementations["StatusService"] = { getBlockHeight: async () => ({}), getFreshness: async () => ({}) };`,
   );
   const { output } = await spawnProcess(

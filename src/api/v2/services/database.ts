@@ -1,13 +1,11 @@
+import type { Queries } from "../../../queries/queries.ts";
 import type { DatabaseService } from "../../../generated/v2/wallet/v2/database_pb.ts";
-import { readMigrations, SCHEMA_VERSION } from "../../../store/migrate.ts";
-import { readTableSizes } from "../../../store/read/overview.ts";
-import type { Reader } from "../../../store/read/reader.ts";
-import type { Implementation } from "../endpoint.ts";
+import type { Implementation } from "../rpc-method.ts";
 
-export function databaseService(reader: Reader): Implementation<typeof DatabaseService> {
+export function databaseService({ index }: Queries): Implementation<typeof DatabaseService> {
   return {
     async getTableSizes(_, signal) {
-      const tables = await reader.snapshot(readTableSizes, signal);
+      const tables = await index.tableSizes(signal);
       return {
         tables: tables.map(({ name, rows, tableBytes, indexBytes }) => ({
           name,
@@ -17,9 +15,6 @@ export function databaseService(reader: Reader): Implementation<typeof DatabaseS
         })),
       };
     },
-    getMigrationStatus: async (_, signal) => ({
-      applied: await reader.snapshot(readMigrations, signal),
-      expectedVersion: SCHEMA_VERSION,
-    }),
+    getMigrationStatus: (_, signal) => index.migrations(signal),
   };
 }

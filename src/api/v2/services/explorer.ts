@@ -1,106 +1,32 @@
-import { invalid } from "../../../contract/errors.ts";
-import { parseLimit, parsePeriod, required } from "../../../contract/request.ts";
-import { type Block, TRANSACTION_ID } from "../../../events/event.ts";
-import { contains } from "../../../events/ranges.ts";
-import { ALL_TIME, DAY_SECONDS, formatTime, HOUR_SECONDS, type Period } from "../../../events/time.ts";
-import type { ExplorerService, GetHistogramRequest } from "../../../generated/v2/wallet/v2/explorer_pb.ts";
-import { servedRange } from "../../../queries/blocks.ts";
-import type { Completeness } from "../../../queries/completeness.ts";
-import { readStoredBlocks, readTransaction } from "../../../store/read/blocks.ts";
-import { countEvents } from "../../../store/read/event-counts.ts";
-import { findAccounts, readLatestTransfers } from "../../../store/read/explorer.ts";
-import type { Reader } from "../../../store/read/reader.ts";
-import type { Implementation } from "../endpoint.ts";
-import { renderCounts, renderEvent, renderWindow } from "./render.ts";
+import type { Queries } from "../../../queries/queries.ts";
+import type { Implementation } from "../rpc-method.ts";
+import { formatTime } from "../../../events/time.ts";
+import type { ExplorerService } from "../../../generated/v2/wallet/v2/explorer_pb.ts";
+import type { BlockSummary } from "../../../queries/explorer.ts";
+import { renderCounts, renderEvent, renderHeight, renderWindow } from "./render.ts";
 
-const LIST_LIMITS = { defaultLimit: 20, maxLimit: 100 };
-const POINTS = { usual: 30, max: 1000 };
-
-function summarize({ number, time, events }: Block) {
-  return { height: BigInt(number), time: formatTime(time), eventCount: events.length };
+function renderBlock(block: BlockSummary) {
+  return { ...renderHeight(block), time: formatTime(block.time) };
 }
 
-function parseHistogram(request: GetHistogramRequest, lastTime: number): Period & { step: number } {
-  const interval = (request.interval ?? "day").trim().toLowerCase();
-  if (interval !== "hour" && interval !== "day") throw invalid("interval", "expected hour or day");
-  const step = interval === "hour" ? HOUR_SECONDS : DAY_SECONDS;
-  const asked = parsePeriod(request, Number.POSITIVE_INFINITY);
-  const to = Number.isFinite(asked.to) ? asked.to : lastTime + 1;
-  const from = Number.isFinite(asked.from) ? asked.from : (Math.ceil(to / step) - POINTS.usual) * step;
-  if (to - from > POINTS.max * step) throw invalid("date range", `it spans more than ${POINTS.max} ${interval}s`);
-  return { from, to, step };
-}
-
-export function explorerService(reader: Reader, completeness: Completeness): Implementation<typeof ExplorerService> {
+export function explorerService({ explorer }: Queries): Implementation<typeof ExplorerService> {
   return {
-    getLatestBlocks: ({ limit, height }, signal) =>
-      reader.snapshot(async (sql, window) => {
-        const [count, last] = [parseLimit(limit, LIST_LIMITS), height ?? window.last];
-        // A list that is short says that the chain begins there.
-        if (last - count + 1 < window.first || window.first === 0) completeness.requireStart(window);
-        if (height === undefined && last === 0) return {};
-        const range = servedRange(completeness, window, Math.min(last, Math.max(window.first, last - count + 1)), last);
-        return { blocks: (await readStoredBlocks(sql, range)).reverse().map(summarize) };
-      }, signal),
-
-    getLatestTransfers: ({ limit }, signal) =>
-      reader.snapshot(async (sql, window) => {
-        const count = parseLimit(limit, LIST_LIMITS);
-        const transfers = await readLatestTransfers(sql, window, count);
-        if (transfers.length < count) completeness.requireStart(window);
-        return { transfers: transfers.map(renderEvent) };
-      }, signal),
-
-    getSummary: (_, signal) =>
-      reader.snapshot(async (sql, window) => {
-        completeness.requireStart(window);
-        if (window.last === 0) return {};
-        const [[latest], events, lastDay] = await Promise.all([
-          readStoredBlocks(sql, { first: window.last, last: window.last }),
-          countEvents(sql, window),
-          countEvents(sql, window, { from: window.lastTime - DAY_SECONDS + 1, to: window.lastTime + 1 }),
-        ]);
-        return {
-          indexer: renderWindow(window),
-          latestBlock: summarize(latest as Block),
-          events: renderCounts(events),
-          lastDay: renderCounts(lastDay),
-        };
-      }, signal),
-
-    getHistogram: (request, signal) =>
-      reader.snapshot(async (sql, window) => {
-        const { step, ...period } = parseHistogram(request, window.lastTime);
-        completeness.requireStart(window, period.from);
-        completeness.requireNamedEnd(window, request.to === undefined ? ALL_TIME : period);
-        if (window.last === 0) return {};
-        const counts = Map.groupBy(await countEvents(sql, window, period, step), (count) => count.start);
-        const points = [];
-        for (let start = Math.floor(period.from / step) * step; start < period.to; start += step) {
-          points.push({ start: formatTime(start), events: renderCounts(counts.get(start) ?? []) });
-        }
-        return { points, indexer: renderWindow(window) };
-      }, signal),
-
-    search: (request, signal) =>
-      reader.snapshot(async (sql, window) => {
-        const query = required("query", request.query?.trim().toLowerCase().replace(/^[@#]/, "") || undefined);
-        if (TRANSACTION_ID.test(query)) {
-          const [event] = await readTransaction(sql, window, query);
-          if (!event) completeness.requireWhole(window);
-          return { transactions: event ? [{ id: query, height: BigInt(event.block_num) }] : [] };
-        }
-        if (/^\d[\d,]*$/.test(query)) {
-          const height = Number(query.replaceAll(",", ""));
-          completeness.requireBlock(window, height);
-          if (height === 0 || !contains(window, height)) return {};
-          return { blocks: (await readStoredBlocks(sql, { first: height, last: height })).map(summarize) };
-        }
-        if (!/^[a-z0-9.-]{1,16}$/.test(query)) return {};
-        const accounts = await findAccounts(sql, query, LIST_LIMITS.defaultLimit);
-        // A short list that lacks the very name says that there is no such account.
-        if (accounts[0] !== query && accounts.length < LIST_LIMITS.defaultLimit) completeness.requireWhole(window);
-        return { accounts };
-      }, signal),
+    getLatestBlocks: async (request, signal) => ({ blocks: (await explorer.latestBlocks(request, signal)).map(renderBlock) }),
+    getLatestTransfers: async ({ limit }, signal) => ({ transfers: (await explorer.latestTransfers(limit, signal)).map(renderEvent) }),
+    async getSummary(_, signal) {
+      const found = await explorer.summary(signal);
+      if (!found) return {};
+      return { indexer: renderWindow(found.window), latestBlock: renderBlock(found.latest), events: renderCounts(found.events), lastDay: renderCounts(found.lastDay) };
+    },
+    async getHistogram(request, signal) {
+      const found = await explorer.histogram(request, signal);
+      if (!found) return {};
+      const points = found.points.map(({ start, events }) => ({ start: formatTime(start), events: renderCounts(events) }));
+      return { points, indexer: renderWindow(found.window) };
+    },
+    async search({ query }, signal) {
+      const { accounts, blocks, transactions } = await explorer.search(query, signal);
+      return { accounts, blocks: blocks?.map(renderBlock), transactions: transactions?.map(renderHeight) };
+    },
   };
 }

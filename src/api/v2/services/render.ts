@@ -54,6 +54,11 @@ export function renderWindow({ first, last }: BlockRange): { firstBlock: number;
   return { firstBlock: first, indexedBlock: last };
 }
 
+/** Heights are 64 bits wide in replies. */
+export function renderHeight<Answer extends { height: number }>(answer: Answer): Omit<Answer, "height"> & { height: bigint } {
+  return { ...answer, height: BigInt(answer.height) };
+}
+
 export function renderRange({ first, last }: BlockRange): { from: number; to: number } {
   return { from: first, to: last };
 }

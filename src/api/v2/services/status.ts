@@ -1,12 +1,11 @@
+import type { Queries } from "../../../queries/queries.ts";
 import type { StatusService } from "../../../generated/v2/wallet/v2/status_pb.ts";
-import type { History } from "../../../queries/history.ts";
-import type { Reader } from "../../../store/read/reader.ts";
-import type { Implementation } from "../endpoint.ts";
+import type { Implementation } from "../rpc-method.ts";
 import { renderCovered } from "./render.ts";
 
-export function statusService(history: History, reader: Reader): Implementation<typeof StatusService> {
+export function statusService({ history, index }: Queries): Implementation<typeof StatusService> {
   return {
-    getBlockHeight: (_, signal) => reader.snapshot(async (_sql, window) => ({ height: BigInt(window.last) }), signal),
+    getBlockHeight: async (_, signal) => ({ height: BigInt((await index.window(signal)).last) }),
     async getFreshness(_, signal) {
       const status = await history.status(signal);
       return {

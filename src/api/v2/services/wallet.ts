@@ -1,11 +1,11 @@
+import type { Queries } from "../../../queries/queries.ts";
 import { type HistoryRequest, splitList } from "../../../contract/request.ts";
 import type { OpType } from "../../../events/operations.ts";
 import type { WalletService } from "../../../generated/v2/wallet/v2/wallet_pb.ts";
-import type { History } from "../../../queries/history.ts";
-import type { Implementation } from "../endpoint.ts";
+import type { Implementation } from "../rpc-method.ts";
 import { renderCovered, renderEvent, renderTotals } from "./render.ts";
 
-export function walletService(history: History): Implementation<typeof WalletService> {
+export function walletService({ history }: Queries): Implementation<typeof WalletService> {
   async function page(request: HistoryRequest, signal: AbortSignal, onlyType?: OpType) {
     const { account, items, next_cursor, indexer } = await history.page(request, signal, onlyType);
     return {

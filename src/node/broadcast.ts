@@ -1,12 +1,10 @@
-import type { Logger } from "pino";
-import { invalid, RequestError } from "../../../contract/errors.ts";
-import { required } from "../../../contract/request.ts";
-import { TRANSACTION_ID } from "../../../events/event.ts";
-import type { SubmitService } from "../../../generated/v2/wallet/v2/submit_pb.ts";
-import { type Endpoint, quoteNode } from "../../../node/rpc/endpoint.ts";
-import { NodeError } from "../../../node/rpc/fault.ts";
-import { RpcClient } from "../../../node/rpc/rpc.ts";
-import type { Implementation } from "../endpoint.ts";
+import type { Logger } from "../runtime/log.ts";
+import { invalid, RequestError } from "../contract/errors.ts";
+import { required } from "../contract/request.ts";
+import { TRANSACTION_ID } from "../events/event.ts";
+import { type Endpoint, quoteNode } from "./rpc/endpoint.ts";
+import { NodeError } from "./rpc/fault.ts";
+import { RpcClient } from "./rpc/rpc.ts";
 
 const BROADCAST = "broadcast_transaction_synchronous";
 const PARSE_ERROR = -32700;
@@ -42,14 +40,14 @@ class UntimelyError extends RequestError {
   }
 }
 
-/** Only the relay has this service. It holds no key, and passes the transaction on as it came. */
-export function submitService(
+/** Holds no key, and passes the transaction on as it came. */
+export async function submitTransaction(
+  sent: Record<string, unknown> | undefined,
   nodes: readonly Endpoint[],
   { timeoutMs, deadlineMs, log }: RelayOptions,
-): Implementation<typeof SubmitService> {
-  return {
-    async submitTransaction(request, signal) {
-      const transaction = required("transaction", request.transaction);
+  signal: AbortSignal,
+): Promise<{ id: string; height: number }> {
+  const transaction = required("transaction", sent);
       const { operations, signatures } = transaction;
       if (![operations, signatures].every((list) => Array.isArray(list) && list.length > 0)) {
         throw invalid("transaction", "it needs operations and signatures");
@@ -81,8 +79,6 @@ export function submitService(
         }
       }
       throw refusal ?? new RequestError("unavailable", "not sent: no node is reachable and able to broadcast");
-    },
-  };
 }
 
 async function broadcast(rpc: RpcClient, transaction: object): Promise<Reply> {
@@ -108,9 +104,9 @@ function withRawControls(json: string): string {
 }
 
 /** Throws a RequestError for the node's verdict on the transaction, and a NodeError when it gave none. */
-function receiptOf(node: Endpoint, { result, error }: Reply): { id: string; height: bigint } {
+function receiptOf(node: Endpoint, { result, error }: Reply): { id: string; height: number } {
   if (result?.expired) throw invalid("transaction", "it expired before it was put in a block");
-  if (typeof result?.id === "string") return { id: result.id, height: BigInt(result.block_num ?? 0) };
+  if (typeof result?.id === "string") return { id: result.id, height: result.block_num ?? 0 };
   const reason = briefReason(error?.message ?? "no result");
   if (!REJECTIONS.includes(error?.code ?? 0) || NODE_FAILURE.test(reason))
     throw new NodeError("bad-reply", `answered a broadcast with: ${quoteNode(node, reason)}`);

@@ -1,3 +1,4 @@
+import type { Stream } from "../../queries/streams.ts";
 import {
   create,
   type DescMethod,
@@ -8,15 +9,8 @@ import {
 } from "@bufbuild/protobuf";
 import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
-import type { Caller, Limits } from "../limits/limits.ts";
+import type { Requester, Limits } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
-
-/** An open stream. `start` is the id that comes just before its first message. */
-export interface Stream<Item> {
-  start: string;
-  /** Ends only by an error, or when the signal aborts. */
-  batches(signal: AbortSignal): AsyncIterable<readonly Item[]>;
-}
 
 /** A function for each of a service's rpcs: leaving one out fails the type check. */
 export type Implementation<Service extends DescService> = {
@@ -44,7 +38,7 @@ const MESSAGES_PER_TURN = 25;
 type Handler = (request: Message, signal: AbortSignal) => Promise<unknown>;
 
 /** One rpc under the shared limits, for either transport. */
-export class Endpoint {
+export class RpcMethod {
   constructor(
     readonly route: { verb: string; path: string; method: DescMethod },
     private readonly handler: Handler | undefined,
@@ -56,10 +50,10 @@ export class Endpoint {
   }
 
   /** `parse` runs within the limits, so that a malformed request counts too. */
-  async call(transport: string, caller: Caller, parse: () => Message): Promise<Message> {
+  async call(transport: string, requester: Requester, parse: () => Message): Promise<Message> {
     const { limits, outcomes } = this.guards;
     const answer = await outcomes.measure(transport, this.route.path, () =>
-      limits.serve(caller, (signal) => this.run(parse(), signal)),
+      limits.serve(requester, (signal) => this.run(parse(), signal)),
     );
     return create(this.route.method.output, answer as Message);
   }
@@ -67,14 +61,14 @@ export class Endpoint {
   /** Nothing is read ahead for a stream. A reader that takes no more for a whole deadline is given to `drop`. */
   async open(
     transport: string,
-    caller: Caller,
+    requester: Requester,
     parse: () => Message,
     drop: () => void,
   ): Promise<{ start: string; batches: AsyncGenerator<readonly Message[]> }> {
     const { limits, outcomes } = this.guards;
-    const place = limits.openStream(caller);
+    const place = limits.openStream(requester);
     const dropped = new AbortController();
-    const signal = AbortSignal.any([caller.signal, dropped.signal]);
+    const signal = AbortSignal.any([requester.signal, dropped.signal]);
     const leave = (): void => place[Symbol.dispose]();
     signal.addEventListener("abort", leave);
     const opening = outcomes.measure(transport, this.route.path, () =>
@@ -108,9 +102,9 @@ export class Endpoint {
   }
 }
 
-export function endpointsOf(implementations: Partial<Implementations>, guards: Guards): Endpoint[] {
+export function rpcMethodsOf(implementations: Partial<Implementations>, guards: Guards): RpcMethod[] {
   const services = implementations as Record<string, Record<string, Handler> | undefined>;
   return ROUTES.map(
-    (route) => new Endpoint(route, services[route.method.parent.name]?.[route.method.localName], guards),
+    (route) => new RpcMethod(route, services[route.method.parent.name]?.[route.method.localName], guards),
   );
 }

@@ -1,0 +1,27 @@
+import type { HeadWatch } from "../node/pool/head-watch.ts";
+import type { Reader } from "../store/read/reader.ts";
+import { Blocks } from "./blocks.ts";
+import { Completeness } from "./completeness.ts";
+import { Explorer } from "./explorer.ts";
+import { History, type HistoryOptions } from "./history.ts";
+import { IndexState } from "./index-state.ts";
+import { Proofs } from "./proofs.ts";
+import type { Streams } from "./streams.ts";
+import { Upstream } from "./upstream.ts";
+
+/** Everything that may be asked. The transports reach the database and the nodes through this alone. */
+export type Queries = ReturnType<typeof createQueries>;
+
+export function createQueries(reader: Reader, heads: HeadWatch, streams: Streams, options: HistoryOptions) {
+  const completeness = new Completeness(options.allowPartial);
+  const index = new IndexState(reader, completeness);
+  return {
+    history: new History(reader, options, async (chainId) => (await heads.head(chainId))?.head),
+    blocks: new Blocks(reader, completeness),
+    explorer: new Explorer(reader, completeness),
+    proofs: new Proofs(reader, options),
+    upstream: new Upstream(index, heads),
+    index,
+    streams,
+  };
+}
