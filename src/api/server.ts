@@ -28,11 +28,20 @@ export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins
     .get("/web/app.js", pageScript)
     .get("/web/style.css", () => pageFile("style.css"))
     .get("/web/icon.svg", () => pageFile("icon.svg"))
-    .all("/", ({ request, requester }) => (wantsPage(request) ? pageFile("index.html") : handleJsonRpc(request, requester, parts)), RAW);
+    .all(
+      "/",
+      ({ request, requester }) =>
+        wantsPage(request) ? pageFile("index.html") : handleJsonRpc(request, requester, parts),
+      RAW,
+    );
   return serve(app, address, API_ADDRESS_SETTINGS, allowedOrigins);
 }
 
-export function serveRelay(address: ListenAddress, parts: Omit<ApiParts, "queries">, allowedOrigins: readonly string[]): Listener {
+export function serveRelay(
+  address: ListenAddress,
+  parts: Omit<ApiParts, "queries">,
+  allowedOrigins: readonly string[],
+): Listener {
   const rest = restHandler(parts.rpcs, parts);
   const app = baseApp(parts).all("/*", ({ request, requester }) => rest(request, requester), RAW);
   return serve(app, address, "RELAY_BIND_PORT or RELAY_BIND_HOST", allowedOrigins);

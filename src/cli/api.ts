@@ -43,16 +43,13 @@ export async function runApi(
     );
   });
   const grpcAddress = { host: settings.GRPC_BIND_HOST, port: settings.GRPC_BIND_PORT };
-  await using grpc = await serveGrpc(
-    grpcAddress,
-    "GRPC_BIND_PORT or GRPC_BIND_HOST",
-    api.parts.rpcs,
-    api.parts,
-  ).catch((error) => {
-    // A second API on one machine has no reason to fail over a port that nobody chose.
-    if (settings.given.has("GRPC_BIND_PORT") || settings.given.has("GRPC_BIND_HOST")) throw error;
-    return void log.error(`gRPC is off: ${messageOf(error)}`);
-  });
+  await using grpc = await serveGrpc(grpcAddress, "GRPC_BIND_PORT or GRPC_BIND_HOST", api.parts.rpcs, api.parts).catch(
+    (error) => {
+      // A second API on one machine has no reason to fail over a port that nobody chose.
+      if (settings.given.has("GRPC_BIND_PORT") || settings.given.has("GRPC_BIND_HOST")) throw error;
+      return void log.error(`gRPC is off: ${messageOf(error)}`);
+    },
+  );
   using _streams = { [Symbol.dispose]: api.endStreams };
   log.info({ url: api.url, grpc: grpc?.url, metrics: metrics?.url }, "API listening");
   onListening?.(api.url);

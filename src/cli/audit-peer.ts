@@ -11,7 +11,10 @@ export async function auditPeerCommand(context: Context, url: string): Promise<v
   const [peer] = operatorsAt([url], context.settings.BACKFILL_RPC_TIMEOUT_MS) as [Operator];
   await using database = await openReader(context);
   const { kept, tree } = await database.reader
-    .snapshot(async (sql) => {const seal = await Seal.read(sql); return { kept: seal.kept, tree: await seal.segmentTree() };}, context.signal)
+    .snapshot(async (sql) => {
+      const seal = await Seal.read(sql);
+      return { kept: seal.kept, tree: await seal.segmentTree() };
+    }, context.signal)
     .catch((error) => asFatal(error instanceof RequestError ? new FatalError(`${error.message} here`) : error));
   const height = await compareWithPeer(kept, tree, peer).catch((error) => {
     throw error instanceof FatalError ? error : new FatalError(`peer ${peer.name}: ${messageOf(error)}`);

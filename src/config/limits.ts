@@ -1,6 +1,6 @@
-import { VERSION } from "../runtime/version.ts";
 import type { LimitOptions } from "../api/limits/limits.ts";
 import type { HistoryOptions } from "../queries/history.ts";
+import { VERSION } from "../runtime/version.ts";
 import type { Settings } from "./schema.ts";
 
 export function historyOptions(settings: Settings): HistoryOptions {

@@ -1,7 +1,7 @@
-import type { Logger } from "../runtime/log.ts";
 import { invalid, RequestError } from "../contract/errors.ts";
 import { required } from "../contract/request.ts";
 import { TRANSACTION_ID } from "../events/event.ts";
+import type { Logger } from "../runtime/log.ts";
 import { type Endpoint, quoteNode } from "./rpc/endpoint.ts";
 import { NodeError } from "./rpc/fault.ts";
 import { RpcClient } from "./rpc/rpc.ts";
@@ -48,37 +48,37 @@ export async function submitTransaction(
   signal: AbortSignal,
 ): Promise<{ id: string; height: number }> {
   const transaction = required("transaction", sent);
-      const { operations, signatures } = transaction;
-      if (![operations, signatures].every((list) => Array.isArray(list) && list.length > 0)) {
-        throw invalid("transaction", "it needs operations and signatures");
+  const { operations, signatures } = transaction;
+  if (![operations, signatures].every((list) => Array.isArray(list) && list.length > 0)) {
+    throw invalid("transaction", "it needs operations and signatures");
+  }
+  const giveUpAt = Date.now() + deadlineMs * SHARE_OF_DEADLINE;
+  const timeLeft = (): number => Math.min(timeoutMs, giveUpAt - Date.now());
+  let refusal: RequestError | undefined;
+  for (const node of nodes) {
+    let sent = false;
+    try {
+      // After a broken broadcast nobody knows whether the node has it. So a node is tried out while there is another.
+      if (node !== nodes.at(-1)) await new RpcClient(node, timeLeft() / 5, signal).call("get_version");
+      sent = true;
+      return receiptOf(node, await broadcast(new RpcClient(node, timeLeft(), signal), transaction));
+    } catch (error) {
+      if (error instanceof UntimelyError) {
+        refusal = error;
+        continue;
       }
-      const giveUpAt = Date.now() + deadlineMs * SHARE_OF_DEADLINE;
-      const timeLeft = (): number => Math.min(timeoutMs, giveUpAt - Date.now());
-      let refusal: RequestError | undefined;
-      for (const node of nodes) {
-        let sent = false;
-        try {
-          // After a broken broadcast nobody knows whether the node has it. So a node is tried out while there is another.
-          if (node !== nodes.at(-1)) await new RpcClient(node, timeLeft() / 5, signal).call("get_version");
-          sent = true;
-          return receiptOf(node, await broadcast(new RpcClient(node, timeLeft(), signal), transaction));
-        } catch (error) {
-          if (error instanceof UntimelyError) {
-            refusal = error;
-            continue;
-          }
-          if (!(error instanceof NodeError)) throw error;
-          log.warn({ node: node.name }, `the node ${error.message}`);
-          if (sent && !error.fault.unsent && error.fault.kind !== "unsupported") {
-            throw new RequestError(
-              "unavailable",
-              "outcome unknown: the node gave no usable answer, and the transaction may have been taken; " +
-                "send the same one again, and do not sign a new one",
-            );
-          }
-        }
+      if (!(error instanceof NodeError)) throw error;
+      log.warn({ node: node.name }, `the node ${error.message}`);
+      if (sent && !error.fault.unsent && error.fault.kind !== "unsupported") {
+        throw new RequestError(
+          "unavailable",
+          "outcome unknown: the node gave no usable answer, and the transaction may have been taken; " +
+            "send the same one again, and do not sign a new one",
+        );
       }
-      throw refusal ?? new RequestError("unavailable", "not sent: no node is reachable and able to broadcast");
+    }
+  }
+  throw refusal ?? new RequestError("unavailable", "not sent: no node is reachable and able to broadcast");
 }
 
 async function broadcast(rpc: RpcClient, transaction: object): Promise<Reply> {

@@ -2,8 +2,8 @@ import { invalid, RequestError } from "../contract/errors.ts";
 import { required, selectOne } from "../contract/request.ts";
 import { type Block, type BlockRange, TRANSACTION_ID } from "../events/event.ts";
 import { countBlocks, formatRange } from "../events/ranges.ts";
-import type { Reader } from "../store/read/reader.ts";
 import { readBlockEvents, readStoredBlocks, readTransaction } from "../store/read/blocks.ts";
+import type { Reader } from "../store/read/reader.ts";
 import type { Window } from "../store/read/window.ts";
 import type { Completeness } from "./completeness.ts";
 
@@ -22,7 +22,10 @@ export type ServedBlock = Block & { irreversible: boolean };
 
 /** Blocks and transactions, by number or id. */
 export class Blocks {
-  constructor(private readonly reader: Reader, private readonly completeness: Completeness) {}
+  constructor(
+    private readonly reader: Reader,
+    private readonly completeness: Completeness,
+  ) {}
 
   async ranges(asked: readonly { from?: number; to?: number }[], signal: AbortSignal): Promise<ServedBlock[]> {
     if (asked.length === 0) throw invalid("ranges", "it is required");
@@ -50,7 +53,13 @@ export class Blocks {
               (event) => event.trx_in_block === index,
             );
       const [first] = events;
-      if (first) return { id: first.trx_id ?? "", height: first.block_num, events, irreversible: first.block_num <= window.irreversible };
+      if (first)
+        return {
+          id: first.trx_id ?? "",
+          height: first.block_num,
+          events,
+          irreversible: first.block_num <= window.irreversible,
+        };
       if (height === undefined) this.completeness.requireWhole(window);
       throw new RequestError("not-found", `no wallet event of that transaction is served, up to block ${window.last}`);
     }, signal);

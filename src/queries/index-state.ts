@@ -10,7 +10,10 @@ const MAX_RANGES = 1000;
 
 /** What the database holds, and what it lacks. */
 export class IndexState {
-  constructor(private readonly reader: Reader, private readonly completeness: Completeness) {}
+  constructor(
+    private readonly reader: Reader,
+    private readonly completeness: Completeness,
+  ) {}
 
   window(signal: AbortSignal) {
     return this.reader.snapshot(async (_, window) => window, signal);
@@ -25,7 +28,12 @@ export class IndexState {
   eventCount({ from, to }: { from?: number; to?: number }, signal: AbortSignal) {
     return this.reader.snapshot(async (sql, window) => {
       if (window.last === 0) this.completeness.requireStart(window);
-      const range = servedRange(this.completeness, window, from ?? window.first, to ?? Math.max(window.last, from ?? 0));
+      const range = servedRange(
+        this.completeness,
+        window,
+        from ?? window.first,
+        to ?? Math.max(window.last, from ?? 0),
+      );
       return { range, events: await countEvents(sql, range) };
     }, signal);
   }

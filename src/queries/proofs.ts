@@ -14,15 +14,19 @@ const SEGMENT_LIMITS = { defaultLimit: 50, maxLimit: 50 };
 const ENOUGH_CHARACTERS = 4_000_000;
 const MAX_ACCOUNTS = 100;
 
-type ProofRequest = Partial<Record<"account" | "root" | "cursor", string> & Record<"height" | "segment" | "from" | "to" | "limit", number>>;
-
+type ProofRequest = Partial<
+  Record<"account" | "root" | "cursor", string> & Record<"height" | "segment" | "from" | "to" | "limit", number>
+>;
 
 /** Answers about sealed history. */
 export class Proofs {
   private readonly cache = new TreeCache();
   private servingSegments = false;
 
-  constructor(private readonly reader: Reader, private readonly limits: PageLimits) {}
+  constructor(
+    private readonly reader: Reader,
+    private readonly limits: PageLimits,
+  ) {}
 
   sealedHeight(signal: AbortSignal): Promise<number> {
     return this.read(signal, async ({ kept }) => kept[0]?.height ?? 0);

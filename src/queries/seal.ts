@@ -1,4 +1,3 @@
-import { readStoredBlocks } from "../store/read/blocks.ts";
 import { decodeCursor, encodeCursor } from "../contract/cursor.ts";
 import { invalid, RequestError } from "../contract/errors.ts";
 import type { WalletEvent } from "../events/event.ts";
@@ -10,6 +9,7 @@ import { ZERO_HASH } from "../proofs/hash.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
 import { SegmentTree } from "../proofs/segment-tree.ts";
 import type { Queryable } from "../store/connection.ts";
+import { readStoredBlocks } from "../store/read/blocks.ts";
 import { readPage } from "../store/read/pages.ts";
 import { growTree, readBucketRoots, readCheckpoints } from "../store/seal/checkpoints.ts";
 import { readBuckets, readStateBefore, readStatesAfter } from "../store/seal/states.ts";

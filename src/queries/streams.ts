@@ -1,5 +1,5 @@
-import { parseAccount, parseOpTypes, splitList } from "../contract/request.ts";
 import { invalid, RequestError } from "../contract/errors.ts";
+import { parseAccount, parseOpTypes, splitList } from "../contract/request.ts";
 import type { Block, BlockRange, Position, WalletEvent } from "../events/event.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
 import { pause } from "../runtime/waiting.ts";
@@ -55,17 +55,17 @@ export class Streams {
     return { start: formatStreamId(start), batches: (signal) => this.blocks(start.block, signal) };
   }
 
-  async openEvents(request: StartRequest & { account?: string; opTypes?: string }, opening: AbortSignal): Promise<Stream<WalletEvent>> {
+  async openEvents(
+    request: StartRequest & { account?: string; opTypes?: string },
+    opening: AbortSignal,
+  ): Promise<Stream<WalletEvent>> {
     const account = request.account === undefined ? undefined : parseAccount(request.account);
     const types = parseOpTypes(splitList([request.opTypes ?? ""]), OP_TYPES);
     const start = await this.startOf(request, opening);
     return { start: formatStreamId(start), batches: (signal) => this.events(start, { account, types }, signal) };
   }
 
-  private async startOf(
-    { from, lastEventId }: StartRequest,
-    signal: AbortSignal,
-  ): Promise<Position> {
+  private async startOf({ from, lastEventId }: StartRequest, signal: AbortSignal): Promise<Position> {
     const [, block, seq] = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(lastEventId?.trim() ?? "") ?? [];
     if (lastEventId && !block) throw invalid("last_event_id", "pass the id of a message, unchanged");
     const window = await this.reader.snapshot(async (_, read) => read, signal);

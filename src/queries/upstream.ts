@@ -1,13 +1,16 @@
-import type { IndexState } from "./index-state.ts";
 import { RequestError } from "../contract/errors.ts";
 import { type Asset, BLURT, fromUnits, parseAmount, toUnits, VESTS } from "../events/amounts.ts";
 import type { HeadWatch, SeenHead } from "../node/pool/head-watch.ts";
+import type { IndexState } from "./index-state.ts";
 
 const RATE = { decimals: 12 };
 
 /** What the nodes say now. Only a node of the stored chain is heard. */
 export class Upstream {
-  constructor(private readonly index: IndexState, private readonly heads: HeadWatch) {}
+  constructor(
+    private readonly index: IndexState,
+    private readonly heads: HeadWatch,
+  ) {}
 
   async head(signal: AbortSignal): Promise<SeenHead> {
     const seen = await this.heads.head((await this.index.window(signal)).chainId);

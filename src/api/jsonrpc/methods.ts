@@ -5,7 +5,10 @@ type Method = (queries: Queries, request: HistoryRequest, signal: AbortSignal) =
 
 export const METHODS: ReadonlyMap<string, Method> = new Map<string, Method>([
   ["wallet_history.get_wallet_history", ({ history }, request, signal) => history.page(request, signal)],
-  ["wallet_history.get_author_rewards", ({ history }, request, signal) => history.page(request, signal, "author_reward")],
+  [
+    "wallet_history.get_author_rewards",
+    ({ history }, request, signal) => history.page(request, signal, "author_reward"),
+  ],
   [
     "wallet_history.get_curation_rewards",
     ({ history }, request, signal) => history.page(request, signal, "curation_reward"),

@@ -11,10 +11,10 @@ import {
 } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { cannotListen, type ListenAddress, type Listener, urlOf } from "../../runtime/listen.ts";
-import { type Requester, MAX_BODY_BYTES } from "../limits/limits.ts";
-import type { RpcMethod, Guards } from "./rpc-method.ts";
+import { MAX_BODY_BYTES, type Requester } from "../limits/limits.ts";
 import { GRPC_CODES } from "./errors.ts";
 import { addReflection } from "./reflection.ts";
+import type { Guards, RpcMethod } from "./rpc-method.ts";
 
 const DRAIN_MS = 2000;
 const CALLS_PER_CONNECTION = 100;

@@ -1,8 +1,8 @@
 import { type Message, toJsonString } from "@bufbuild/protobuf";
 import { invalid, RequestError } from "../../contract/errors.ts";
 import type { Requester } from "../limits/limits.ts";
-import type { RpcMethod, Guards } from "./rpc-method.ts";
 import { envelopeOf } from "./errors.ts";
+import type { Guards, RpcMethod } from "./rpc-method.ts";
 import { serveEvents } from "./server-sent-events.ts";
 import { fromBody, fromQuery } from "./transcode.ts";
 
@@ -16,8 +16,7 @@ export function restHandler(
     const url = new URL(request.url);
     const rpc = byPath.get(url.pathname);
     try {
-      if (!rpc?.enabled)
-        throw new RequestError("not-found", rpc ? "this service is not enabled here" : "unknown path");
+      if (!rpc?.enabled) throw new RequestError("not-found", rpc ? "this service is not enabled here" : "unknown path");
       const { verb, method } = rpc.route;
       if (request.method !== verb) throw new RequestError("wrong-method", `use ${verb}`);
       const body = verb === "POST" ? await limits.readText(request) : undefined;
@@ -26,8 +25,7 @@ export function restHandler(
         if (url.search) throw invalid("params", "a POST takes its request as the body, and no query");
         return fromBody(method.input, body);
       };
-      if (method.methodKind === "server_streaming")
-        return await serveEvents(rpc, request, requester, parse, outcomes);
+      if (method.methodKind === "server_streaming") return await serveEvents(rpc, request, requester, parse, outcomes);
       const reply = await rpc.call("rest", requester, parse);
       return new Response(toJsonString(method.output, reply), { headers: { "content-type": "application/json" } });
     } catch (error) {

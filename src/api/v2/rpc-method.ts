@@ -1,4 +1,3 @@
-import type { Stream } from "../../queries/streams.ts";
 import {
   create,
   type DescMethod,
@@ -9,7 +8,8 @@ import {
 } from "@bufbuild/protobuf";
 import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
-import type { Requester, Limits } from "../limits/limits.ts";
+import type { Stream } from "../../queries/streams.ts";
+import type { Limits, Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
 
 /** A function for each of a service's rpcs: leaving one out fails the type check. */

@@ -1,8 +1,8 @@
 import { type DescMessage, type Message, toJsonString } from "@bufbuild/protobuf";
 import type { Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
-import type { RpcMethod } from "./rpc-method.ts";
 import { envelopeOf } from "./errors.ts";
+import type { RpcMethod } from "./rpc-method.ts";
 
 // Well within the idle timeouts of the server and of common proxies.
 const HEARTBEAT_MS = 10_000;

@@ -1,5 +1,3 @@
-import type { Queries } from "../../../queries/queries.ts";
-import type { ServedBlock } from "../../../queries/blocks.ts";
 import { create } from "@bufbuild/protobuf";
 import type { Block, WalletEvent } from "../../../events/event.ts";
 import { formatTime } from "../../../events/time.ts";
@@ -8,6 +6,8 @@ import {
   StreamedBlockSchema,
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
+import type { ServedBlock } from "../../../queries/blocks.ts";
+import type { Queries } from "../../../queries/queries.ts";
 import { formatStreamId, type Stream } from "../../../queries/streams.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderEvent, renderHeight } from "./render.ts";
@@ -46,7 +46,10 @@ export function availabilityService({ blocks, streams }: Queries): Implementatio
   };
 }
 
-function renderStream<Item, Message>({ start, batches }: Stream<Item>, render: (item: Item) => Message): Stream<Message> {
+function renderStream<Item, Message>(
+  { start, batches }: Stream<Item>,
+  render: (item: Item) => Message,
+): Stream<Message> {
   return {
     start,
     async *batches(signal) {

@@ -1,5 +1,5 @@
-import type { Queries } from "../../../queries/queries.ts";
 import type { DatabaseService } from "../../../generated/v2/wallet/v2/database_pb.ts";
+import type { Queries } from "../../../queries/queries.ts";
 import type { Implementation } from "../rpc-method.ts";
 
 export function databaseService({ index }: Queries): Implementation<typeof DatabaseService> {

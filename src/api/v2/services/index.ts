@@ -1,11 +1,17 @@
 import type { Queries } from "../../../queries/queries.ts";
-import { renderHeight } from "./render.ts";
 import type { Implementations } from "../rpc-method.ts";
 import { availabilityService } from "./availability.ts";
 import { databaseService } from "./database.ts";
 import { explorerService } from "./explorer.ts";
 import { nodeService } from "./node.ts";
-import { catchupService, lightClientService, merklizedStateService, rewardStateService, stateSignatureService } from "./proofs.ts";
+import {
+  catchupService,
+  lightClientService,
+  merklizedStateService,
+  rewardStateService,
+  stateSignatureService,
+} from "./proofs.ts";
+import { renderHeight } from "./render.ts";
 import { statusService } from "./status.ts";
 import { walletService } from "./wallet.ts";
 

@@ -1,5 +1,5 @@
-import type { Queries } from "../../../queries/queries.ts";
 import type { NodeService } from "../../../generated/v2/wallet/v2/node_pb.ts";
+import type { Queries } from "../../../queries/queries.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderCounts, renderRange, renderWindow } from "./render.ts";
 

@@ -1,7 +1,5 @@
-import type { Queries } from "../../../queries/queries.ts";
-import type { NamedProof } from "../../../queries/seal.ts";
-import type { CatchupService } from "../../../generated/v2/wallet/v2/catchup_pb.ts";
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { CatchupService } from "../../../generated/v2/wallet/v2/catchup_pb.ts";
 import type { LightClientService } from "../../../generated/v2/wallet/v2/light_client_pb.ts";
 import type { MerklizedStateService } from "../../../generated/v2/wallet/v2/merklized_state_pb.ts";
 import type { AccountProofSchema } from "../../../generated/v2/wallet/v2/proof_pb.ts";
@@ -9,6 +7,8 @@ import type { RewardStateService } from "../../../generated/v2/wallet/v2/reward_
 import type { StateSignatureService } from "../../../generated/v2/wallet/v2/state_signature_pb.ts";
 import type { SignedCheckpoint } from "../../../proofs/checkpoint.ts";
 import { packPath } from "../../../proofs/hash.ts";
+import type { Queries } from "../../../queries/queries.ts";
+import type { NamedProof } from "../../../queries/seal.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderEvent, renderHeight, renderTotals } from "./render.ts";
 

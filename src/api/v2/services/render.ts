@@ -55,7 +55,9 @@ export function renderWindow({ first, last }: BlockRange): { firstBlock: number;
 }
 
 /** Heights are 64 bits wide in replies. */
-export function renderHeight<Answer extends { height: number }>(answer: Answer): Omit<Answer, "height"> & { height: bigint } {
+export function renderHeight<Answer extends { height: number }>(
+  answer: Answer,
+): Omit<Answer, "height"> & { height: bigint } {
   return { ...answer, height: BigInt(answer.height) };
 }
 

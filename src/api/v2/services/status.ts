@@ -1,5 +1,5 @@
-import type { Queries } from "../../../queries/queries.ts";
 import type { StatusService } from "../../../generated/v2/wallet/v2/status_pb.ts";
+import type { Queries } from "../../../queries/queries.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderCovered } from "./render.ts";
 

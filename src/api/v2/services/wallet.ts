@@ -1,7 +1,7 @@
-import type { Queries } from "../../../queries/queries.ts";
 import { type HistoryRequest, splitList } from "../../../contract/request.ts";
 import type { OpType } from "../../../events/operations.ts";
 import type { WalletService } from "../../../generated/v2/wallet/v2/wallet_pb.ts";
+import type { Queries } from "../../../queries/queries.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderCovered, renderEvent, renderTotals } from "./render.ts";
 
