@@ -1,4 +1,4 @@
-import document from "../../src/generated/v2/openapi.json";
+import { routeProbes } from "../../test/support/routes.ts";
 import type { BenchDatabase } from "./cluster.ts";
 import { startApi } from "./processes.ts";
 import { figure } from "./report.ts";
@@ -17,24 +17,8 @@ async function scansOfEvents({ sql }: BenchDatabase): Promise<number> {
 /** Calls every route of the API once, cold, on the largest account and the widest range. */
 export async function probeRoutes(database: BenchDatabase, nodeUrl: string, name: string): Promise<void> {
   const [{ id, height }] = await database.sql`
-    select trx_id as id, (select height from projections where name = 'seal') from wallet_events where trx_id is not null limit 1`;
-  const queries = {
-    "availability/block": "height=9999",
-    "availability/block-range": "from=9900&to=9999",
-    "availability/block-ranges": {
-      ranges: [
-        { from: 1, to: 50 },
-        { from: 9950, to: 9999 },
-      ],
-    },
-    "availability/transaction": `id=${id}`,
-    "catchup/account-states": { accounts: Array.from({ length: 100 }, (_, rank) => `user-${rank + 1}`) },
-    "catchup/segments": "from=5",
-    "explorer/search": `query=${id}`,
-    "light-client/consistency": "from=3600",
-    "merklized-state/account-path": `account=user-1&height=${height}`,
-    "merklized-state/segment-path": `segment=5&height=${height}`,
-  };
+    select trx_id as id, (select height from seal_state) from wallet_events where trx_id is not null limit 1`;
+  const probes = routeProbes({ id, height, segmentBlocks: 1200, block: 9999 });
   const scansBefore = await scansOfEvents(database);
   let slowest = { path: "", ms: 0 };
   {
@@ -44,14 +28,12 @@ export async function probeRoutes(database: BenchDatabase, nodeUrl: string, name
       WALLET_API_ENABLE_CONFIG: 1,
       WALLET_API_ENABLE_DATABASE: 1,
     });
-    for (const [path, { get }] of Object.entries(document.paths).filter(([path]) => !/stream|submit/.test(path))) {
-      const query = queries[path.slice(4)] ?? (get.parameters[0]?.name === "account" ? "account=user-1" : "");
+    for (const { path, send, fields } of probes.filter(({ isStream }) => !isStream)) {
       const startedAt = performance.now();
-      const response = await (get
-        ? fetch(`${api.url}${path}?${query}`)
-        : fetch(api.url + path, { method: "POST", body: JSON.stringify(query) }));
-      const text = await response.text();
-      if (!response.ok) throw new Error(`${path}: ${text}`);
+      const response = await send(api.url);
+      const answer = await response.json();
+      // Fields that are empty are left out, and which those are depends on the chain.
+      if (response.status !== 200 || !(fields[0] in answer)) throw new Error(`${path}: ${JSON.stringify(answer)}`);
       if (performance.now() - startedAt > slowest.ms) slowest = { path, ms: performance.now() - startedAt };
     }
   }

@@ -1,9 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { formatTime } from "../../../src/events/time.ts";
-import document from "../../../src/generated/v2/openapi.json";
 import { blocksOf, busyChain, databaseWith, startNode } from "../../support/chains.ts";
-import { createDatabase } from "../../support/database.ts";
 import { startApi } from "../../support/services.ts";
 import { asJsonRpc, rest } from "../../support/v2.ts";
 
@@ -29,18 +27,6 @@ function countsOf(events) {
   ]);
   return events.length === 0 ? {} : { total: `${events.length}`, byType: Object.fromEntries(byType) };
 }
-
-test.each(["an empty", "a filled"])("every documented route is mounted, and answers on %s database", async (kind) => {
-  const database = kind === "an empty" ? await createDatabase() : await databaseWith(chain);
-  const api = await startApi(database, { ...MODULES, BLURT_RPC_URL: startNode(chain).url });
-  for (const [path, verbs] of Object.entries(document.paths)) {
-    const response = await fetch(api.url + path, verbs.post ? { method: "POST", body: "{}" } : {});
-    const { error } = path.includes("/stream/") ? { ...(await response.body.cancel()) } : await response.json();
-    if (kind !== "an empty" || error?.message !== "history incomplete")
-      expect(`${path} ${response.status}`).toMatch(/ (200|400|404)$/);
-    expect(error?.message).not.toBe("unknown path");
-  }
-});
 
 test("blocks and transactions hold their events, and only within the window", async () => {
   const api = await partialApi();
