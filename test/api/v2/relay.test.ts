@@ -70,6 +70,16 @@ test("a signed transaction goes to a working node unchanged, over REST and gRPC"
   expect((await rest(relay, "wallet/history?account=alice")).status).toBe(404);
 });
 
+test("a node that calls a transaction expired may be behind, so the next one is asked", async () => {
+  const behind = await broadcastingNode(refusal(-32000, "transaction expiration exception:"));
+  const current = await broadcastingNode(TAKEN);
+  expect(await submit(await startRelay([behind.url, current.url]))).toMatchObject({ status: 200, id: TAKEN.result.id });
+  expect((await submit(await startRelay(behind.url))).error).toMatchObject({
+    code: 400,
+    message: expect.stringMatching(/^invalid transaction: it has expired.*; if you sent it before, look for it/),
+  });
+});
+
 test.each([
   [
     {
@@ -81,11 +91,6 @@ test.each([
     },
     400,
     "invalid transaction: Memo is too large",
-  ],
-  [
-    { error: { code: -32000, message: "transaction expiration exception:" } },
-    400,
-    expect.stringMatching(/^invalid transaction: it has expired.*; if you sent it before, look for it/),
   ],
   [{ result: { ...TAKEN.result, expired: true } }, 400, "invalid transaction: it expired before it was put in a block"],
   [
