@@ -17,7 +17,7 @@ async function scansOfEvents({ sql }: BenchDatabase): Promise<number> {
 /** Calls every route of the API once, cold, on the largest account and the widest range. */
 export async function probeRoutes(database: BenchDatabase, nodeUrl: string, name: string): Promise<void> {
   const [{ id, height }] = await database.sql`
-    select trx_id as id, (select height from seal_state) from wallet_events where trx_id is not null limit 1`;
+    select trx_id as id, (select height from projections where name = 'seal') from wallet_events where trx_id is not null limit 1`;
   const probes = routeProbes({ id, height, segmentBlocks: 1200, block: 9999 });
   const scansBefore = await scansOfEvents(database);
   let slowest = { path: "", ms: 0 };
