@@ -6,8 +6,6 @@ import { migrate } from "../store/migrate.ts";
 import type { DatabaseRetry } from "../store/retry.ts";
 import type { Session } from "../store/session.ts";
 
-const LONGEST_MIGRATION_MS = 86_400_000;
-
 /** What every writer works with. */
 export interface Ingestion {
   address: DatabaseAddress;
@@ -22,9 +20,7 @@ export async function prepareStore(
   { address, session, retry, nodes, signal }: Ingestion,
   onNoNode?: (waitedMs: number) => void,
 ): Promise<string> {
-  // The deadline catches a silent connection, and doubles so that a long migration still gets through.
-  let tries = 0;
-  await retry.run(() => migrate(address, Math.min(session.timeoutMs * 2 ** tries++, LONGEST_MIGRATION_MS)));
+  await retry.run(() => migrate(address, session.timeoutMs, { signal }));
   const poll = new ChainPoll(nodes, signal);
   const startedAt = Date.now();
   while (true) {

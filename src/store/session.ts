@@ -3,8 +3,11 @@ import { unlessAborted } from "../runtime/waiting.ts";
 import { type DatabaseAddress, hasSqlState, openPool, type Pool, type Queryable } from "./connection.ts";
 
 const APPLICATION_NAME = "wallet-writer";
-const LOCK_NOT_AVAILABLE = "55P03";
+export const LOCK_NOT_AVAILABLE = "55P03";
 const STALLED_SECONDS = 5;
+
+/** `extendDeadline` starts the time allowed afresh, for work that is long and known to be going on. */
+type Work<T> = (sql: Queryable, extendDeadline: () => void) => Promise<T>;
 
 /**
  * A writer's own connection, for one piece of work at a time. After any failure the connection is thrown away:
@@ -22,7 +25,7 @@ export class Session {
     this.pool = this.open();
   }
 
-  run<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+  run<T>(work: Work<T>): Promise<T> {
     const result = this.queue.then(() => this.runPastStalledWriters(work));
     this.queue = result.catch(() => {});
     return result;
@@ -36,7 +39,7 @@ export class Session {
     return this.close();
   }
 
-  private async runPastStalledWriters<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+  private async runPastStalledWriters<T>(work: Work<T>): Promise<T> {
     try {
       return await this.attempt(work);
     } catch (error) {
@@ -45,7 +48,7 @@ export class Session {
     }
   }
 
-  private async attempt<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+  private async attempt<T>(work: Work<T>): Promise<T> {
     const deadline = new AbortController();
     const expire = (): void =>
       deadline.abort(
@@ -55,7 +58,10 @@ export class Session {
     try {
       // Reserved, so that a lost connection fails the work instead of carrying it on outside its transaction.
       const sql = await unlessAborted(this.pool.reserve(), deadline.signal);
-      const result = await unlessAborted(work(sql), deadline.signal);
+      const result = await unlessAborted(
+        work(sql, () => timer?.refresh()),
+        deadline.signal,
+      );
       sql.release();
       return result;
     } catch (error) {
