@@ -28,6 +28,7 @@ async function startCluster() {
 export async function stopCluster() {
   if (!started) return;
   const { admin, leave, dataDirectory } = await started;
+  started = null;
   await admin.end();
   await leave();
   rmSync(dataDirectory, { recursive: true, force: true });
