@@ -13,6 +13,7 @@ export interface Listener extends AsyncDisposable {
   url: string;
 }
 
+export const IDLE_SECONDS = 30;
 const DRAIN_MS = 5000;
 const BLURTD_WEBSOCKET_PORT = 8090;
 
@@ -42,7 +43,7 @@ export function listen(
       port: address.port,
       reusePort: address.shared ?? false,
       development: false,
-      idleTimeout: 30,
+      idleTimeout: IDLE_SECONDS,
       // Handlers cap what they read, and can say so in their own format; this limit's answer has no body.
       maxRequestBodySize: Number.MAX_SAFE_INTEGER,
       fetch,

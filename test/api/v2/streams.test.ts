@@ -1,7 +1,8 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { connect } from "node:net";
 import { blockNumbers } from "../../../src/events/ranges.ts";
 import { SERVICES } from "../../../src/generated/v2/services.ts";
+import { IDLE_SECONDS } from "../../../src/runtime/listen.ts";
 import { SimulatedChain } from "../../../src/simulator/chain.ts";
 import { blocksOf, busyChain, curation, databaseWith, openWriter, startNode } from "../../support/chains.ts";
 import { afterTest } from "../../support/cleanup.ts";
@@ -121,7 +122,7 @@ test.each(["REST", "gRPC"])("a reader that stalls on %s is dropped", async (tran
   await until(async () => (await openStream(api, "blocks")).status === 200);
 });
 
-test("on a standby a stream polls, and it stays open past the server's idle timeout", async () => {
+test("on a standby a stream polls", async () => {
   const primary = await startPostgres();
   await primary.provision(PASSWORDS);
   const load = (last) =>
@@ -134,8 +135,20 @@ test("on a standby a stream polls, and it stays open past the server's idle time
   await load("10");
   const url = await startCommand(["api"], { ...PASSWORDS, DB_BIND_PORT: (await startStandby(primary)).port }).apiUrl();
   const stream = await openStream({ url }, "blocks?from=10");
-  await Bun.sleep(35_000);
+  await until(() => stream.lastId === "10");
   await load("13");
   await until(() => stream.lastId === "13");
   expect(heights(stream)).toEqual([10, 11, 12, 13]);
 }, 120_000);
+
+test("a quiet stream sends a heartbeat well within the server's idle timeout", async () => {
+  const api = await startApi(await databaseWith(busyChain(3)));
+  const timers = spyOn(globalThis, "setInterval");
+  afterTest(() => timers.mockRestore());
+  const response = await fetch(`${api.url}/v2/availability/stream/blocks`);
+  const body = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  expect((await body.read()).value).toStartWith(": open");
+  for (const [tick, ms] of timers.mock.calls) if (ms <= (IDLE_SECONDS * 1000) / 2) tick();
+  expect((await body.read()).value).toBe(": idle\n\n");
+  await body.cancel();
+});
