@@ -7,6 +7,7 @@ import type { Session } from "../../store/session.ts";
 
 const BUCKETS_PER_READ = 16;
 const MAX_CACHED_BYTES = 100e6;
+const LEAVES_PER_COLLECTION = 50_000;
 // A leaf is cached as its key and its state's hash.
 const LEAF_BYTES = 64;
 
@@ -23,6 +24,7 @@ const EMPTY: Part = { leaves: "", root: ZERO_HASH };
 export class Buckets {
   private readonly cache = new Map<number, Part[]>();
   private cachedBytes = 0;
+  private hashedLeaves = 0;
   /** The height that the cached leaves are of. */
   private height = 0;
 
@@ -46,12 +48,16 @@ export class Buckets {
       for (const bucket of some) {
         const parts = this.cache.get(bucket) ?? new Array<Part>(16).fill(EMPTY);
         if (this.cache.delete(bucket)) this.cachedBytes -= bytesOf(parts);
-        put(parts, [...(stored.get(bucket) ?? []), ...(changed.get(bucket) ?? [])]);
+        this.hashedLeaves += put(parts, [...(stored.get(bucket) ?? []), ...(changed.get(bucket) ?? [])]);
         roots[bucket] = rootOf(parts);
         if (this.cachedBytes + bytesOf(parts) > MAX_CACHED_BYTES) continue;
         this.cache.set(bucket, parts);
         this.cachedBytes += bytesOf(parts);
       }
+      if (this.hashedLeaves < LEAVES_PER_COLLECTION) continue;
+      // Left to itself, the runtime lets garbage grow to several times the cache.
+      Bun.gc(true);
+      this.hashedLeaves = 0;
     }
     return roots;
   }
@@ -66,17 +72,20 @@ function bytesOf(parts: readonly Part[]): number {
   return parts.reduce((bytes, { leaves }) => bytes + leaves.length, 0);
 }
 
-/** Of two leaves with one key, the later counts. */
-function put(parts: Part[], added: readonly Leaf[]): void {
+/** Of two leaves with one key, the later counts. Returns how many leaves were hashed. */
+function put(parts: Part[], added: readonly Leaf[]): number {
+  let hashed = 0;
   for (const [digit, group] of Map.groupBy(added, ({ key }) => Number.parseInt(key.charAt(BUCKET_BITS / 4), 16))) {
     const hex = Buffer.from((parts[digit] as Part).leaves, "latin1").toString("hex");
     const old = (hex.match(/.{128}/g) ?? []).map((leaf) => ({ key: leaf.slice(0, 64), stateHash: leaf.slice(64) }));
     const leaves = [...new Map([...old, ...group].map((leaf) => [leaf.key, leaf])).values()];
+    hashed += leaves.length;
     parts[digit] = {
       leaves: Buffer.from(leaves.map(({ key, stateHash }) => key + stateHash).join(""), "hex").toString("latin1"),
       root: bucketRoot(leaves, nativeHash, BUCKET_BITS + 4),
     };
   }
+  return hashed;
 }
 
 function rootOf(parts: readonly Part[]): string {
