@@ -1,7 +1,9 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command } from "commander";
+import { ceilings } from "./sections/ceilings.ts";
+import { crowded } from "./sections/crowded.ts";
 import { latency } from "./sections/latency.ts";
-import { load } from "./sections/load.ts";
+import { load, smallLoad } from "./sections/load.ts";
 import { mainnet } from "./sections/mainnet.ts";
 import { micro } from "./sections/micro.ts";
 import { overload } from "./sections/overload.ts";
@@ -11,15 +13,31 @@ import { scale } from "./sections/scale.ts";
 import { streams } from "./sections/streams.ts";
 import { wallet } from "./sections/wallet.ts";
 import { startCluster } from "./support/cluster.ts";
-import { missed } from "./support/report.ts";
+import { missed, options } from "./support/report.ts";
 
-const USUAL = { load, mainnet, pool, latency, overload, wallet, streams, proofs, micro };
-const SECTIONS = { ...USUAL, scale };
+const USUAL = { load, mainnet };
+const SECTIONS = {
+  ...USUAL,
+  "small-load": smallLoad,
+  ceilings,
+  crowded,
+  pool,
+  latency,
+  overload,
+  wallet,
+  streams,
+  proofs,
+  micro,
+  scale,
+};
 
-const { args } = new Command("bun run bench")
-  .description("Measure the product against its targets. Without an argument, every section but the long ones.")
+const program = new Command("bun run bench")
+  .description("Measure the product against its targets. Without an argument, the headline sections.")
+  .option("--rounds <count>", "repeat each comparison, and give the medians", Number, 1)
   .addArgument(new Argument("[sections...]").choices([...Object.keys(SECTIONS), "all"]))
   .parse();
+const { args } = program;
+options.rounds = program.opts().rounds;
 const names = args.includes("all") ? Object.keys(SECTIONS) : args.length > 0 ? args : Object.keys(USUAL);
 
 console.log(`Bun ${Bun.version}, ${availableParallelism()} cores (${cpus()[0]?.model})`);

@@ -44,7 +44,7 @@ await session.post("Profiler.enable");
 
 for (const chain of CHAIN_NAMES) {
   const { shardSize } = CHAINS[chain];
-  const blocks = CHAINS[chain].blocks / 2;
+  const blocks = CHAINS[chain].blocks;
   await using nodes = await startNodes({ chain, head: blocks });
   await using database = await cluster.createDatabase();
   const context = {

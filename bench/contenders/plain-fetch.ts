@@ -5,13 +5,18 @@ export const BATCH_BLOCKS = 100;
 /** The node closes each connection unannounced. */
 export const NEW_CONNECTION = { keepalive: false, headers: { connection: "close" } };
 
+export function operationsRequest(first: number, last: number): string {
+  const calls = blockNumbers({ first, last }).map((number, id) => {
+    return { jsonrpc: "2.0", method: "condenser_api.get_ops_in_block", params: [number, false], id };
+  });
+  return JSON.stringify(calls);
+}
+
 /** The operations of a range, batch by batch, with no check of any kind. */
 export async function* fetchBatches(url: string, first: number, last: number): AsyncGenerator<AppliedOperation[][]> {
   for (let next = first; next <= last; next += BATCH_BLOCKS) {
-    const calls = blockNumbers({ first: next, last: Math.min(last, next + BATCH_BLOCKS - 1) }).map((number, id) => {
-      return { jsonrpc: "2.0", method: "condenser_api.get_ops_in_block", params: [number, false], id };
-    });
-    const replies = await (await fetch(url, { ...NEW_CONNECTION, method: "POST", body: JSON.stringify(calls) })).json();
+    const body = operationsRequest(next, Math.min(last, next + BATCH_BLOCKS - 1));
+    const replies = await (await fetch(url, { ...NEW_CONNECTION, method: "POST", body })).json();
     yield replies.map((reply) => reply.result);
   }
 }

@@ -4,7 +4,7 @@ import { GENESIS_TIME, type SimulatedChain } from "../../src/simulator/chain.ts"
 import { ReadyResponse } from "../../src/simulator/http.ts";
 import type { RpcCall } from "../../src/simulator/methods.ts";
 import { seededRandom } from "../../src/simulator/random.ts";
-import { BATCH_BLOCKS } from "../contenders/plain-fetch.ts";
+import { BATCH_BLOCKS, operationsRequest } from "../contenders/plain-fetch.ts";
 import { type Digest, hashEvents } from "../support/digest.ts";
 
 const ID_AT = '{"trx_id":"'.length;
@@ -30,6 +30,7 @@ interface Template {
 export class RenderedChain {
   private readonly templates: Template[];
   private readonly batches = new Map<number, Buffer>();
+  private readonly byRequest = new Map<number | bigint, Buffer>();
 
   constructor(chain: SimulatedChain, period: number) {
     this.templates = blockNumbers({ first: 1, last: Math.min(period, chain.head) }).map((number) => {
@@ -54,7 +55,14 @@ export class RenderedChain {
         params: [number],
       }));
       this.batches.set(first, this.render(calls, true));
+      this.byRequest.set(Bun.hash(operationsRequest(first, first + BATCH_BLOCKS - 1)), this.batches.get(first));
     }
+  }
+
+  /** Every contender words a whole batch alike. */
+  replyToText(request: string): Response | undefined {
+    const body = this.byRequest.get(Bun.hash(request));
+    return body && new ReadyResponse(body);
   }
 
   reply(calls: Required<RpcCall>[], batched: boolean): Response {

@@ -31,6 +31,7 @@ function renderedReply({ calls, batched, replies, respond }: Exchange): Response
 const urls = Array.from({ length: options.count ?? 1 }, () => {
   const node = new SimulatedNode(chain);
   const limit = limitOf(options);
+  if (!limit) node.shortcut = (request) => rendered.replyToText(request);
   node.misbehaviour = async (exchange) => {
     const [{ method, params }] = exchange.calls;
     if (method === "digest") return Response.json(rendered.digest(Number(params[0])));

@@ -4,9 +4,8 @@ import { backfill } from "../support/backfill.ts";
 import { CHAINS } from "../support/chains.ts";
 import type { BenchCluster } from "../support/cluster.ts";
 import { run, script, startNodes } from "../support/processes.ts";
-import { figure, heading, percentile } from "../support/report.ts";
+import { figure, heading, medianOfRounds } from "../support/report.ts";
 
-const ROUNDS = 3;
 const MAINNET_BLOCKS = 62_000_000;
 
 export async function mainnet(cluster: BenchCluster): Promise<void> {
@@ -15,29 +14,25 @@ export async function mainnet(cluster: BenchCluster): Promise<void> {
   const { events } = await nodes.expected(blocks);
   heading(`The mainnet-like chain from a node with blurtd's costs: ${blocks} blocks, ${events} events`);
 
-  const rounds: { bare: number; ours: number; megabytes: number; bytes: number }[] = [];
-  while (rounds.length < ROUNDS) {
+  const { bare, ours, share, megabytes, bytes } = await medianOfRounds(async () => {
     const bare = await run(script("contenders/fetch-loop.ts"), { NODE_URL: nodes.url, BLOCKS: blocks });
     if (Number(bare.stdout) !== blocks) throw new Error(`the fetch loop read ${bare.stdout} of ${blocks} blocks`);
     await using database = await cluster.createDatabase();
     const ours = await backfill(database, nodes, blocks);
     if (/"level":"(warn|error)"/.test(ours.stdout)) throw new Error(`a sound node was faulted:\n${ours.stdout}`);
-    rounds.push({
+    return {
       bare: blocks / bare.seconds,
       ours: blocks / ours.seconds,
+      share: bare.seconds / ours.seconds,
       megabytes: ours.peakMegabytes,
       bytes: await database.bytes(),
-    });
-  }
-
-  const median = (of: (round: (typeof rounds)[number]) => number): number => percentile(rounds.map(of), 0.5);
-  const [bare, ours] = [median((round) => round.bare), median((round) => round.ours)];
-  const [share, megabytes] = [median((round) => round.ours / round.bare), median((round) => round.megabytes)];
+    };
+  });
   figure("the node's limit", blurtdLimit(BATCH_BLOCKS), "blocks/s");
   figure("bare fetch loop", bare, "blocks/s");
   figure("backfill", ours, "blocks/s");
   figure("backfill against the bare fetch loop", 100 * share, "%", { atLeast: 85 });
-  figure("peak memory, mainnet-like", megabytes, "MB", { atMost: 600 });
-  figure("disk, mainnet-like", median((round) => round.bytes) / blocks, "B/block");
+  figure("peak memory, mainnet-like", megabytes, "MB", { atMost: 500 });
+  figure("disk, mainnet-like", bytes / blocks, "B/block");
   figure(`${MAINNET_BLOCKS / 1e6} million blocks at this rate`, MAINNET_BLOCKS / ours / 60, "minutes");
 }

@@ -19,9 +19,9 @@ export async function scale(cluster: BenchCluster): Promise<void> {
       const loaded = await backfill(database, nodes, (BLOCKS[chain] * millions) / 10);
       loads.push(loaded);
       figure(`rate at ${millions} million`, loaded.eventsPerSecond, "events/s");
-      figure(`peak memory at ${millions} million, ${chain}`, loaded.peakMegabytes, "MB", { atMost: 600 });
+      figure(`peak memory at ${millions} million, ${chain}`, loaded.peakMegabytes, "MB", { atMost: 500 });
       figure(`disk at ${millions} million, ${chain}`, (await database.bytes()) / loaded.events, "B/event", {
-        atMost: 220,
+        atMost: 175,
       });
       if (millions === 1) continue;
       figure(`rate at 10 million against 1, ${chain}`, loaded.eventsPerSecond / loads[0].eventsPerSecond, "×", {

@@ -25,13 +25,13 @@ export const CHAINS = {
   sparse: {
     traffic: { seed: 1, accounts: 20_000, walletOperations: 0.87, otherOperations: 1, postBytes: 250 },
     period: 250_000,
-    blocks: 2_000_000,
+    blocks: 1_000_000,
     shardSize: 10_000,
   },
   dense: {
     traffic: { seed: 2, accounts: 20_000, walletOperations: 21.7, otherOperations: 30, postBytes: 2400 },
     period: 30_000,
-    blocks: 80_000,
+    blocks: 40_000,
     shardSize: 5000,
   },
   mainnet: { traffic: MAINNET_TRAFFIC, period: 400_000, blocks: 400_000, shardSize: 10_000 },
@@ -40,7 +40,7 @@ export const CHAINS = {
 } satisfies Record<string, BenchChain>;
 
 export type ChainName = keyof typeof CHAINS;
-/** The chains of two million events, on which the indexer and not the node is the limit. */
+/** The chains of a million events, on which the indexer and not the node is the limit. */
 export const CHAIN_NAMES: ChainName[] = ["sparse", "dense"];
 
 export function benchChain(name: ChainName, head: number): SimulatedChain {

@@ -23,3 +23,19 @@ export function figure(name: string, value: number, unit: string, target?: Targe
 export function percentile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 }
+
+export const options = { rounds: 1 };
+
+/** Each figure's median over the rounds. A ratio must be taken within its round. */
+export async function medianOfRounds<Figures extends Record<string, number>>(
+  round: () => Promise<Figures>,
+): Promise<Figures> {
+  const rounds: Figures[] = [];
+  while (rounds.length < options.rounds) rounds.push(await round());
+  const medianOf = (name: string): number =>
+    percentile(
+      rounds.map((figures) => figures[name]),
+      0.5,
+    );
+  return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, medianOf(name)])) as Figures;
+}

@@ -23,3 +23,10 @@ export function fromUnits(units: bigint, asset: Pick<Asset, "decimals">): string
   const digits = units.toString().padStart(asset.decimals + 1, "0");
   return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
 }
+
+/** The number that these ASCII digits spell. */
+export function digitsIn(bytes: Uint8Array, from: number, to: number): number {
+  let value = 0;
+  for (let at = from; at < to; at++) value = value * 10 + ((bytes[at] as number) - 0x30);
+  return value;
+}

@@ -7,6 +7,7 @@ import { type CheckedReply, checkReply } from "./checks/reply.ts";
 import { type BlockFacts, checkSigned } from "./checks/signed.ts";
 import type { Endpoint } from "./rpc/endpoint.ts";
 import { type Fault, type FaultKind, NodeError } from "./rpc/fault.ts";
+import { requestForOperations } from "./rpc/requests.ts";
 import { RpcClient } from "./rpc/rpc.ts";
 
 const ABOUT_A_BLOCK: readonly FaultKind[] = ["unavailable", "undecodable", "bad-reply", "too-large", "unsupported"];
@@ -88,11 +89,7 @@ export class BatchRead {
   /** Undefined after a fault, which `decode` reports. */
   async fetch(): Promise<Buffer | undefined> {
     this.fetchFault = await faultOf(async () => {
-      // Always both arguments: with one, the node reads out of bounds.
-      this.reply = await this.rpc.send(
-        "get_ops_in_block",
-        this.numbers.map((number) => `[${number},false]`),
-      );
+      this.reply = await this.rpc.post(requestForOperations(this.order.range), this.numbers.length > 1);
     });
     return this.reply;
   }

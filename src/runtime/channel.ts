@@ -9,21 +9,38 @@ export type WorkerCalls<Api extends Methods> = <Name extends keyof Api>(
   ...args: Parameters<Api[Name]>
 ) => Promise<Awaited<ReturnType<Api[Name]>>>;
 
-function senderTo(post: (text: string) => void): (message: unknown) => void {
+// While many calls are open, an answer waits this long at most for others to travel with.
+const GATHER_MS = 2;
+
+/** The function that it returns takes a message, and how many more are to come. */
+function senderTo(post: (text: string) => void): (message: unknown, coming?: number) => void {
   const waiting: unknown[] = [];
-  return (message) => {
-    if (waiting.push(message) === 1) setImmediate(() => post(JSON.stringify(waiting.splice(0))));
+  let timer: Timer | undefined;
+  let due = false;
+  const flush = (): void => {
+    clearTimeout(timer);
+    due = false;
+    if (waiting.length > 0) post(JSON.stringify(waiting.splice(0)));
+  };
+  return (message, coming = 0) => {
+    waiting.push(message);
+    if (due) return;
+    due = 2 * waiting.length > coming;
+    if (due) setImmediate(flush);
+    else if (waiting.length === 1) timer = setTimeout(flush, GATHER_MS);
   };
 }
 
 /** In the Worker. A method's error fails its call, with its class and its stack. Any other ends the Worker. */
 export function answerCalls(methods: Methods): void {
   const send = senderTo((text) => postMessage(text));
+  let open = 0;
   const answer = async ([id, name, args]: [number, string, unknown[]]): Promise<void> => {
+    open++;
     try {
-      send({ id, result: await methods[name]?.(...args) });
+      send({ id, result: await methods[name]?.(...args) }, --open);
     } catch (error) {
-      send({ id, error: packError(error) });
+      send({ id, error: packError(error) }, --open);
     }
   };
   self.addEventListener("message", ({ data }: MessageEvent<string>) => JSON.parse(data).forEach(answer));

@@ -18,6 +18,8 @@ export type Misbehaviour = (exchange: Exchange) => Response | undefined | Promis
 /** The one fake blurtd, on a loopback port. The demo, the tests and the benchmarks all use it. */
 export class SimulatedNode {
   misbehaviour: Misbehaviour | undefined;
+  /** Answers a request from its text, so that a benchmark's node need not even parse it. */
+  shortcut: ((body: string) => Response | undefined) | undefined;
   private readonly server: LoopbackServer;
 
   constructor(
@@ -37,6 +39,8 @@ export class SimulatedNode {
   }
 
   private async handle(text: string, request: () => Request): Promise<Response> {
+    const ready = this.shortcut?.(text);
+    if (ready) return ready;
     const body = (await Promise.try(JSON.parse, text).catch(() => undefined)) as RpcCall | RpcCall[] | undefined;
     if (!body) return Response.json({ jsonrpc: "2.0", error: { code: -32000, message: "Parse Error" }, id: null });
     const batched = Array.isArray(body);

@@ -20,7 +20,7 @@ interface Running {
   turns: number;
 }
 
-/** The Workers of a backfill. Lanes share them, since more threads than cores only cost memory. */
+/** The Workers of a backfill. Lanes share them. One for every two cores is enough, since PostgreSQL has as much to do. */
 export class Threads {
   private readonly workers: Worker[];
   private readonly threads: Running[];
@@ -29,7 +29,7 @@ export class Threads {
     private readonly laneCount: number,
     options: WorkerOptions = {},
   ) {
-    const count = Math.min(laneCount, availableParallelism());
+    const count = Math.min(laneCount, Math.ceil(availableParallelism() / 2));
     this.workers = Array.from({ length: count }, () => new Worker(new URL("worker.ts", import.meta.url), options));
     this.threads = this.workers.map((worker) => ({ call: callsTo<Thread>(worker), turns: 0 }));
   }

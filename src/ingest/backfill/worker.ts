@@ -14,6 +14,8 @@ import { Scanner } from "../scan/scanner.ts";
 import { readEvents } from "./read-events.ts";
 
 const BLOCK_BYTES = 32;
+// So that the server can work on one write while this thread encodes the next.
+const CONNECTIONS = 2;
 
 export interface LaneSetup {
   address: DatabaseAddress;
@@ -34,12 +36,13 @@ interface Loader {
 }
 
 let scanner = new Scanner(new NameTable());
-let session: Session | undefined;
+const sessions: Session[] = [];
 const lanes = new Map<number, Loader>();
 
 const thread = {
   open(id: number, { address, timeoutMs, chainId }: LaneSetup): void {
-    session ??= new Session(address, timeoutMs);
+    if (sessions.length < CONNECTIONS) sessions.push(new Session(address, timeoutMs));
+    const session = sessions[lanes.size % CONNECTIONS] as Session;
     const writer = new BlockWriter(session, chainId);
     lanes.set(id, { writer, held: [], fetching: new AbortController() });
   },
@@ -88,7 +91,7 @@ const thread = {
   },
 
   async close(): Promise<void> {
-    await session?.close();
+    await Promise.all(sessions.map((session) => session.close()));
   },
 };
 

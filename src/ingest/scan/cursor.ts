@@ -13,17 +13,22 @@ export function byteSet(characters: string): Uint8Array {
   return Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))));
 }
 
-/** ASCII text of at least four characters, ready to be compared four bytes at a time. */
+/** ASCII text, ready to be compared eight bytes at a time. As a float, no eight ASCII bytes are NaN or zero. */
 export class Literal {
   readonly length: number;
-  readonly words: Int32Array;
+  /** The last word overlaps the one before it. A text shorter than a word is two overlapping halves. */
+  readonly first: number;
+  readonly last: number;
+  readonly middle: Float64Array;
 
   constructor(text: string) {
     const bytes = Buffer.from(text);
-    this.length = bytes.length;
-    // The last word overlaps the one before it.
-    this.words = Int32Array.from({ length: Math.ceil(bytes.length / 4) }, (_, index) =>
-      bytes.readInt32LE(Math.min(index * 4, bytes.length - 4)),
+    const { length } = bytes;
+    this.length = length;
+    this.first = length < 8 ? bytes.readInt32LE(0) : bytes.readDoubleLE(0);
+    this.last = length < 8 ? bytes.readInt32LE(length - 4) : bytes.readDoubleLE(length - 8);
+    this.middle = Float64Array.from({ length: Math.max(0, Math.ceil(length / 8) - 2) }, (_, word) =>
+      bytes.readDoubleLE(8 * word + 8),
     );
   }
 }
@@ -32,17 +37,25 @@ export class Literal {
 export class Cursor {
   at = 0;
   readonly view: DataView;
+  readonly length: number;
 
   constructor(readonly bytes: Buffer) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.length = bytes.length;
   }
 
-  take({ length, words }: Literal): boolean {
+  take(literal: Literal): boolean {
     const { at, view } = this;
-    const last = words.length - 1;
-    if (at + length > this.bytes.length || view.getInt32(at + length - 4, true) !== words[last]) return false;
-    for (let word = 0; word < last; word++) if (view.getInt32(at + word * 4, true) !== words[word]) return false;
-    this.at += length;
+    const end = at + literal.length;
+    if (end > this.length) return false;
+    if (literal.length < 8) {
+      if (view.getInt32(at, true) !== literal.first || view.getInt32(end - 4, true) !== literal.last) return false;
+    } else {
+      if (view.getFloat64(at, true) !== literal.first || view.getFloat64(end - 8, true) !== literal.last) return false;
+      for (let word = at + 8; word < end - 8; word += 8)
+        if (view.getFloat64(word, true) !== literal.middle[((word - at) >> 3) - 1]) return false;
+    }
+    this.at = end;
     return true;
   }
 
@@ -126,14 +139,14 @@ export class Cursor {
   /** The next quote, backslash or control character, or the end. It looks at four bytes at a time. */
   private nextSpecial(start: number): number {
     const { view } = this;
-    const lastWord = this.bytes.length - 4;
+    const lastWord = this.length - 4;
     for (let at = start; at <= lastWord; at += 4) {
       // The lowest such byte goes below zero, and so gets its top bit set.
       const word = view.getInt32(at, true);
       const found = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
       if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
     }
-    return this.bytes.length;
+    return this.length;
   }
 }
 

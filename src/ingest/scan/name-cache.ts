@@ -2,13 +2,14 @@ import type { NameTable } from "../../events/name-table.ts";
 import type { Cursor } from "./cursor.ts";
 
 const SLOT_BITS = 16;
+const PROBES = 4;
 export const MAX_NAME_BYTES = 16;
 // Four words of name, and its index.
 const SLOT_WORDS = 5;
 
-/** Finds a name's index from its bytes, which spares making a string of it. A collision only costs a look-up. */
+/** Finds a name's index from its bytes, which spares making a string of it. A name that finds no room only costs a look-up. */
 export class NameCache {
-  private readonly slots = new Int32Array(SLOT_WORDS << SLOT_BITS);
+  private readonly slots = new Int32Array(SLOT_WORDS * (2 ** SLOT_BITS + PROBES));
 
   constructor(readonly names: NameTable) {}
 
@@ -20,12 +21,15 @@ export class NameCache {
     const c = wordOf(view, start + 8, length - 8);
     const d = wordOf(view, start + 12, length - 12);
     const hash = Math.imul(mix(mix(mix(a) ^ b) ^ c) ^ d, 0x9e3779b1);
-    const slot = (hash >>> (32 - SLOT_BITS)) * SLOT_WORDS;
     const { slots } = this;
-    if (slots[slot] !== a || slots[slot + 1] !== b || slots[slot + 2] !== c || slots[slot + 3] !== d) {
-      slots.set([a, b, c, d, this.names.indexOf(bytes.toString("latin1", start, end))], slot);
+    let slot = (hash >>> (32 - SLOT_BITS)) * SLOT_WORDS;
+    for (const limit = slot + PROBES * SLOT_WORDS; slot < limit && slots[slot] !== 0; slot += SLOT_WORDS) {
+      if (slots[slot] === a && slots[slot + 1] === b && slots[slot + 2] === c && slots[slot + 3] === d)
+        return slots[slot + 4] as number;
     }
-    return slots[slot + 4] as number;
+    const index = this.names.indexOf(bytes.toString("latin1", start, end));
+    slots.set([a, b, c, d, index], slot);
+    return index;
   }
 }
 

@@ -1,7 +1,7 @@
 import { BatchBuilder, type EventBatch, TRX_ID } from "../../events/batch.ts";
 import { follows, type Times } from "../../events/block-times.ts";
 import { DecodeError, decodeOperations } from "../../events/decode.ts";
-import { type BlockRange, MAX_INT32 } from "../../events/event.ts";
+import { type BlockRange, MAX_INT32, NO_TRANSACTION } from "../../events/event.ts";
 import type { NameTable } from "../../events/name-table.ts";
 import { OperationSequence } from "../../events/sequence.ts";
 import { allIn, byteSet, Cursor, Literal } from "./cursor.ts";
@@ -18,6 +18,9 @@ const VERSION = new Literal('"jsonrpc":"2.0"');
 const RESULT = new Literal('"result":');
 const CALL_ID = new Literal('"id":');
 const OPENING = new Literal('{"trx_id":');
+// How most virtual operations start, and go on after their block's number.
+const NO_ID = new Literal(`{"trx_id":"${"0".repeat(ID_DIGITS)}","block":`);
+const END_OF_BLOCK = new Literal(`,"trx_in_block":${NO_TRANSACTION},"op_in_trx":0,"virtual_op":`);
 const BLOCK = new Literal(',"block":');
 const TRX_IN_BLOCK = new Literal(',"trx_in_block":');
 const OP_IN_TRX = new Literal(',"op_in_trx":');
@@ -110,10 +113,9 @@ export class Scanner {
   private operation(cursor: Cursor, block: number): boolean {
     const start = cursor.at;
     const idAt = start + OPENING.length + 1;
-    if (!cursor.take(OPENING) || !cursor.skipString() || cursor.at !== idAt + ID_DIGITS + 1) return false;
-    if (!cursor.take(BLOCK) || cursor.integer() !== block || !cursor.take(TRX_IN_BLOCK)) return false;
-    const transaction = cursor.integer();
-    if (transaction < 0 || !cursor.take(OP_IN_TRX) || cursor.integer() < 0 || !cursor.take(VIRTUAL_OP)) return false;
+    if (!(cursor.take(NO_ID) || takeId(cursor, idAt)) || cursor.integer() !== block) return false;
+    const transaction = cursor.take(END_OF_BLOCK) ? NO_TRANSACTION : takeTransaction(cursor);
+    if (transaction < 0) return false;
     const virtualOp = cursor.integer();
     if (virtualOp < 0 || virtualOp > MAX_INT32 || !cursor.take(TIMESTAMP)) return false;
     const signed = this.sequence.next(transaction, virtualOp);
@@ -170,6 +172,16 @@ export class Scanner {
       throw error;
     }
   }
+}
+
+function takeId(cursor: Cursor, idAt: number): boolean {
+  return cursor.take(OPENING) && cursor.skipString() && cursor.at === idAt + ID_DIGITS + 1 && cursor.take(BLOCK);
+}
+
+/** `trx_in_block`, or -1. */
+function takeTransaction(cursor: Cursor): number {
+  const transaction = cursor.take(TRX_IN_BLOCK) ? cursor.integer() : -1;
+  return cursor.take(OP_IN_TRX) && cursor.integer() >= 0 && cursor.take(VIRTUAL_OP) ? transaction : -1;
 }
 
 function takeShape(cursor: Cursor): Shape | undefined {

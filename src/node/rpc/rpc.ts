@@ -3,6 +3,7 @@ import { type Endpoint, quoteNode } from "./endpoint.ts";
 import { NodeError } from "./fault.ts";
 import { asNodeError, callEndpoint } from "./http.ts";
 import { proxyNote } from "./proxy.ts";
+import { type Method, requestFor } from "./requests.ts";
 
 /** Room for a block of 70,000 operations with the longest permlinks, even when the node doubles it. */
 export const MAX_REPLY_BYTES = 96 * 1024 * 1024;
@@ -12,16 +13,6 @@ const BATCH_REFUSED_CODES = [1600, -32600];
 const UNKNOWN_METHOD_CODES = [-32601, -32002];
 // blurtd gives this under the code of any failed assertion.
 const MISSING_PLUGIN = /plugin not enabled/;
-
-export type Method =
-  | "get_ops_in_block"
-  | "get_dynamic_global_properties"
-  | "get_config"
-  | "get_version"
-  | "get_block_header"
-  | "get_block"
-  // The relay alone sends this.
-  | "broadcast_transaction_synchronous";
 
 interface Reply {
   id?: unknown;
@@ -55,12 +46,9 @@ export class RpcClient {
     return this.resultsIn(reply, method, paramLists.length);
   }
 
-  /** Takes each call's params as JSON. The calls' ids count from 0. A broadcast is sent once at most. */
+  /** Takes each call's params as JSON. A broadcast is sent once at most. */
   send(method: Method, paramLists: readonly string[]): Promise<Buffer> {
-    const opening = `{"jsonrpc":"2.0","method":"condenser_api.${method}","params":`;
-    const calls = paramLists.map((params, id) => `${opening}${params},"id":${id}}`).join();
-    const batched = paramLists.length > 1;
-    return this.post(batched ? `[${calls}]` : calls, batched, method.startsWith("broadcast_"));
+    return this.post(requestFor(method, paramLists), paramLists.length > 1, method.startsWith("broadcast_"));
   }
 
   resultsIn(reply: Buffer, method: Method, calls: number): unknown[] {
@@ -87,7 +75,7 @@ export class RpcClient {
     return new NodeError(kind, `answered ${method} with error ${Number(error.code)}: ${words}`);
   }
 
-  private async post(body: string, batched: boolean, once: boolean): Promise<Buffer> {
+  async post(body: string | Uint8Array<ArrayBuffer>, batched: boolean, once = false): Promise<Buffer> {
     const request = new AbortController();
     const deadline = setTimeout(() => request.abort(), this.timeoutMs);
     const signal = this.signal ? AbortSignal.any([request.signal, this.signal]) : request.signal;

@@ -20,25 +20,26 @@ export async function resolveIds(sql: Queryable, table: NameTable): Promise<Know
   const start = known.ids.length;
   if (start === table.names.length) return known;
   // No name holds a space.
-  const names = sql`string_to_table(${table.names.slice(start).join(" ")}, ' ')`;
-  const [, [found]] = await sql.batch([
-    // The anti-join keeps known names from using up ids; the order keeps two writers from a deadlock.
-    sql`
-      insert into accounts (name)
-      select name from ${names} wanted (name)
-      where (select id from accounts where accounts.name = wanted.name) is null
-      order by name collate "C" on conflict do nothing`,
-    sql<[Required<KnownIds>]>`
-      select ${incarnation(sql)} as incarnation,
-        json_agg((select id from accounts where accounts.name = wanted.name) order by place) as ids
-      from ${names} with ordinality wanted (name, place)`,
-  ]);
+  const names = table.names.slice(start).join(" ");
+  // Known names are not offered, or they would use up ids. The order keeps two writers from a deadlock.
+  const [found] = await sql<[{ incarnation: string; ids: (number | null)[] }]>`
+    with wanted as materialized (
+      select name, place, (select id from accounts where accounts.name = given.name)
+      from string_to_table(${names}, ' ') with ordinality given (name, place)
+    ), added as (
+      insert into accounts (name) select name from wanted where id is null order by name collate "C"
+      on conflict do nothing returning id, name
+    )
+    select ${incarnation(sql)} as incarnation, json_agg(coalesce(wanted.id, added.id) order by place) as ids
+    from wanted full join added using (name)`;
+  // Another writer added some of them meanwhile.
+  if (found.ids.includes(null)) return resolveIds(sql, table);
   known.incarnation ??= found.incarnation;
   if (known.incarnation !== found.incarnation) {
     forgetIds(table);
     return resolveIds(sql, table);
   }
-  for (const [offset, id] of found.ids.entries()) known.ids[start + offset] = id;
+  for (const [offset, id] of found.ids.entries()) known.ids[start + offset] = id as number;
   return known;
 }
 
