@@ -6,6 +6,7 @@ import { latency } from "./sections/latency.ts";
 import { load, smallLoad } from "./sections/load.ts";
 import { mainnet } from "./sections/mainnet.ts";
 import { micro } from "./sections/micro.ts";
+import { migration } from "./sections/migration.ts";
 import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
 import { proofs } from "./sections/proofs.ts";
@@ -29,6 +30,7 @@ const SECTIONS = {
   proofs,
   micro,
   scale,
+  migration,
 };
 
 const program = new Command("bun run bench")

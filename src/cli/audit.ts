@@ -79,7 +79,7 @@ export async function auditCommand(context: Context, flags: AuditFlags): Promise
   const caught = nodes.filter((node) => node.distrusted);
   if (caught[0] && audit.found.checked_blocks < countBlocks(runs) - reversible.length) {
     // Its faults have got into the store, so all else that it supplied is loaded again too.
-    const trust = new NodeTrust(ingestion, (message) => log.warn(message));
+    const trust = new NodeTrust(ingestion);
     if (flags.repair && wrong_blocks > 0) for (const node of caught) await trust.record(node);
     throw new FatalError(
       `node ${caught[0].endpoint.name} drops or alters operations, so blocks that were not checked may be wrong too: ` +

@@ -36,7 +36,6 @@ export async function runBackfill(
     lanes: settings.BACKFILL_WORKERS,
     giveUpMs: settings.BACKFILL_GIVE_UP_MS,
     workerOptions,
-    warn: (message) => log.warn(message),
     onProgress: (progress) => display.show(progress),
   });
   await using _metrics = serveMetrics(settings.BACKFILL_METRICS_ADDR, "BACKFILL_METRICS_ADDR", async () => {

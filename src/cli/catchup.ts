@@ -31,7 +31,7 @@ export async function catchupCommand(context: Context): Promise<void> {
   await using database = await openDatabase(context, ["writer"]);
   await using session = new Session(database.writer, settings.INDEXER_DATABASE_TIMEOUT_MS);
   const retry = new DatabaseRetry(log, signal);
-  await retry.run(() => migrate(database.writer));
+  await retry.run(() => migrate(database.writer, settings.INDEXER_DATABASE_TIMEOUT_MS, context));
   const chainId = await retry.run(() => session.run((sql) => bindChain(sql, checkpoint.chainId)));
   if (chainId !== checkpoint.chainId)
     throw new FatalError(

@@ -18,6 +18,7 @@ export function openIngestion(
     retry: new DatabaseRetry(log, signal),
     nodes: urls.map((url) => new ChainNode(url, options)),
     signal,
+    log,
     [Symbol.asyncDispose]: () => session.close(),
   };
 }

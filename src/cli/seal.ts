@@ -12,7 +12,7 @@ export interface SealFlags {
 
 export async function sealCommand(context: Context, { changeKey }: SealFlags = {}): Promise<void> {
   await using database = await openDatabase(context, ["writer"]);
-  await migrate(database.writer).catch(asFatal);
+  await migrate(database.writer, context.settings.INDEXER_DATABASE_TIMEOUT_MS, context).catch(asFatal);
   const { settings, log, signal } = context;
   await using runner = new Runner(database.writer, settings.INDEXER_DATABASE_TIMEOUT_MS, log, signal);
   await runner.once(await prepareSeal(runner, { ...sealingOptions(settings), changeKey }));

@@ -10,7 +10,7 @@ export async function startCommand(context: Context): Promise<void> {
   requireNodeUrls(context.settings);
   await using database = await openDatabase(context, ["writer", "reader"], { mayInstall: true });
   // Before the API looks at the schema. If it fails, the indexer says why and tries again.
-  const migrated = migrate(database.writer, context.settings.INDEXER_DATABASE_TIMEOUT_MS);
+  const migrated = migrate(database.writer, context.settings.INDEXER_DATABASE_TIMEOUT_MS, context);
   await unlessAborted(migrated, context.signal).catch(() => {});
   if (context.signal.aborted) return;
   await together(context, [(part) => runIndexer(part, database.writer), (part) => runApi(part, database.reader)]);

@@ -136,7 +136,7 @@ export const GROUPS = {
     BACKFILL_WORKERS: setting(
       integer(1, 256),
       6,
-      "Shards loaded at once. They share one thread and one database connection per core.",
+      "Shards loaded at once. They share one thread and two database connections for every two cores.",
     ),
     BACKFILL_GIVE_UP_MS: setting(
       milliseconds,

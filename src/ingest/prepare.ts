@@ -1,5 +1,6 @@
 import { ChainPoll } from "../node/pool/identity.ts";
 import type { ChainNode } from "../node/pool/node.ts";
+import type { Logger } from "../runtime/log.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { bindChain, readCoverage } from "../store/coverage.ts";
 import { migrate } from "../store/migrate.ts";
@@ -13,14 +14,15 @@ export interface Ingestion {
   retry: DatabaseRetry;
   nodes: readonly ChainNode[];
   signal: AbortSignal;
+  log: Logger;
 }
 
 /** Migrates, waits until the database and the nodes agree on a chain, and returns its id. */
 export async function prepareStore(
-  { address, session, retry, nodes, signal }: Ingestion,
+  { address, session, retry, nodes, signal, log }: Ingestion,
   onNoNode?: (waitedMs: number) => void,
 ): Promise<string> {
-  await retry.run(() => migrate(address, session.timeoutMs, { signal }));
+  await retry.run(() => migrate(address, session.timeoutMs, { log, signal }));
   const poll = new ChainPoll(nodes, signal);
   const startedAt = Date.now();
   while (true) {

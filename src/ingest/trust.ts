@@ -14,10 +14,7 @@ export class NodeTrust {
   private readonly recorded = new Set<string>();
   private readonly reloaded = new Set<number>();
 
-  constructor(
-    private readonly ingestion: Ingestion,
-    private readonly warn: (message: string) => void,
-  ) {}
+  constructor(private readonly ingestion: Ingestion) {}
 
   /** For a loader's start. Blocks of unknown origin are put down to its nodes, and doubted if one of those is distrusted. */
   async start(): Promise<void> {
@@ -60,7 +57,7 @@ export class NodeTrust {
   }
 
   private onDoubt(ranges: BlockRange[], cause: string): void {
-    this.warn(`loading blocks ${formatRanges(ranges)} again, and not serving them meanwhile: ${cause}`);
+    this.ingestion.log.warn(`loading blocks ${formatRanges(ranges)} again, and not serving them meanwhile: ${cause}`);
   }
 
   private query<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {

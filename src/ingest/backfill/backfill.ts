@@ -26,7 +26,6 @@ export interface BackfillOptions {
   lanes: number;
   giveUpMs: number;
   workerOptions?: WorkerOptions;
-  warn(message: string): void;
   /** Called about once a second, from when the range is known. */
   onProgress?(progress: BackfillProgress): void;
 }
@@ -57,7 +56,7 @@ export class Backfill {
     private readonly options: BackfillOptions,
   ) {
     this.signal = AbortSignal.any([ingestion.signal, this.ended.signal]);
-    this.trust = new NodeTrust(ingestion, options.warn);
+    this.trust = new NodeTrust(ingestion);
     this.stall = new StallTimer(options.giveUpMs);
   }
 

@@ -55,7 +55,7 @@ export class Tail {
     private readonly log: Logger,
   ) {
     this.failover = new Failover(ingestion.nodes);
-    this.trust = new NodeTrust(ingestion, (message) => log.warn(message));
+    this.trust = new NodeTrust(ingestion);
     this.stall = new OutageLog(log, "the chain is moving again");
   }
 

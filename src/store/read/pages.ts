@@ -43,7 +43,7 @@ function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty:
     const ofCounterparty = `
       and other = $2 and stream & 63 not between 26 and 30
       and ${key} between lookup_key(${stream}, $2, $4) and lookup_key(${stream}, $2, $6)
-      order by ${key} ${direction}, position ${direction} limit $3`;
+      order by ${key} ${direction} fetch first ($3) rows with ties`;
     return `(
       select * from wallet_operation_events
       where stream ${byCounterparty ? "+ 0" : ""} = ${stream} and position >= position_of($4, $5) and position < position_of($6, $7)

@@ -34,6 +34,7 @@ export class Reader {
         // and statistics from when the tables were small must not turn it into a scan.
         plan_cache_mode: "force_generic_plan",
         enable_seqscan: "off",
+        enable_bitmapscan: "off",
         max_parallel_workers_per_gather: 0,
       },
     });
