@@ -1,6 +1,6 @@
 // Events on their way to the store, in typed columns. As objects they would take four times the memory.
 import { timesOf } from "./block-times.ts";
-import type { Block, BlockRange, IndexedEvent, ReversibleBlock } from "./event.ts";
+import type { Block, BlockRange, IndexedEvent, Production, ReversibleBlock } from "./event.ts";
 import { type Kind, kindsOf } from "./kinds.ts";
 import type { NameTable } from "./name-table.ts";
 import { secondsOf } from "./time.ts";
@@ -35,6 +35,8 @@ export interface EventBatch extends BlockRange {
   /** Where each block's cells start, and where the last one's end. */
   offsets: number[];
   times: number[];
+  /** Empty for blocks that did not come from a node. */
+  production: Production[];
   /** The lowest time in the first block, its events' included. */
   earliestEvent: number;
   reversible: ReversibleBlock[];
@@ -53,6 +55,7 @@ export class BatchBuilder {
   private seq = 0;
   private offsets: number[] = [];
   private times: number[] = [];
+  private production: Production[] = [];
   private earliestEvent = 0;
 
   constructor(readonly names: NameTable) {}
@@ -65,6 +68,7 @@ export class BatchBuilder {
     this.seq = 0;
     this.offsets = [0];
     this.times = [];
+    this.production = [];
   }
 
   add(kind: number, account: number, seconds: number, virtualOp: number, trxInBlock: number, opInTrx: number): void {
@@ -110,7 +114,8 @@ export class BatchBuilder {
     }
   }
 
-  endBlock(time: number, earliestEvent: number): void {
+  endBlock(time: number, earliestEvent: number, production: Production | undefined): void {
+    if (production) this.production.push(production);
     if (this.times.push(time) === 1) this.earliestEvent = Math.min(time, earliestEvent);
     this.offsets.push(this.row + CELLS);
     this.block++;
@@ -118,12 +123,12 @@ export class BatchBuilder {
   }
 
   finish(): EventBatch {
-    const { names, offsets, times, earliestEvent } = this;
+    const { names, offsets, times, production, earliestEvent } = this;
     const cells = this.cells.slice(0, this.row + CELLS);
     // With room for a reader that takes four bytes at a time.
     const bytes = new Uint8Array(this.bytes.buffer.slice(0, this.used + 3));
     const [first, last] = [this.block - times.length, this.block - 1];
-    return { first, last, cells, bytes, names, offsets, times, earliestEvent, reversible: [] };
+    return { first, last, cells, bytes, names, offsets, times, production, earliestEvent, reversible: [] };
   }
 
   private setText(column: number, text: string | null, encoding: "utf8" | "hex" = "utf8"): void {
@@ -169,7 +174,7 @@ export function toBatch(blocks: readonly Block[], builder: BatchBuilder): EventB
   builder.start(first);
   for (const block of blocks) {
     for (const event of block.events) builder.addEvent(event);
-    builder.endBlock(block.time, timesOf(block).earliest);
+    builder.endBlock(block.time, timesOf(block).earliest, block.production);
   }
   return { ...builder.finish(), reversible: blocks.flatMap(({ number, link }) => (link ? { number, ...link } : [])) };
 }
@@ -186,6 +191,7 @@ export function sliceBatches(batches: readonly EventBatch[], range: BlockRange):
       first,
       last,
       times: batch.times.slice(start, end),
+      production: batch.production.slice(start, end),
       earliestEvent: start === 0 ? batch.earliestEvent : (batch.times[start] as number),
       reversible: batch.reversible.filter(({ number }) => first <= number && number <= last),
       offsets: batch.offsets.slice(start, end + 1),

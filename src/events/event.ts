@@ -60,8 +60,20 @@ export interface Block {
   /** Unix seconds. */
   time: number;
   events: IndexedEvent[];
+  /** Present in a block that was read from a node. */
+  production?: Production;
   /** Present only while the block can still be forked away. */
   link?: BlockLink;
+}
+
+/** What the ledger needs of a block's operations besides their events. */
+export interface Production {
+  producer: string;
+  /** Its reward, in millionths. */
+  producerVests: number;
+  hasTransactions: boolean;
+  /** The one that was applied at the block's end, or 0. */
+  hardfork: number;
 }
 
 export interface BlockLink {

@@ -1,6 +1,7 @@
 import { firstOutOfOrder, type Times, timesOf } from "../events/block-times.ts";
 import { DecodeError, decodeOperations } from "../events/decode.ts";
 import type { Block, BlockRange } from "../events/event.ts";
+import { productionOf } from "../events/production.ts";
 import { blockNumbers } from "../events/ranges.ts";
 import { type Transactions, transactionsOf, undouble } from "./checks/doubled.ts";
 import { type CheckedReply, checkReply } from "./checks/reply.ts";
@@ -124,14 +125,14 @@ export class BatchRead {
 
   private async compareAndDecode(replies: readonly CheckedReply[], blocks: Block[]): Promise<void> {
     const { checks } = this;
-    const signedBlocks = await readSignedBlocks(this.rpc, replies, this.order.verify);
+    const signedBlocks = await readBlocksToCompare(this.rpc, replies, this.order.verify);
     for (const reply of replies) {
       const { number, time } = reply;
       const transactions = signedBlocks.has(number) ? transactionsOf(number, signedBlocks.get(number)) : undefined;
       if (!transactions && this.order.verify === "strict")
         throw new NodeError("unsupported", "has no get_block to check its word against");
       const operations = trueOperations(reply, transactions, signedBlocks.get(number) as BlockFacts);
-      blocks.push({ number, time, events: decodeOperations(operations) });
+      blocks.push({ number, time, events: decodeOperations(operations), production: productionOf(operations) });
       if (reply.doubled) checks.undoubled.push(number);
       if (signedBlocks.has(number)) checks[transactions ? "verifiedBlocks" : "unverifiable"]++;
       if (transactions) checks.verifiedTransfers += transactions.flat().filter(([type]) => type === "transfer").length;
@@ -181,7 +182,7 @@ function lastLacking(fault: Fault, numbers: number[], results: unknown[], start:
   return numbers[index];
 }
 
-async function readSignedBlocks(
+async function readBlocksToCompare(
   rpc: RpcClient,
   replies: readonly CheckedReply[],
   verify: BatchOrder["verify"],

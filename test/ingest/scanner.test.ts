@@ -4,6 +4,7 @@ import { toBatch } from "../../src/events/batch.ts";
 import { firstOutOfOrder, timesOf } from "../../src/events/block-times.ts";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { NameTable } from "../../src/events/name-table.ts";
+import { productionOf } from "../../src/events/production.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { Scanner } from "../../src/ingest/scan/scanner.ts";
 import { checkReply } from "../../src/node/checks/reply.ts";
@@ -28,7 +29,12 @@ function fullyParsed(bytes, range) {
     const blocks = blockNumbers(range).map((number, id) => {
       const checked = checkReply(number, replies.find((reply) => reply.id === id).result);
       if (checked.doubled || checked.skipsTransaction) throw new Error("suspect");
-      return { number, time: checked.time, events: decodeOperations(checked.operations) };
+      return {
+        number,
+        time: checked.time,
+        events: decodeOperations(checked.operations),
+        production: productionOf(checked.operations),
+      };
     });
     if (firstOutOfOrder(blocks.map(timesOf)) >= 0) throw new Error("out of order");
     return toBatch(blocks, scanner.builder);
@@ -40,7 +46,13 @@ function fullyParsed(bytes, range) {
 const ids = Array.from({ length: 100_000 }, (_, index) => index + 1);
 const rowsOf = (batch) => Buffer.concat([...encodeEvents(new SortedEvents([batch], () => ids))]).toString("hex");
 const comparable = (batch) =>
-  batch && { rows: rowsOf(batch), times: batch.times, earliest: batch.earliestEvent, offsets: batch.offsets };
+  batch && {
+    rows: rowsOf(batch),
+    times: batch.times,
+    production: batch.production,
+    earliest: batch.earliestEvent,
+    offsets: batch.offsets,
+  };
 
 function expectSameRows(bytes, range) {
   const scanned = scanner.scan(bytes, range);

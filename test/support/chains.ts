@@ -1,4 +1,5 @@
 import { decodeOperations } from "../../src/events/decode.ts";
+import { productionOf } from "../../src/events/production.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
@@ -46,6 +47,7 @@ export function blocksOf(chain, first = 1, last = chain.head) {
     number,
     time: chain.header(number).time,
     events: decodeOperations(chain.replies(number).operations),
+    production: productionOf(chain.replies(number).operations),
   }));
 }
 

@@ -13,7 +13,7 @@ import { BlockWriter, type Refusal, WriteRefused, type Written } from "../../sto
 import { Scanner } from "../scan/scanner.ts";
 import { readEvents } from "./read-events.ts";
 
-const BLOCK_BYTES = 32;
+const BLOCK_BYTES = 64;
 // So that the server can work on one write while this thread encodes the next.
 const CONNECTIONS = 2;
 

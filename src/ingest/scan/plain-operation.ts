@@ -1,4 +1,4 @@
-import { type Asset, BLURT, VESTS } from "../../events/amounts.ts";
+import { type Asset, BLURT, digitsIn, VESTS } from "../../events/amounts.ts";
 import { AMOUNT, type BatchBuilder, NOTE, OTHER, VESTING } from "../../events/batch.ts";
 import { kindsOf } from "../../events/kinds.ts";
 import { OP_TYPES, OPERATIONS, type OpType } from "../../events/operations.ts";
@@ -16,15 +16,18 @@ const VESTS_SYMBOL = new Literal(' VESTS"');
 const [ACCOUNT_FIELD, OTHER_FIELD, AMOUNT_FIELD, VESTING_FIELD, NOTE_FIELD] = [0, 1, 2, 3, 4];
 const FIELDS = 5;
 
+interface Body {
+  keys: (Literal | undefined)[];
+  /** A bit for each key. 0 for a type that always goes to the decoder. */
+  fields: number;
+}
+
 /** A wallet operation's type, and how to read it when it is plain. Made from the decoder's own table. */
-export interface Shape {
+export interface Shape extends Body {
   type: OpType;
   /** From after the type's opening quote to the body. */
   opening: Literal;
   kinds: number[];
-  keys: (Literal | undefined)[];
-  /** A bit for each key. 0 for a type that always goes to the decoder. */
-  fields: number;
   /** The account's own field, in an author's reward. */
   otherField: number;
 }
@@ -46,12 +49,17 @@ export const SHAPES: readonly Shape[] = OP_TYPES.map((type) => {
   };
 });
 
+export const PRODUCER_REWARD: Body = {
+  keys: [new Literal('"producer":"'), undefined, undefined, new Literal('"vesting_shares":"')],
+  fields: (1 << ACCOUNT_FIELD) | (1 << VESTING_FIELD),
+};
+
 // Where each field of the body that was read last starts and ends.
 const starts = new Int32Array(FIELDS);
 const ends = new Int32Array(FIELDS);
 
 /** Reads a body that has exactly its type's fields, each valid and without escapes. False for any other. */
-export function readPlainBody(cursor: Cursor, { keys, fields }: Shape): boolean {
+export function readPlainBody(cursor: Cursor, { keys, fields }: Body): boolean {
   for (let left = fields; left !== 0; ) {
     if (!cursor.takeByte(left === fields ? OPEN_BRACE : COMMA)) return false;
     let field = 0;
@@ -88,6 +96,13 @@ function readAmount(cursor: Cursor, field: number, { decimals }: Asset): boolean
 /** Of the body that was just read: the name index of the account on this side. */
 export function accountOf(cursor: Cursor, side: number, names: NameCache): number {
   return names.indexOf(cursor, starts[side] as number, ends[side] as number);
+}
+
+/** Of the body that was just read, in millionths. */
+export function vestsOf({ bytes }: Cursor): number {
+  const end = ends[VESTING_FIELD] as number;
+  const point = end - VESTS.decimals - 1;
+  return digitsIn(bytes, starts[VESTING_FIELD] as number, point) * 1e6 + digitsIn(bytes, point + 1, end);
 }
 
 /** Of the body that was just read: fills in the event of this side, which was just added. */

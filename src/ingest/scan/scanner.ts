@@ -2,11 +2,20 @@ import { BatchBuilder, type EventBatch, TRX_ID } from "../../events/batch.ts";
 import { follows, type Times } from "../../events/block-times.ts";
 import { DecodeError, decodeOperations } from "../../events/decode.ts";
 import { type BlockRange, MAX_INT32, NO_TRANSACTION } from "../../events/event.ts";
-import type { NameTable } from "../../events/name-table.ts";
+import { NameTable } from "../../events/name-table.ts";
+import { noteOperation, notePay, unknownProduction } from "../../events/production.ts";
 import { OperationSequence } from "../../events/sequence.ts";
 import { allIn, byteSet, Cursor, Literal } from "./cursor.ts";
 import { NameCache } from "./name-cache.ts";
-import { accountOf, readPlainBody, SHAPES, type Shape, setFields } from "./plain-operation.ts";
+import {
+  accountOf,
+  PRODUCER_REWARD,
+  readPlainBody,
+  SHAPES,
+  type Shape,
+  setFields,
+  vestsOf,
+} from "./plain-operation.ts";
 import { TIME_LENGTH, TimeReader } from "./time-reader.ts";
 
 const [QUOTE, COMMA] = [0x22, 0x2c];
@@ -27,7 +36,8 @@ const OP_IN_TRX = new Literal(',"op_in_trx":');
 const VIRTUAL_OP = new Literal(',"virtual_op":');
 const TIMESTAMP = new Literal(',"timestamp":"');
 const OP = new Literal('","op":["');
-const PRODUCER_REWARD = new Literal('producer_reward",');
+const PAYS_PRODUCER = new Literal('producer_reward",');
+const HARDFORK = new Literal('hardfork",');
 
 const SHAPES_BY_INITIAL = Array.from({ length: 256 }, (_, byte) =>
   SHAPES.filter(({ type }) => type.charCodeAt(0) === byte),
@@ -50,6 +60,9 @@ export class Scanner {
   private readonly sequence = new OperationSequence();
   private readonly clock = new TimeReader();
   private readonly times: Times = { time: 0, earliest: 0, latest: 0 };
+  // A table of their own, since a producer need have no event, and so no id in the store.
+  private readonly producers = new NameCache(new NameTable());
+  private production = unknownProduction();
   private producerRewards = 0;
 
   constructor(names: NameTable) {
@@ -66,7 +79,7 @@ export class Scanner {
       if (!opened || !this.reply(cursor, block, block - first, results) || !follows(before, this.times))
         return undefined;
       before = this.times.time;
-      this.builder.endBlock(before, this.times.earliest);
+      this.builder.endBlock(before, this.times.earliest, this.production);
     }
     if (bytes.toString("latin1", cursor.at).replace(/\r?\n$/, "") !== (first === last ? "" : "]")) return undefined;
     return {
@@ -99,6 +112,7 @@ export class Scanner {
   private operations(cursor: Cursor, block: number): boolean {
     const { sequence, times } = this;
     sequence.reset();
+    this.production = unknownProduction();
     this.producerRewards = 0;
     times.earliest = Number.POSITIVE_INFINITY;
     times.latest = Number.NEGATIVE_INFINITY;
@@ -119,6 +133,7 @@ export class Scanner {
     const virtualOp = cursor.integer();
     if (virtualOp < 0 || virtualOp > MAX_INT32 || !cursor.take(TIMESTAMP)) return false;
     const signed = this.sequence.next(transaction, virtualOp);
+    if (signed) this.production.hasTransactions = true;
     const timeAt = cursor.at;
     cursor.at += TIME_LENGTH;
     if (!cursor.take(OP)) return false;
@@ -151,13 +166,28 @@ export class Scanner {
   }
 
   private otherOperation(cursor: Cursor, seconds: number): boolean {
-    if (cursor.take(PRODUCER_REWARD)) {
-      this.times.time = seconds;
-      this.producerRewards++;
-    } else if (!(cursor.plainText() && cursor.takeByte(QUOTE) && cursor.takeByte(COMMA))) {
-      return false;
+    if (cursor.take(HARDFORK)) return this.noteBody(cursor, "hardfork");
+    if (!cursor.take(PAYS_PRODUCER)) {
+      const named = cursor.plainText() && cursor.takeByte(QUOTE) && cursor.takeByte(COMMA);
+      return named && cursor.skipObject() && closeOperation(cursor);
     }
-    return cursor.skipObject() && closeOperation(cursor);
+    this.times.time = seconds;
+    this.producerRewards++;
+    const body = cursor.at;
+    if (!readPlainBody(cursor, PRODUCER_REWARD)) {
+      cursor.at = body;
+      return this.noteBody(cursor, "producer_reward");
+    }
+    const producer = this.producers.names.names[accountOf(cursor, 0, this.producers)] as string;
+    notePay(this.production, producer, vestsOf(cursor));
+    return closeOperation(cursor);
+  }
+
+  private noteBody(cursor: Cursor, type: string): boolean {
+    const body = cursor.at;
+    if (!cursor.skipObject()) return false;
+    noteOperation(this.production, [type, parse(cursor.bytes, body, cursor.at)]);
+    return closeOperation(cursor);
   }
 
   private decode(cursor: Cursor, start: number, body: number, signed: boolean): boolean {

@@ -55,6 +55,17 @@ export async function doubtBlocks(sql: Queryable, range: BlockRange): Promise<Bl
   return doubted;
 }
 
+/** For a block whose stored events are found to be wrong. Returns the nodes that it may have been taken from. */
+export async function doubtSupplierOf(sql: Queryable, block: number): Promise<string[]> {
+  const suppliers = await sql<
+    { node: string }[]
+  >`select node from unchecked_blocks where ${block} between first_block and last_block`;
+  const nodes = suppliers.map(({ node }) => node);
+  for (const node of nodes) await distrustNode(sql, node);
+  if (nodes.length === 0) await doubtBlocks(sql, { first: block, last: block });
+  return nodes.map((node) => node || "the first release's node");
+}
+
 function doubtRun(sql: Queryable, range: BlockRange) {
   return [...eraseRun(sql, range), sql`insert into doubted_blocks values (${range.first}, ${range.last})`];
 }

@@ -10,6 +10,7 @@ import { type Coverage, eraseRun, lockCoverage, recordRun, selectCoverage } from
 import { eventsOf } from "../derived/block-streams.ts";
 import { DERIVED_TABLES } from "../derived/index.ts";
 import { COPY_EVENTS, encodeEvents } from "../event-row.ts";
+import { recordProduction } from "../facts/production.ts";
 import { lockBlocks } from "../locks.ts";
 import { refuseNewer } from "../migrate.ts";
 import { rewindProjections } from "../projections.ts";
@@ -173,6 +174,13 @@ async function store(
     ...runs.map((run) => requireTimeOrder(sql, run)),
     ...runs.flatMap((run) => [
       ...recordRun(sql, run),
+      ...(run[0]?.production.length
+        ? recordProduction(
+            sql,
+            run[0].first,
+            run.flatMap(({ production }) => production),
+          )
+        : []),
       ...sourcesOf(run).map((node) => recordUnchecked(sql, node, rangeOf(run))),
     ]),
     ...doubted.map((range) => clearDoubt(sql, range)),

@@ -1,0 +1,48 @@
+import { type Asset, BLURT, VESTS } from "../events/amounts.ts";
+
+/** What an account holds, under the node's own names where it has one. Stored data relies on the order. */
+export const BALANCES = {
+  balance: BLURT,
+  savings_balance: BLURT,
+  reward_blurt_balance: BLURT,
+  pending_savings_balance: BLURT,
+  escrow_balance: BLURT,
+  vesting_shares: VESTS,
+  reward_vesting_balance: VESTS,
+  delegated_vesting_shares: VESTS,
+  received_vesting_shares: VESTS,
+} as const satisfies Record<string, Asset>;
+
+export type Field = keyof typeof BALANCES;
+export const FIELDS = Object.keys(BALANCES) as Field[];
+
+/** Delegations are only lent, so they are no part of what is owned. */
+export const OWNED_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
+
+/** Those that `get_accounts` reports. */
+export const NODE_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
+
+/** In the assets' smallest units. */
+export type Balances = Record<Field, bigint>;
+export type Changes = Partial<Balances>;
+
+export function noBalances(): Balances {
+  return Object.fromEntries(FIELDS.map((field) => [field, 0n])) as Balances;
+}
+
+export function addChanges(balances: Balances, changes: Changes): void {
+  for (const field in changes) balances[field as Field] += changes[field as Field] as bigint;
+}
+
+/** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
+export const RATE = { decimals: 12 };
+const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);
+
+export function rateOf(blurt: bigint, vests: bigint): bigint {
+  return (blurt * RATE_SCALE) / vests;
+}
+
+/** To the nearest 0.001 BLURT, and the same for a negative amount as for a positive one. */
+export function worthOf(vests: bigint, rate: bigint): bigint {
+  return vests < 0n ? -worthOf(-vests, rate) : (vests * rate + RATE_SCALE / 2n) / RATE_SCALE;
+}
