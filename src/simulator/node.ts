@@ -1,6 +1,7 @@
 import type { SimulatedChain } from "./chain.ts";
 import { type HttpOptions, type LoopbackServer, serveHttp } from "./http.ts";
 import { answer, plainCall, type RpcCall, type RpcReply } from "./methods.ts";
+import { bytesOf } from "./recording.ts";
 
 export interface Exchange {
   calls: Required<RpcCall>[];
@@ -53,8 +54,20 @@ export class SimulatedNode {
         return request();
       },
       replies: () => calls.map((call) => answer(this.chain, call)),
-      respond: (replies) => Response.json(batched ? replies : replies[0]),
+      respond: (replies) => responseOf(replies, batched),
     };
     return (await this.misbehaviour?.(exchange)) ?? exchange.respond(exchange.replies());
   }
+}
+
+/** A recorded result goes out byte for byte. */
+function responseOf(replies: RpcReply[], batched: boolean): Response {
+  if (!replies.some((reply) => bytesOf(reply?.result))) return Response.json(batched ? replies : replies[0]);
+  const members = replies.map((reply) => {
+    const result = bytesOf(reply.result)?.toString("latin1");
+    if (!result) return Buffer.from(JSON.stringify(reply)).toString("latin1");
+    return `{"jsonrpc":"2.0","result":${result},"id":${Buffer.from(JSON.stringify(reply.id)).toString("latin1")}}`;
+  });
+  const body = Buffer.from(batched ? `[${members.join()}]` : members.join(), "latin1");
+  return new Response(body, { headers: { "content-type": "application/json" } });
 }

@@ -1,5 +1,26 @@
+import { gunzipSync } from "node:zlib";
 import type { AppliedOperation } from "../events/event.ts";
 import type { BlockReplies, SignedBlock } from "./blocks.ts";
+
+const recordedBytes = new WeakMap<object, Buffer>();
+
+/** As `readReplies`, for a gzipped file. Its strings need not be UTF-8, so each reply's bytes are kept for `bytesOf`. */
+export async function readExactReplies<Reply extends object>(file: URL): Promise<Reply[]> {
+  const lines = gunzipSync(await Bun.file(file).bytes())
+    .toString("latin1")
+    .trimEnd()
+    .split("\n");
+  return lines.map((line) => {
+    const bytes = Buffer.from(line, "latin1");
+    const reply = JSON.parse(bytes.toString());
+    recordedBytes.set(reply, bytes);
+    return reply;
+  });
+}
+
+export function bytesOf(result: unknown): Buffer | undefined {
+  return recordedBytes.get(result as object);
+}
 
 /** Line n of such a file is a node's reply for block n. */
 export async function readReplies<Reply>(file: URL): Promise<Reply[]> {

@@ -7,7 +7,6 @@ import { accountsIn, bookBlock } from "../../src/ledger/book.ts";
 import { builtInAccounts, chainAtGenesis, genesisAccount, newAccount } from "../../src/ledger/state.ts";
 import { signedFactsOf } from "../../src/ledger/wire.ts";
 import { withoutStrayBytes } from "../../src/node/signed-blocks.ts";
-import { fixture } from "../support/chains.ts";
 
 const recording = (name) => new URL(`../../src/simulator/recording/ledger/${name}`, import.meta.url);
 const lines = (bytes) => withoutStrayBytes(Buffer.from(bytes)).toString().trimEnd().split("\n").map(JSON.parse);
@@ -15,7 +14,7 @@ const unzipped = async (url) => lines(Bun.gunzipSync(await Bun.file(url).bytes()
 const units = (asset) => BigInt(asset.split(" ")[0].replace(".", ""));
 
 const [operations, signed] = [await unzipped(recording("ops.jsonl.gz")), await unzipped(recording("blocks.jsonl.gz"))];
-const truth = await unzipped(fixture("ledger/balances.jsonl.gz"));
+const truth = await unzipped(recording("balances.jsonl.gz"));
 const snapshot = lines(await Bun.file(recording("snapshot.json")).bytes());
 const blocks = operations.map((applied, index) => ({
   number: index + 1,
