@@ -8,7 +8,7 @@ import {
   parsePeriod,
 } from "../contract/request.ts";
 import { parseInterval } from "../contract/series.ts";
-import { dependsOnFill, type Effect, effectOf } from "../events/effects.ts";
+import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { NodeSource } from "./node-source.ts";
@@ -99,28 +99,22 @@ export class WalletHistoryClient {
 
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
   async effectOf(event: WalletEvent): Promise<Effect> {
-    if (!dependsOnFill(event)) return effectOf(event, false);
-    const { account, counterparty, timestamp: from } = event;
-    const [fill, cancel] = await Promise.all([
-      this.firstEnding(event, {
-        account: counterparty as string,
-        counterparty: account,
-        from,
-        op_types: ["fill_transfer_from_savings"],
-      }),
-      this.firstEnding(event, { account, from, op_types: ["cancel_transfer_from_savings"] }),
-    ]);
-    return effectOf(event, fill !== undefined && (cancel === undefined || fill.block_num < cancel.block_num));
+    return effectOf(
+      event,
+      dependsOnFill(event) && (await wasFilled(event, (search) => this.findEnding(event, search))),
+    );
   }
 
-  // A request's id is used again, so what ends it first counts.
-  private async firstEnding(request: WalletEvent, params: Params): Promise<WalletEvent | undefined> {
+  private async findEnding(
+    request: WalletEvent,
+    { type, lastBlock, ...parties }: EndingSearch,
+  ): Promise<WalletEvent | undefined> {
     let first: WalletEvent | undefined;
-    for await (const event of this.history(params)) {
+    for await (const event of this.history({ ...parties, from: request.timestamp, op_types: [type] })) {
       const later =
         event.block_num > request.block_num ||
         (event.block_num === request.block_num && event.block_seq > request.block_seq);
-      if (later && event.request_id === request.request_id) first = event;
+      if (later && event.block_num <= lastBlock && event.request_id === request.request_id) first = event;
     }
     return first;
   }

@@ -1,6 +1,6 @@
 import { fromUnits, toUnits, VESTS } from "./amounts.ts";
 import type { WalletEvent } from "./event.ts";
-import { OPERATIONS } from "./operations.ts";
+import { OPERATIONS, type OpType } from "./operations.ts";
 
 /**
  * What an event did to all that its account owns: balance, savings, Blurt Power, unclaimed rewards and escrow.
@@ -45,6 +45,31 @@ export function effectOf(event: WalletEvent, filled: boolean): Effect {
 /** A savings withdrawal to someone else. Its fill is in the receiver's history alone, so the request stands for it. */
 export function dependsOnFill(event: WalletEvent): boolean {
   return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
+}
+
+/** Where to look for the first event after a savings withdrawal's request that has its id. */
+export interface EndingSearch {
+  type: OpType;
+  account: string;
+  counterparty?: string;
+  lastBlock: number;
+}
+
+/** Whether a savings withdrawal was paid by this block. A request's id is used again, so what ends it first counts. */
+export async function wasFilled(
+  { account, counterparty }: WalletEvent,
+  findFirst: (search: EndingSearch) => Promise<WalletEvent | undefined>,
+  lastBlock = Number.POSITIVE_INFINITY,
+): Promise<boolean> {
+  const cancel = await findFirst({ type: "cancel_transfer_from_savings", account, lastBlock });
+  const fill = await findFirst({
+    type: "fill_transfer_from_savings",
+    account: counterparty as string,
+    counterparty: account,
+    // A block's fills come after its transactions.
+    lastBlock: cancel ? cancel.block_num - 1 : lastBlock,
+  });
+  return fill !== undefined;
 }
 
 export function isOwnPowerDown(event: WalletEvent): boolean {

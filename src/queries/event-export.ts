@@ -1,11 +1,11 @@
 import { RequestError } from "../contract/errors.ts";
-import { dependsOnFill, type Effect, effectOf, isOwnPowerDown, routedAway } from "../events/effects.ts";
+import { dependsOnFill, type Effect, effectOf, isOwnPowerDown, routedAway, wasFilled } from "../events/effects.ts";
 import type { BlockRange, WalletEvent } from "../events/event.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readBlockEvents } from "../store/read/blocks.ts";
 import { type PageQuery, readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
-import { wasFilled } from "../store/read/savings.ts";
+import { findEnding } from "../store/read/savings.ts";
 
 const ROWS_PER_READ = 1000;
 
@@ -45,7 +45,8 @@ export class EventExport {
   private async entryOf(sql: Queryable, event: WalletEvent): Promise<Entry> {
     const block = { first: event.block_num, last: event.block_num };
     const routed = isOwnPowerDown(event) ? routedAway(event, await readBlockEvents(sql, block, event.op_type)) : null;
-    const filled = dependsOnFill(event) && (await wasFilled(sql, event, this.window.last));
+    const filled =
+      dependsOnFill(event) && (await wasFilled(event, (search) => findEnding(sql, event, search), this.window.last));
     return { event, effect: routed ? "routed_out" : effectOf(event, filled), routed };
   }
 }
