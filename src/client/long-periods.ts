@@ -42,6 +42,8 @@ export function partsOf(totals: Totals): RewardPart[] {
   return REWARD_TYPES.map((type) => {
     const total = totals[type];
     const amount = toUnits("amount" in total ? total.amount : null);
-    return { type, count: total.count, amount, vesting: toUnits(total.vesting_amount) };
+    const uncredited =
+      "uncredited_amount" in total && total.uncredited_amount ? toUnits(total.uncredited_amount) : undefined;
+    return { type, count: total.count, amount, vesting: toUnits(total.vesting_amount), uncredited };
   });
 }

@@ -8,6 +8,7 @@ import { formatTime, type Period, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
+import { lastUncreditedBlock } from "./node-hardforks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import {
   type Bookmark,
@@ -30,6 +31,7 @@ interface Found {
 export class NodeSource implements Source {
   private readonly call: Call;
   private readonly maxLagSeconds: number;
+  private uncreditedThrough: number | undefined;
 
   constructor(call: Call, maxLagSeconds: number) {
     this.call = call;
@@ -88,6 +90,7 @@ export class NodeSource implements Source {
   private async rewards(query: Query): Promise<{ rewards: DatedRewards[] } & Reach> {
     const last = await this.lastBlockFor(query.period);
     const rewards: DatedRewards[] = [];
+    let through: Promise<number | undefined> | undefined;
     for await (const { event } of this.events({ ...query, types: REWARD_TYPES }, last)) {
       if (!isRewardType(event.op_type)) continue;
       const part: RewardPart = {
@@ -96,9 +99,21 @@ export class NodeSource implements Source {
         amount: toUnits(event.amount),
         vesting: toUnits(event.vesting_amount),
       };
+      if (part.type === "author_reward" && part.amount > 0n) {
+        through ??= this.findUncreditedThrough(last.number);
+        const block = await through;
+        if (block !== undefined) part.uncredited = event.block_num <= block ? part.amount : 0n;
+      }
       rewards.push({ seconds: secondsOf(event.timestamp), parts: [part] });
     }
     return { rewards, indexer: { indexed_block: last.number } };
+  }
+
+  /** The other sums do not depend on it, so a failure only leaves it unknown. */
+  private async findUncreditedThrough(irreversible: number): Promise<number | undefined> {
+    const block = this.uncreditedThrough ?? (await lastUncreditedBlock(this.call).catch(() => undefined));
+    if (block !== undefined && block <= irreversible) this.uncreditedThrough = block;
+    return block;
   }
 
   private async *events(query: Query, last: CheckedReply, bookmark?: Bookmark): AsyncGenerator<Found> {

@@ -27,8 +27,13 @@ export interface RewardTotal extends VestingTotal {
   symbol: "BLURT";
 }
 
+export interface AuthorTotal extends RewardTotal {
+  /** The part of `amount` that the chain reported under hardfork 6 and never paid. Null where that is not known. */
+  uncredited_amount: string | null;
+}
+
 export interface Totals {
-  author_reward: RewardTotal;
+  author_reward: AuthorTotal;
   curation_reward: VestingTotal;
   comment_benefactor_reward: RewardTotal;
   claim_reward_balance: RewardTotal;
@@ -60,6 +65,8 @@ export interface Status extends Covered {
   head_block?: number;
   lag_blocks?: number;
   lag_seconds: number;
+  /** The last block that the ledger has booked, or 0. */
+  ledger_block: number;
 }
 
 export function addUp(parts: readonly RewardPart[]): Totals {
@@ -76,11 +83,21 @@ export function addUp(parts: readonly RewardPart[]): Totals {
   };
   const { vesting_amount, vesting_symbol, count } = total("curation_reward");
   return {
-    author_reward: total("author_reward"),
+    author_reward: { ...total("author_reward"), uncredited_amount: addUncredited(parts) },
     curation_reward: { vesting_amount, vesting_symbol, count },
     comment_benefactor_reward: total("comment_benefactor_reward"),
     claim_reward_balance: total("claim_reward_balance"),
   };
+}
+
+function addUncredited(parts: readonly RewardPart[]): string | null {
+  let units = 0n;
+  for (const { type, amount, uncredited } of parts) {
+    if (type !== "author_reward" || amount === 0n) continue;
+    if (uncredited === undefined) return null;
+    units += uncredited;
+  }
+  return fromUnits(units, BLURT);
 }
 
 /** The ends of a period that were asked for. */

@@ -103,6 +103,8 @@ export interface RewardPart {
   count: number;
   amount: bigint;
   vesting: bigint;
+  /** How much of an author's `amount` the chain never credited. Absent where that is not known. */
+  uncredited?: bigint;
 }
 
 /** Rewards that all lie in the day, week or month which holds `seconds`. */

@@ -174,8 +174,12 @@ interface RewardTotal extends VestingTotal {
   amount: string;
   symbol: "BLURT";
 }
+interface AuthorTotal extends RewardTotal {
+  /** The part of `amount` that the chain reported under hardfork 6 and never paid. Null where that is not known. */
+  uncredited_amount: string | null;
+}
 interface Totals {
-  author_reward: RewardTotal;
+  author_reward: AuthorTotal;
   curation_reward: VestingTotal;
   comment_benefactor_reward: RewardTotal;
   claim_reward_balance: RewardTotal;
@@ -203,6 +207,8 @@ interface Status extends Covered {
   head_block?: number;
   lag_blocks?: number;
   lag_seconds: number;
+  /** The last block that the ledger has booked, or 0. */
+  ledger_block: number;
 }
 /**
  * What an event did to all that its account owns: balance, savings, Blurt Power, unclaimed rewards and escrow.
@@ -343,7 +349,7 @@ export declare class WalletHistoryClient {
   history(params: Params): AsyncGenerator<WalletEvent & Pick<Answered, "source">>;
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
   effectOf(event: WalletEvent): Promise<Effect>;
-  private firstEnding;
+  private findEnding;
   private ask;
 }
 interface VerifierOptions extends Trust, Partial<Transport> {

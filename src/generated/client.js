@@ -210,6 +210,20 @@ function effectOf(event, filled) {
 function dependsOnFill(event) {
 	return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
 }
+/** Whether a savings withdrawal was paid by this block. A request's id is used again, so what ends it first counts. */
+async function wasFilled({ account, counterparty }, findFirst, lastBlock = Number.POSITIVE_INFINITY) {
+	const cancel = await findFirst({
+		type: "cancel_transfer_from_savings",
+		account,
+		lastBlock
+	});
+	return await findFirst({
+		type: "fill_transfer_from_savings",
+		account: counterparty,
+		counterparty: account,
+		lastBlock: cancel ? cancel.block_num - 1 : lastBlock
+	}) !== void 0;
+}
 const NO_CHANGE = {
 	blurt_in: null,
 	blurt_out: null,
@@ -379,7 +393,10 @@ function addUp(parts) {
 	};
 	const { vesting_amount, vesting_symbol, count } = total("curation_reward");
 	return {
-		author_reward: total("author_reward"),
+		author_reward: {
+			...total("author_reward"),
+			uncredited_amount: addUncredited(parts)
+		},
 		curation_reward: {
 			vesting_amount,
 			vesting_symbol,
@@ -388,6 +405,15 @@ function addUp(parts) {
 		comment_benefactor_reward: total("comment_benefactor_reward"),
 		claim_reward_balance: total("claim_reward_balance")
 	};
+}
+function addUncredited(parts) {
+	let units = 0n;
+	for (const { type, amount, uncredited } of parts) {
+		if (type !== "author_reward" || amount === 0n) continue;
+		if (uncredited === void 0) return null;
+		units += uncredited;
+	}
+	return fromUnits(units, BLURT);
 }
 /** The ends of a period that were asked for. */
 function describePeriod({ from, to }) {
@@ -489,11 +515,13 @@ function partsOf(totals) {
 	return REWARD_TYPES.map((type) => {
 		const total = totals[type];
 		const amount = toUnits("amount" in total ? total.amount : null);
+		const uncredited = "uncredited_amount" in total && total.uncredited_amount ? toUnits(total.uncredited_amount) : void 0;
 		return {
 			type,
 			count: total.count,
 			amount,
-			vesting: toUnits(total.vesting_amount)
+			vesting: toUnits(total.vesting_amount),
+			uncredited
 		};
 	});
 }
@@ -1210,11 +1238,41 @@ function overlapOf(reply) {
 function spell(entries) {
 	return entries.map(([index, operation]) => `${index} ${identityOf(operation)}`).join();
 }
+const FIELDS = Object.keys({
+	balance: BLURT,
+	savings_balance: BLURT,
+	reward_blurt_balance: BLURT,
+	pending_savings_balance: BLURT,
+	escrow_balance: BLURT,
+	vesting_shares: VESTS,
+	reward_vesting_balance: VESTS,
+	delegated_vesting_shares: VESTS,
+	received_vesting_shares: VESTS
+});
+FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
+FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
+10n ** BigInt({ decimals: 12 }.decimals + VESTS.decimals - BLURT.decimals);
+Date.UTC(2020, 6, 4) / 1e3;
+// src/client/node-hardforks.ts
+const FOUNDER = "initblurt";
+const MAX_ENTRIES = 2e4;
+/** The last block whose liquid author rewards were not credited: infinity while they still are not, and undefined if the node does not say. */
+async function lastUncreditedBlock(call) {
+	let entries = 0;
+	for await (const { block, operations } of new AccountHistory(call, FOUNDER).blocks(-1, () => true, 0)) {
+		const hardforks = operations.filter(({ op }) => op[0] === "hardfork").map(({ op }) => op[1].hardfork_id);
+		if (hardforks.includes(7)) return block;
+		if (hardforks.includes(6)) return Number.POSITIVE_INFINITY;
+		entries += operations.length;
+		if (entries > MAX_ENTRIES) break;
+	}
+}
 // src/client/node-source.ts
 /** The same answers from a plain node's account history, through the indexer's own decoder. */
 var NodeSource = class {
 	call;
 	maxLagSeconds;
+	uncreditedThrough;
 	constructor(call, maxLagSeconds) {
 		this.call = call;
 		this.maxLagSeconds = maxLagSeconds;
@@ -1277,6 +1335,7 @@ var NodeSource = class {
 	async rewards(query) {
 		const last = await this.lastBlockFor(query.period);
 		const rewards = [];
+		let through;
 		for await (const { event } of this.events({
 			...query,
 			types: REWARD_TYPES
@@ -1288,6 +1347,11 @@ var NodeSource = class {
 				amount: toUnits(event.amount),
 				vesting: toUnits(event.vesting_amount)
 			};
+			if (part.type === "author_reward" && part.amount > 0n) {
+				through ??= this.findUncreditedThrough(last.number);
+				const block = await through;
+				if (block !== void 0) part.uncredited = event.block_num <= block ? part.amount : 0n;
+			}
 			rewards.push({
 				seconds: secondsOf(event.timestamp),
 				parts: [part]
@@ -1297,6 +1361,12 @@ var NodeSource = class {
 			rewards,
 			indexer: { indexed_block: last.number }
 		};
+	}
+	/** The other sums do not depend on it, so a failure only leaves it unknown. */
+	async findUncreditedThrough(irreversible) {
+		const block = this.uncreditedThrough ?? await lastUncreditedBlock(this.call).catch(() => void 0);
+		if (block !== void 0 && block <= irreversible) this.uncreditedThrough = block;
+		return block;
 	}
 	async *events(query, last, bookmark) {
 		const { account, period, types, counterparty } = query;
@@ -1421,23 +1491,15 @@ var WalletHistoryClient = class {
 	}
 	/** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
 	async effectOf(event) {
-		if (!dependsOnFill(event)) return effectOf(event, false);
-		const { account, counterparty, timestamp: from } = event;
-		const [fill, cancel] = await Promise.all([this.firstEnding(event, {
-			account: counterparty,
-			counterparty: account,
-			from,
-			op_types: ["fill_transfer_from_savings"]
-		}), this.firstEnding(event, {
-			account,
-			from,
-			op_types: ["cancel_transfer_from_savings"]
-		})]);
-		return effectOf(event, fill !== void 0 && (cancel === void 0 || fill.block_num < cancel.block_num));
+		return effectOf(event, dependsOnFill(event) && await wasFilled(event, (search) => this.findEnding(event, search)));
 	}
-	async firstEnding(request, params) {
+	async findEnding(request, { type, lastBlock, ...parties }) {
 		let first;
-		for await (const event of this.history(params)) if ((event.block_num > request.block_num || event.block_num === request.block_num && event.block_seq > request.block_seq) && event.request_id === request.request_id) first = event;
+		for await (const event of this.history({
+			...parties,
+			from: request.timestamp,
+			op_types: [type]
+		})) if ((event.block_num > request.block_num || event.block_num === request.block_num && event.block_seq > request.block_seq) && event.block_num <= lastBlock && event.request_id === request.request_id) first = event;
 		return first;
 	}
 	async ask(question) {

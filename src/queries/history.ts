@@ -24,10 +24,10 @@ import { formatTime } from "../events/time.ts";
 import { readBlockTimes } from "../store/read/blocks.ts";
 import { readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
-import { readRewardSums } from "../store/read/reward-sums.ts";
 import type { Window } from "../store/read/window.ts";
 import { Completeness, type IncompleteError } from "./completeness.ts";
 import { EventExport } from "./event-export.ts";
+import { ledgerHeight, readRewards } from "./rewards.ts";
 
 export interface HistoryOptions extends PageLimits {
   maxRangeDays: number;
@@ -65,7 +65,7 @@ export class History {
     return this.reader.snapshot(async (sql, window) => {
       this.completeness.requireStart(window, period.from);
       this.completeness.requireNamedEnd(window, period);
-      const totals = addUp((await readRewardSums(sql, window, account, period)).flatMap(({ parts }) => parts));
+      const totals = addUp((await readRewards(sql, window, account, period)).flatMap(({ parts }) => parts));
       return { account, ...describePeriod(period), totals, indexer: covered(window) };
     }, signal);
   }
@@ -75,7 +75,7 @@ export class History {
     return this.reader.snapshot(async (sql, window) => {
       this.completeness.requireStart(window, period.from);
       this.completeness.requireNamedEnd(window, period);
-      const series = toSeries(await readRewardSums(sql, window, account, period, interval), interval);
+      const series = toSeries(await readRewards(sql, window, account, period, interval), interval);
       return { account, ...describePeriod(period), interval, series, indexer: covered(window) };
     }, signal);
   }
@@ -101,7 +101,10 @@ export class History {
   }
 
   async status(signal?: AbortSignal): Promise<Status> {
-    const window = await this.reader.snapshot(async (_, read) => read, signal);
+    const [window, ledger_block] = await this.reader.snapshot(
+      async (sql, read) => [read, await ledgerHeight(sql)] as const,
+      signal,
+    );
     const head = await this.headBlock(window.chainId);
     return {
       ...covered(window),
@@ -110,6 +113,7 @@ export class History {
       complete: window.first === 1,
       ...(head !== undefined && { head_block: head, lag_blocks: Math.max(0, head - window.last) }),
       lag_seconds: Math.max(0, Math.floor(Date.now() / 1000) - window.lastTime),
+      ledger_block,
     };
   }
 

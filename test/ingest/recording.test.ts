@@ -1,7 +1,14 @@
 import { expect, test } from "bun:test";
 import { cleanContents, fixture, recordedChain, startNode } from "../support/chains.ts";
 import { contentsOf, createDatabase } from "../support/database.ts";
-import { ALL_TYPES, eventsInHistory, RECORDED_ACCOUNTS, totalsOf, withoutPlace } from "../support/oracle.ts";
+import {
+  ALL_TYPES,
+  eventsInHistory,
+  RECORDED_ACCOUNTS,
+  RECORDED_HARDFORK_7,
+  totalsOf,
+  withoutPlace,
+} from "../support/oracle.ts";
 import { startApi, startTail } from "../support/services.ts";
 
 test("every account's events and totals agree with the node's own account history", async () => {
@@ -14,7 +21,7 @@ test("every account's events and totals agree with the node's own account histor
     expect((await api.history({ account, op_types: ALL_TYPES })).map(withoutPlace)).toEqual(expected);
     const byDefault = expected.filter((event) => !/^(escrow|proposal)/.test(event.op_type));
     expect((await api.history({ account })).map(withoutPlace)).toEqual(byDefault);
-    expect((await api.call("get_reward_totals", { account })).totals).toEqual(totalsOf(expected));
+    expect((await api.call("get_reward_totals", { account })).totals).toEqual(totalsOf(expected, RECORDED_HARDFORK_7));
     compared += expected.length;
   }
   expect(compared).toBe((await contentsOf(database)).events.length);

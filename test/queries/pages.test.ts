@@ -127,6 +127,7 @@ test("before anything is stored the blocks are 0 and the times the epoch", async
     indexed_time: "1970-01-01T00:00:00Z",
     complete: false,
     lag_seconds: expect.any(Number),
+    ledger_block: 0,
   });
   expect((await api.reply("get_wallet_history", { account: "alice" })).error).toEqual(INCOMPLETE);
 });

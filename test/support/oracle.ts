@@ -94,11 +94,19 @@ function sum(events, field, places) {
   return `${digits.slice(0, -places)}.${digits.slice(-places)}`;
 }
 
-export function totalsOf(events) {
+/** The block of the 321-block recording at whose end hardfork 7 was applied. */
+export const RECORDED_HARDFORK_7 = 273;
+
+/** Without the block of hardfork 7, what was not credited is known only where there was nothing to credit. */
+export function totalsOf(events, hardfork7 = undefined) {
+  const liquid = events.filter(({ op_type, amount }) => op_type === "author_reward" && amount !== "0.000");
+  const unpaid = liquid.filter(({ block_num }) => block_num <= hardfork7);
+  const uncredited_amount = hardfork7 === undefined && liquid.length > 0 ? null : sum(unpaid, "amount", 3);
   const total = (type) => {
     const own = events.filter((event) => event.op_type === type);
     return {
       ...(type !== "curation_reward" && { amount: sum(own, "amount", 3), symbol: "BLURT" }),
+      ...(type === "author_reward" && { uncredited_amount }),
       vesting_amount: sum(own, "vesting_amount", 6),
       vesting_symbol: "VESTS",
       count: own.length,

@@ -1,5 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { Covered, RewardTotal, Totals, VestingTotal } from "../../../contract/answers.ts";
+import type { AuthorTotal, Covered, Totals, VestingTotal } from "../../../contract/answers.ts";
 import type { BlockRange, WalletEvent } from "../../../events/event.ts";
 import type { OpType } from "../../../events/operations.ts";
 import type {
@@ -41,9 +41,10 @@ export function renderTotals(totals: Totals): MessageInitShape<typeof RewardTota
   };
 }
 
-function renderTotal(total: VestingTotal & Partial<RewardTotal>): MessageInitShape<typeof RewardTotalSchema> {
+function renderTotal(total: VestingTotal & Partial<AuthorTotal>): MessageInitShape<typeof RewardTotalSchema> {
   const { amount, symbol, vesting_amount: vestingAmount, vesting_symbol: vestingSymbol, count } = total;
-  return { amount, symbol, vestingAmount, vestingSymbol, count: BigInt(count) };
+  const uncreditedAmount = total.uncredited_amount ?? undefined;
+  return { amount, symbol, vestingAmount, vestingSymbol, count: BigInt(count), uncreditedAmount };
 }
 
 export function renderCovered(covered: Covered): { firstBlock: number; indexedBlock: number } {

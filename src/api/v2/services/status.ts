@@ -16,6 +16,7 @@ export function statusService({ history, index }: Queries): Implementation<typeo
         headBlock: status.head_block,
         lagBlocks: status.lag_blocks,
         lagSeconds: status.lag_seconds,
+        ledgerBlock: status.ledger_block,
       };
     },
     getUptime: async () => ({ seconds: BigInt(Math.floor(process.uptime())) }),
