@@ -1,4 +1,4 @@
-import { type BlockHeader, type BlockReplies, blockId, type Content, renderBlock } from "./blocks.ts";
+import { type BlockHeader, type BlockReplies, blockId, type Content, parseTime, renderBlock } from "./blocks.ts";
 
 /** Not mainnet's id, so that a database of real blocks refuses simulated ones, and the other way round. */
 export const SIMULATED_CHAIN_ID = "5".repeat(64);
@@ -51,21 +51,28 @@ export class SimulatedChain {
 
   replies(number: number): BlockReplies | undefined {
     if (!(number >= 1 && number <= this.head)) return undefined;
-    const { recording, content } = this.options;
     return (
-      recording?.[number - 1] ??
-      renderBlock(this.header(number), this.header(number - 1), content?.(number, this.branchOf(number)) ?? {})
+      this.options.recording?.[number - 1] ??
+      renderBlock(this.header(number), this.header(number - 1), this.contentOf(number))
     );
   }
 
   header(number: number): BlockHeader {
     const recorded = this.options.recording?.[number - 1]?.block;
-    if (recorded) return { number, id: recorded.block_id, time: Date.parse(`${recorded.timestamp}Z`) / 1000 };
+    if (recorded) return { number, id: recorded.block_id, time: parseTime(recorded.timestamp) };
     const id = number === 0 ? "0".repeat(40) : blockId(number, this.branchOf(number));
-    return { number, id, time: this.options.timeOf?.(number) ?? GENESIS_TIME + 3 * number };
+    return { number, id, time: this.timeOf(number) };
   }
 
-  private branchOf(number: number): number {
+  protected timeOf(number: number): number {
+    return this.options.timeOf?.(number) ?? GENESIS_TIME + 3 * number;
+  }
+
+  protected contentOf(number: number): Content {
+    return this.options.content?.(number, this.branchOf(number)) ?? {};
+  }
+
+  protected branchOf(number: number): number {
     return this.forks.findLastIndex((first) => first <= number) + 1;
   }
 }
