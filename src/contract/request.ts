@@ -1,5 +1,5 @@
 import { normalizeAccount } from "../events/names.ts";
-import { DEFAULT_OP_TYPES, isOpType, type OpType } from "../events/operations.ts";
+import { DEFAULT_OP_TYPES, OP_TYPES, type OpType } from "../events/operations.ts";
 import { DAY_SECONDS, type Period, parseTypedTime } from "../events/time.ts";
 import { invalid } from "./errors.ts";
 
@@ -20,7 +20,7 @@ export interface PageLimits {
   maxLimit: number;
 }
 
-const MAX_OP_TYPES = 32;
+const MAX_NAMES = 32;
 
 export function parseAccount(typed: string | null | undefined, field = "account"): string {
   if (typed == null) throw invalid(field, "it is required");
@@ -54,7 +54,7 @@ export function parsePeriod(request: Pick<HistoryRequest, "from" | "to">, maxRan
   return { from: Math.ceil(from), to: Math.ceil(to) };
 }
 
-function parseTime(field: string, typed: string | null | undefined): number | undefined {
+export function parseTime(field: string, typed: string | null | undefined): number | undefined {
   if (typed == null) return undefined;
   const seconds = parseTypedTime(typed);
   if (seconds !== undefined) return seconds;
@@ -71,11 +71,22 @@ export function parseOpTypes(
   typed: HistoryRequest["op_types"],
   defaults: readonly OpType[] = DEFAULT_OP_TYPES,
 ): readonly OpType[] {
-  if (!typed?.length) return defaults;
-  if (typed.length > MAX_OP_TYPES) throw invalid("op_types", `it has more than ${MAX_OP_TYPES} entries`);
-  const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
-  if (names.every(isOpType)) return names;
-  throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
+  return parseNames("op_types", typed, OP_TYPES) ?? defaults;
+}
+
+/** Some of a fixed list, or undefined if none is named. */
+export function parseNames<Name extends string>(
+  field: string,
+  typed: readonly string[] | null | undefined,
+  known: readonly Name[],
+): Name[] | undefined {
+  if (!typed?.length) return undefined;
+  const most = Math.max(MAX_NAMES, known.length);
+  if (typed.length > most) throw invalid(field, `it has more than ${most} entries`);
+  const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))] as Name[];
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return names;
+  throw invalid(field, `unknown type ${JSON.stringify(unknown.slice(0, 40))}`);
 }
 
 export function required<Value>(field: string, value: Value | undefined): Value {

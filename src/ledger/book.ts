@@ -1,7 +1,7 @@
 // The one place that says what a block moved. It changes the chain's state and the accounts', and returns the entries.
 import type { IndexedEvent } from "../events/event.ts";
 import { kindsOf } from "../events/kinds.ts";
-import { addChanges, type Changes, NODE_FIELDS, rateOf } from "./balances.ts";
+import { addChanges, type Balances, type Changes, NODE_FIELDS, rateOf } from "./balances.ts";
 import type { BookedBlock, Entry } from "./entry.ts";
 import { escrowFields, expireEscrows } from "./escrow.ts";
 import { EVENT_RULES } from "./event-rules.ts";
@@ -117,15 +117,15 @@ function enterHardfork({ chain, block }: Journal, hardfork: number): void {
     chain.estimated ??= { from: block + 1, reason: `the rules of hardfork ${hardfork} are not known` };
 }
 
-/** What the node has more than the account, in the balances that a node reports. */
-export function differenceFrom(account: Account, node: Changes): Changes {
-  const differences = NODE_FIELDS.map((field) => [field, (node[field] ?? 0n) - account.balances[field]] as const);
+/** What the node has more than the ledger, in the balances that a node reports. */
+export function differenceFrom(balances: Balances, node: Changes): Changes {
+  const differences = NODE_FIELDS.map((field) => [field, (node[field] ?? 0n) - balances[field]] as const);
   return Object.fromEntries(differences.filter(([, difference]) => difference !== 0n));
 }
 
 /** Makes the account's balances the node's. The first difference of one whose start is not known is its opening, and no entry. */
 export function settle(name: string, account: Account, node: Changes): Entry | undefined {
-  const changes = differenceFrom(account, node);
+  const changes = differenceFrom(account.balances, node);
   addChanges(account.balances, changes);
   if (!account.opening) account.opening = changes;
   else if (Object.keys(changes).length > 0)

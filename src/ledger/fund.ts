@@ -8,6 +8,8 @@ const BACKUP_WEIGHT = 5n;
 // An estimated fund is so large that nothing in one block moves its price.
 const ESTIMATED_SCALE = 10n ** 15n;
 
+export const FUND_DIFFERS = "the vesting fund is not what the known rules give";
+
 export function powerUp(chain: Chain, blurt: bigint): bigint {
   const vests = (blurt * chain.shares) / chain.fund;
   addToFund(chain, blurt, vests);
@@ -96,7 +98,7 @@ export function inflate(journal: Journal, producer: string, vests: bigint): bigi
   if (chain.fundTracked) {
     addToFund(chain, pay, vests);
   } else {
-    journal.estimate("a producer's reward is not what the known inflation gives");
+    journal.estimate(expected ? FUND_DIFFERS : "a producer's reward is not what the known inflation gives");
     // The treasury gets as much as the witnesses do on average.
     if (!expected) treasury = (pay * 25n) / (pay > 3n * elected ? 21n * BACKUP_WEIGHT : 21n);
     if (pay > 0n) {

@@ -16,7 +16,7 @@ export interface Projection<Options = unknown> {
   leastBlocks: number;
   /** For the log, beside the height. */
   messages: { busy: string; done: string };
-  /** How often `idle` is called while there is nothing else to do. */
+  /** How often `idle` is called while there is nothing else to do. With it, the thread stays between steps. */
   idleEveryMs?: number;
 }
 
@@ -32,30 +32,34 @@ export interface Steps {
   advance(progress: Progress): Promise<Wait | undefined>;
   /** Goes back to `block` or further. It is called until a commit gives the new height. */
   rewind(progress: Progress, block: number): Promise<unknown>;
-  idle?(progress: Progress): Promise<unknown>;
+  idle?(progress: Progress): Promise<Wait | undefined>;
 }
 
 export type StepThread = {
   open(address: DatabaseAddress, timeoutMs: number, options: unknown): void;
-  step(progress: Progress, idle: boolean): Promise<{ wait?: Wait } | Failure>;
+  step(progress: Progress, idle: boolean): Promise<{ wait?: Wait; notes: string[] } | Failure>;
   close(): Promise<unknown>;
 };
 
-/** In the projection's Worker. The second session is for reading ahead. */
-export function serveSteps<Options>(create: (session: Session, reading: Session, options: Options) => Steps): void {
+/** In the projection's Worker. The second session is for reading ahead, and `note` logs a warning. */
+export function serveSteps<Options>(
+  create: (session: Session, reading: Session, options: Options, note: (warning: string) => void) => Steps,
+): void {
+  const notes: string[] = [];
   let sessions: [Session, Session];
   let steps: Steps;
   answerCalls({
     open(address, timeoutMs, options) {
       sessions = [new Session(address, timeoutMs), new Session(address, timeoutMs)];
-      steps = create(...sessions, options as Options);
+      steps = create(...sessions, options as Options, (warning) => notes.push(warning));
     },
     async step(progress, idle) {
       try {
-        if (idle) await steps.idle?.(progress);
+        let wait: Wait | undefined;
+        if (idle) wait = await steps.idle?.(progress);
         else if (progress.rewindTo !== null) await steps.rewind(progress, progress.rewindTo);
-        else return { wait: await steps.advance(progress) };
-        return {};
+        else wait = await steps.advance(progress);
+        return { wait, notes: notes.splice(0) };
       } catch (error) {
         return asFailure(error);
       }

@@ -1,4 +1,3 @@
-import { callsTo } from "../runtime/channel.ts";
 import { FatalError, PassingError } from "../runtime/errors.ts";
 import type { Logger } from "../runtime/log.ts";
 import { pause, unlessAborted } from "../runtime/waiting.ts";
@@ -7,15 +6,16 @@ import { classify } from "../store/faults.ts";
 import { type Progress, readProgress, setVersion } from "../store/projections.ts";
 import { DatabaseRetry } from "../store/retry.ts";
 import { Session } from "../store/session.ts";
-import type { Projection, StepThread, Wait } from "./projection.ts";
+import type { Projection, Wait } from "./projection.ts";
+import { Thread } from "./thread.ts";
 
 const LOG_EVERY_MS = 10_000;
 
-/** Keeps one projection up with a migrated database. Its thread exists only while there is work. */
+/** Keeps one projection up with a migrated database. Its thread exists only while there is work, idle work included. */
 export class Runner {
   /** Called before the first step and after each one. */
   onProgress: ((progress: Progress) => void) | undefined;
-  private readonly session: Session;
+  readonly session: Session;
   private readonly retry: DatabaseRetry;
 
   constructor(
@@ -32,10 +32,11 @@ export class Runner {
     return this.retry.run(() => this.session.run(work));
   }
 
-  /** Does all that can be done now, without the idle work. Returns why the projection stopped short, if it did. */
+  /** Does all that can be done now, and the idle work once. Returns why the projection stopped short, if it did. */
   async once(projection: Projection): Promise<Wait | undefined> {
     await this.query((sql) => setVersion(sql, projection.name, projection.version));
-    return this.work(projection);
+    await using thread = new Thread(projection, this.address, this.session.timeoutMs);
+    return await this.work(thread, projection.idleEveryMs !== undefined);
   }
 
   /** Goes on until the signal aborts. */
@@ -43,6 +44,7 @@ export class Runner {
     const { name, version, idleEveryMs = Number.POSITIVE_INFINITY } = projection;
     await this.query((sql) => setVersion(sql, name, version));
     let [idledAt, waiting] = [Date.now(), undefined as Wait | undefined];
+    await using thread = new Thread(projection, this.address, this.session.timeoutMs);
     while (!this.signal.aborted) {
       // The tail reports a database that is down.
       const polled = this.session
@@ -53,7 +55,8 @@ export class Runner {
       const progress = await unlessAborted(polled, this.signal);
       const idleIsDue = Date.now() - idledAt >= idleEveryMs;
       if (progress && (idleIsDue || hasWork(projection, progress))) {
-        const wait = await this.work(projection, idleIsDue);
+        const wait = await this.work(thread, idleIsDue);
+        if (projection.idleEveryMs === undefined) await thread[Symbol.asyncDispose]();
         if (idleIsDue) idledAt = Date.now();
         if (wait && wait.reason !== waiting?.reason) this.log.warn(`the ${name} is waiting: ${wait.reason}`);
         waiting = wait;
@@ -66,35 +69,29 @@ export class Runner {
     return this.session.close();
   }
 
-  private async work(projection: Projection, thenIdle = false): Promise<Wait | undefined> {
+  private async work(thread: Thread, thenIdle: boolean): Promise<Wait | undefined> {
+    const { projection } = thread;
     const { name, version } = projection;
-    const worker = new Worker(projection.worker);
-    const call = callsTo<StepThread>(worker);
     let [idleIsDue, loggedAt, stepped, wait] = [thenIdle, Date.now(), false, undefined as Wait | undefined];
     const step = async (): Promise<boolean> => {
       const progress = await this.session.run((sql) => readProgress(sql, name));
       if (progress.version !== version) throw new FatalError(`another release has taken over the ${name}`);
       this.onProgress?.(progress);
       const busy = !wait && hasWork(projection, progress);
-      if (stepped && !wait && (!busy || Date.now() - loggedAt >= LOG_EVERY_MS)) {
+      if (stepped && !wait && (busy ? Date.now() - loggedAt >= LOG_EVERY_MS : !thread.keepsUp)) {
         this.log.info({ height: progress.height }, projection.messages[busy ? "busy" : "done"]);
-        loggedAt = Date.now();
+        [loggedAt, thread.keepsUp] = [Date.now(), !busy];
       }
       if (!busy && !idleIsDue) return false;
-      const result = unlessFailure(await unlessAborted(call("step", progress, !busy), this.signal));
+      const result = unlessFailure(await unlessAborted(thread.step(progress, !busy), this.signal));
+      for (const warning of result.notes) this.log.warn(warning);
       wait ??= result.wait;
       idleIsDue &&= busy;
       stepped = busy;
       return true;
     };
-    try {
-      await call("open", this.address, this.session.timeoutMs, projection.options);
-      while (await this.retry.run(step));
-      return wait;
-    } finally {
-      await call("close").catch(() => {});
-      worker.terminate();
-    }
+    while (await this.retry.run(step));
+    return wait;
   }
 }
 

@@ -5,6 +5,7 @@ import { Completeness } from "./completeness.ts";
 import { Explorer } from "./explorer.ts";
 import { History, type HistoryOptions } from "./history.ts";
 import { IndexState } from "./index-state.ts";
+import { Ledger } from "./ledger.ts";
 import { Proofs } from "./proofs.ts";
 import type { Streams } from "./streams.ts";
 import { Upstream } from "./upstream.ts";
@@ -17,6 +18,7 @@ export function createQueries(reader: Reader, heads: HeadWatch, streams: Streams
   const index = new IndexState(reader, completeness);
   return {
     history: new History(reader, options, async (chainId) => (await heads.head(chainId))?.head),
+    ledger: new Ledger(reader, options),
     blocks: new Blocks(reader, completeness),
     explorer: new Explorer(reader, completeness),
     proofs: new Proofs(reader, options),

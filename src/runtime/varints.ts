@@ -1,7 +1,13 @@
-/** Writes safe integers and text in few bytes: seven bits to a byte, with the top bit set on all but the last. */
+/** Writes integers and text in few bytes: seven bits to a byte, with the top bit set on all but the last. */
 export class VarintWriter {
-  private buffer = Buffer.allocUnsafe(256);
-  private length = 0;
+  private buffer: Buffer;
+  private length: number;
+
+  /** Goes on after these bytes, which it leaves as they are. */
+  constructor(start?: Buffer) {
+    this.buffer = start ?? Buffer.allocUnsafe(256);
+    this.length = start?.length ?? 0;
+  }
 
   get bytes(): Buffer {
     return this.buffer.subarray(0, this.length);
@@ -16,6 +22,33 @@ export class VarintWriter {
 
   signed(value: number): void {
     this.unsigned(value < 0 ? -2 * value - 1 : 2 * value);
+  }
+
+  /** As `signed`, at any size. */
+  big(value: bigint): void {
+    const small = Number(value);
+    if (Math.abs(small) < 2 ** 51) {
+      this.signed(small);
+      return;
+    }
+    let rest = value < 0n ? -2n * value - 1n : 2n * value;
+    for (; rest > 127n; rest >>= 7n) {
+      this.reserve(1);
+      this.buffer[this.length++] = Number(rest & 127n) + 128;
+    }
+    this.unsigned(Number(rest));
+  }
+
+  hex(digits: string, size: number): void {
+    this.reserve(size);
+    const written = this.buffer.write(digits, this.length, size, "hex");
+    if (written !== size) throw new Error(`${digits} is not ${size} bytes in hex`);
+    this.length += size;
+  }
+
+  append(bytes: Buffer): void {
+    this.reserve(bytes.length);
+    this.length += bytes.copy(this.buffer, this.length);
   }
 
   text(value: string): void {
@@ -51,6 +84,24 @@ export class VarintReader {
   signed(): number {
     const value = this.unsigned();
     return value % 2 === 1 ? -(value + 1) / 2 : value / 2;
+  }
+
+  big(): bigint {
+    const start = this.at;
+    const small = this.signed();
+    if (this.at - start <= 7) return BigInt(small);
+    let value = 0n;
+    for (let at = this.at - 1; at >= start; at--) value = (value << 7n) | BigInt((this.buffer[at] as number) & 127);
+    return value & 1n ? -(value + 1n) / 2n : value / 2n;
+  }
+
+  hex(size: number): string {
+    this.at += size;
+    return this.buffer.toString("hex", this.at - size, this.at);
+  }
+
+  rest(): Buffer {
+    return this.buffer.subarray(this.at);
   }
 
   text(): string {

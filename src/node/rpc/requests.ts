@@ -8,6 +8,8 @@ export type Method =
   | "get_version"
   | "get_block_header"
   | "get_block"
+  | "get_accounts"
+  | "lookup_accounts"
   // The relay alone sends this.
   | "broadcast_transaction_synchronous";
 

@@ -1,0 +1,59 @@
+// An account's entries added up: one list of integers, so that any period is the difference of two lists.
+import { BLURT } from "../events/amounts.ts";
+import { BALANCES, type Balances, type Changes, FIELDS, type Field, OWNED_FIELDS, worthOf } from "./balances.ts";
+import { type EntryKind, FEE_KINDS, INCOME_KINDS } from "./entry.ts";
+
+/** The balances, the fees, and for each kind of income its BLURT, its VESTS and their worth together. */
+export type Sums = bigint[];
+
+export const FEES = FIELDS.length;
+export const SLOT_OF_FIELD = Object.fromEntries(FIELDS.map((field, slot) => [field, slot])) as Record<Field, number>;
+const INCOME_SLOTS = new Map<EntryKind, number>(INCOME_KINDS.map((kind, index) => [kind, FEES + 1 + 3 * index]));
+const IS_FEE = new Set<EntryKind>(FEE_KINDS);
+
+export function noSums(): Sums {
+  return new Array(FEES + 1 + 3 * INCOME_KINDS.length).fill(0n);
+}
+
+export function addToSums(sums: Sums, kind: EntryKind, changes: Changes, rate: bigint): void {
+  for (const field in changes) (sums[SLOT_OF_FIELD[field as Field]] as bigint) += changes[field as Field] as bigint;
+  const slot = INCOME_SLOTS.get(kind);
+  if (slot === undefined && !IS_FEE.has(kind)) return;
+  const { blurt, vests } = ownedIn(changes);
+  if (slot === undefined) {
+    // What one account pays as a fee, another may receive.
+    if (blurt < 0n) (sums[FEES] as bigint) -= blurt;
+  } else if (blurt >= 0n) {
+    // The treasury's side of a proposal's pay is no income.
+    (sums[slot] as bigint) += blurt;
+    (sums[slot + 1] as bigint) += vests;
+    (sums[slot + 2] as bigint) += blurt + worthOf(vests, rate);
+  }
+}
+
+/** What is owned, in each asset. */
+export function ownedIn(changes: Changes): { blurt: bigint; vests: bigint } {
+  let [blurt, vests] = [0n, 0n];
+  for (const field of OWNED_FIELDS) {
+    const change = changes[field];
+    if (change === undefined) continue;
+    if (BALANCES[field] === BLURT) blurt += change;
+    else vests += change;
+  }
+  return { blurt, vests };
+}
+
+export function balancesIn(sums: Sums, opening: Changes): Balances {
+  return Object.fromEntries(
+    FIELDS.map((field, slot) => [field, (sums[slot] as bigint) + (opening[field] ?? 0n)]),
+  ) as Balances;
+}
+
+export function incomeIn(sums: Sums, kind: EntryKind): [blurt: bigint, vests: bigint, worth: bigint] {
+  const slot = INCOME_SLOTS.get(kind) as number;
+  return sums.slice(slot, slot + 3) as [bigint, bigint, bigint];
+}
+
+export function subtractSums(later: Sums, earlier: Sums): Sums {
+  return later.map((sum, slot) => sum - (earlier[slot] as bigint));
+}

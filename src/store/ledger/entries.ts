@@ -1,0 +1,89 @@
+// Reads one account's entries, from its full pages and its open one alike.
+import { MAX_INT32 } from "../../events/event.ts";
+import type { EntryKind } from "../../ledger/entry.ts";
+import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
+import type { Queryable } from "../connection.ts";
+import type { KeptAccount } from "./accounts.ts";
+import { PAGE_ENTRIES, type PackedPage, readPagesAt, type StoredEntry, searchPages, unpackPage } from "./pages.ts";
+import { dailyKindOf, isDaily, type Mark } from "./pay.ts";
+
+const MOST_PAGES = 64;
+
+/** A day's entry comes after all else in the day's last block. */
+export function isWithin({ number, kind }: StoredEntry, mark: Mark): boolean {
+  return number < mark.number || (number === mark.number && (mark.closesDay || !isDaily(kind)));
+}
+
+/** The account's sums at each of these rising marks, unlisted pay included and its opening left out. */
+export async function readSumsAt(
+  sql: Queryable,
+  account: string,
+  { page: open }: KeptAccount,
+  marks: readonly (Mark | undefined)[],
+): Promise<Sums[]> {
+  const { packed } = open;
+  const earlier = marks.flatMap((mark) => (mark && mark.number < (packed?.firstBlock ?? MAX_INT32) ? mark.number : []));
+  const hasFullPages = open.count >= PAGE_ENTRIES;
+  const stored = hasFullPages && earlier.length > 0 ? await readPagesAt(sql, account, [...new Set(earlier)]) : [];
+  const pages = [...stored, ...(packed ? [packed] : [])];
+  let [sums, entries, nextPage, nextEntry] = [noSums(), [] as StoredEntry[], 0, 0];
+  return marks.map((mark) => {
+    if (!mark) return noSums();
+    let page: PackedPage | undefined;
+    while ((pages[nextPage]?.firstBlock ?? MAX_INT32) <= mark.number) page = pages[nextPage++];
+    if (page) [{ sums, entries }, nextEntry] = [unpackPage(page), 0];
+    for (let entry = entries[nextEntry]; entry && isWithin(entry, mark); entry = entries[++nextEntry])
+      addToSums(sums, entry.kind, entry.changes, entry.rate);
+    const total = [...sums];
+    if (mark.unlisted) addToSums(total, dailyKindOf(account), mark.unlisted, mark.rate);
+    return total;
+  });
+}
+
+export interface EntrySearch {
+  /** The newest block that is wanted, and the index before which its entries are. */
+  block: number;
+  before?: number;
+  /** The oldest block that is wanted. */
+  downTo: number;
+  kinds?: readonly EntryKind[];
+  counterparty?: string;
+  /** How many the caller is likely to take. */
+  expected?: number;
+}
+
+/** Newest first, each with the account's sums after it. */
+export async function* entriesDownFrom(
+  sql: Queryable,
+  account: string,
+  { page: open }: KeptAccount,
+  { block, before = MAX_INT32, downTo, kinds, counterparty, expected = PAGE_ENTRIES }: EntrySearch,
+): AsyncGenerator<{ entry: StoredEntry; sums: Sums }> {
+  const isWanted = (entry: StoredEntry): boolean =>
+    entry.index < before &&
+    entry.number <= block &&
+    entry.number >= downTo &&
+    (!kinds || kinds.includes(entry.kind)) &&
+    (counterparty === undefined || entry.counterparty === counterparty);
+  function wantedIn(page: PackedPage): { entry: StoredEntry; sums: Sums }[] {
+    const { sums, entries } = unpackPage(page);
+    const found = [];
+    for (const entry of entries) {
+      addToSums(sums, entry.kind, entry.changes, entry.rate);
+      if (isWanted(entry)) found.push({ entry, sums: [...sums] });
+    }
+    return found.reverse();
+  }
+
+  const { packed } = open;
+  if (packed && packed.firstBlock <= block) yield* wantedIn(packed);
+  if (open.count < PAGE_ENTRIES) return;
+  let upTo = { block, page: Math.floor((before - 1) / PAGE_ENTRIES) };
+  for (let limit = Math.ceil(expected / PAGE_ENTRIES) + 1; ; limit = Math.min(4 * limit, MOST_PAGES)) {
+    const pages = await searchPages(sql, account, { upTo, downTo, kinds, text: counterparty, limit });
+    for (const page of pages) yield* wantedIn(page);
+    const last = pages[limit - 1];
+    if (!last) return;
+    upTo = { block: last.firstBlock, page: last.page - 1 };
+  }
+}

@@ -1,0 +1,24 @@
+import type { Queryable } from "../connection.ts";
+
+export interface GenesisLine {
+  name: string;
+  balance: bigint;
+  power: bigint;
+}
+
+export function clearGenesis(sql: Queryable) {
+  return sql`truncate ledger_genesis`;
+}
+
+/** Returns a name that was stored already, if there is one. */
+export async function insertGenesis(sql: Queryable, lines: readonly GenesisLine[]): Promise<string | undefined> {
+  const list = (field: "balance" | "power"): string => `{${lines.map((line) => line[field]).join()}}`;
+  const stored = await sql`
+    insert into ledger_genesis
+    select json_array_elements_text(${JSON.stringify(lines.map(({ name }) => name))}::text::json),
+      unnest(${list("balance")}::text::bigint[]), unnest(${list("power")}::text::bigint[])
+    on conflict do nothing returning name`.values();
+  if (stored.length === lines.length) return undefined;
+  const fresh = new Set(stored.flat());
+  return lines.find(({ name }) => !fresh.delete(name))?.name;
+}

@@ -1,0 +1,182 @@
+// A page is an account's sums before it, and then its entries. Each entry's block, time and rate are
+// differences from the entry before, and from 0 for the first.
+import type { Changes } from "../../ledger/balances.ts";
+import { ENTRY_KINDS, type Entry, type EntryKind } from "../../ledger/entry.ts";
+import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
+import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
+import type { Queryable, Statement } from "../connection.ts";
+import { numberList } from "../event-row.ts";
+import { hexList, readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
+
+export const PAGE_ENTRIES = 32;
+const HAS = { counterparty: 1, trxId: 2, memo: 4, unlisted: 8 };
+const TRX_ID_BYTES = 20;
+const KIND_CODES = new Map(ENTRY_KINDS.map((kind, code) => [kind, code]));
+
+/** A block's number, time and closing rate. */
+export interface Moment {
+  number: number;
+  time: number;
+  rate: bigint;
+}
+
+export interface PackedPage {
+  page: number;
+  firstBlock: number;
+  entries: Buffer;
+}
+
+export interface FullPage extends PackedPage {
+  account: string;
+  kinds: number;
+}
+
+export interface StoredEntry extends Omit<Entry, "account">, Moment {
+  /** Counts the account's entries from 0. */
+  index: number;
+  /** The day's witness pay or treasury funding so far, which a later entry lists. */
+  unlisted: Changes | undefined;
+}
+
+const START: Moment = { number: 0, time: 0, rate: 0n };
+
+/** The end of one account's entries, where the next is written. */
+export class OpenPage {
+  count = 0;
+  sums = noSums();
+  private writer: VarintWriter | undefined;
+  private firstBlock = 0;
+  private kinds = 0;
+  private last = START;
+
+  get lastBlock(): number {
+    return this.last.number;
+  }
+
+  /** Undefined while the last page is full, or there is none. */
+  get packed(): PackedPage | undefined {
+    const page = Math.floor(this.count / PAGE_ENTRIES);
+    return this.writer && { page, firstBlock: this.firstBlock, entries: this.writer.bytes };
+  }
+
+  /** Returns the page once this entry has filled it. */
+  add(entry: Entry, moment: Moment, unlisted: Changes | undefined): FullPage | undefined {
+    if (!this.writer) {
+      this.writer = new VarintWriter();
+      writeSums(this.writer, this.sums);
+      [this.firstBlock, this.kinds, this.last] = [moment.number, 0, START];
+    }
+    const { writer, last } = this;
+    const { kind, counterparty, trxId, memo, changes } = entry;
+    const code = KIND_CODES.get(kind) as number;
+    writer.unsigned(code);
+    writer.unsigned(
+      (counterparty === null ? 0 : HAS.counterparty) |
+        (trxId === null ? 0 : HAS.trxId) |
+        (memo === null ? 0 : HAS.memo) |
+        (unlisted ? HAS.unlisted : 0),
+    );
+    writer.unsigned(moment.number - last.number);
+    writer.signed(moment.time - last.time);
+    writer.big(moment.rate - last.rate);
+    writeChanges(writer, changes);
+    if (counterparty !== null) writer.text(counterparty);
+    if (trxId !== null) writer.hex(trxId, TRX_ID_BYTES);
+    if (memo !== null) writer.text(memo);
+    if (unlisted) writeChanges(writer, unlisted);
+
+    addToSums(this.sums, kind, changes, moment.rate);
+    if (Math.floor(this.kinds / 2 ** code) % 2 === 0) this.kinds += 2 ** code;
+    this.last = moment;
+    if (++this.count % PAGE_ENTRIES !== 0) return undefined;
+    this.writer = undefined;
+    const page = this.count / PAGE_ENTRIES - 1;
+    return { account: entry.account, page, firstBlock: this.firstBlock, kinds: this.kinds, entries: writer.bytes };
+  }
+
+  /** It must come last in what is written. */
+  save(writer: VarintWriter): void {
+    for (const value of [this.count, this.firstBlock, this.kinds, this.last.number]) writer.unsigned(value);
+    writer.signed(this.last.time);
+    writer.big(this.last.rate);
+    writeSums(writer, this.sums);
+    if (this.writer) writer.append(this.writer.bytes);
+  }
+
+  restore(reader: VarintReader): void {
+    [this.count, this.firstBlock, this.kinds] = [reader.unsigned(), reader.unsigned(), reader.unsigned()];
+    this.last = { number: reader.unsigned(), time: reader.signed(), rate: reader.big() };
+    this.sums = readSums(reader);
+    if (!reader.done) this.writer = new VarintWriter(reader.rest());
+  }
+}
+
+/** `sums` are those before the first entry. */
+export function unpackPage({ page, entries: bytes }: PackedPage): { sums: Sums; entries: StoredEntry[] } {
+  const reader = new VarintReader(bytes);
+  const sums = readSums(reader);
+  const entries: StoredEntry[] = [];
+  while (!reader.done) {
+    const last = entries.at(-1) ?? START;
+    const kind = ENTRY_KINDS[reader.unsigned()] as EntryKind;
+    const has = reader.unsigned();
+    entries.push({
+      index: page * PAGE_ENTRIES + entries.length,
+      kind,
+      number: last.number + reader.unsigned(),
+      time: last.time + reader.signed(),
+      rate: last.rate + reader.big(),
+      changes: readChanges(reader),
+      counterparty: has & HAS.counterparty ? reader.text() : null,
+      trxId: has & HAS.trxId ? reader.hex(TRX_ID_BYTES) : null,
+      memo: has & HAS.memo ? reader.text() : null,
+      unlisted: has & HAS.unlisted ? readChanges(reader) : undefined,
+    });
+  }
+  return { sums, entries };
+}
+
+export function insertPages(sql: Queryable, pages: readonly FullPage[]): Statement {
+  const numbers = (field: "firstBlock" | "page" | "kinds"): string => numberList(pages.map((page) => page[field]));
+  return sql`
+    insert into ledger_pages
+    select unnest(${numbers("firstBlock")}::text::integer[]), unnest(${numbers("page")}::text::integer[]),
+      unnest(${numbers("kinds")}::text::bigint[]),
+      json_array_elements_text(${JSON.stringify(pages.map(({ account }) => account))}::text::json),
+      decode(string_to_table(${hexList(pages.map(({ entries }) => entries))}, ','), 'hex')`;
+}
+
+export interface PageSearch {
+  /** The newest page that is wanted, by its first block and then its number. */
+  upTo: { block: number; page: number };
+  /** The block at which the search ends. */
+  downTo: number;
+  kinds?: readonly EntryKind[];
+  /** A counterparty or memo. Some pages without it are returned too. */
+  text?: string;
+  limit: number;
+}
+
+/** Newest first. */
+export function searchPages(sql: Queryable, account: string, { upTo, downTo, kinds, text, limit }: PageSearch) {
+  const wanted = kinds?.reduce((bits, kind) => bits + 2 ** (KIND_CODES.get(kind) as number), 0) ?? -1;
+  const packedText = new VarintWriter();
+  if (text !== undefined) packedText.text(text);
+  return sql<PackedPage[]>`
+    select page, first_block as "firstBlock", entries from ledger_pages
+    where account = ${account} and (first_block, page) <= (${upTo.block}, ${upTo.page})
+      and first_block >= coalesce(
+        (select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)
+      and kinds & ${String(wanted)}::text::bigint <> 0 and position(${packedText.bytes}::bytea in entries) > 0
+    order by first_block desc, page desc limit ${limit}`;
+}
+
+/** For each block, the last page that starts no later. Oldest first, and each once. */
+export function readPagesAt(sql: Queryable, account: string, blocks: readonly number[]) {
+  return sql<PackedPage[]>`
+    select distinct on (page) page, first_block as "firstBlock", entries
+    from unnest(${numberList(blocks)}::text::integer[]) wanted (block), lateral (
+      select page, first_block, entries from ledger_pages where account = ${account} and first_block <= wanted.block
+      order by first_block desc, page desc limit 1
+    ) found order by page`;
+}

@@ -1,0 +1,183 @@
+// What comes with every block. A row of ledger_blocks starts with what each earner has had so far that day.
+// Then each block has its producer's place in that list (one past the end for a new name, which follows), and
+// its time, pay, treasury funding and rate as differences from the block before, or from 0.
+import { DAY_SECONDS } from "../../events/time.ts";
+import type { Changes } from "../../ledger/balances.ts";
+import type { BookedBlock, Entry, EntryKind } from "../../ledger/entry.ts";
+import { TREASURY } from "../../ledger/state.ts";
+import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
+import type { Queryable, Statement } from "../connection.ts";
+import { numberList } from "../event-row.ts";
+import { hexList } from "./packing.ts";
+import type { Moment } from "./pages.ts";
+
+const ROW_BLOCKS = 256;
+
+/** The pay of the day so far, which no entry lists yet. */
+export interface DayPay {
+  earners: Map<string, { place: number; vests: bigint }>;
+  treasury: bigint;
+  /** The row that is being written, and its last block. */
+  row?: { first: Moment; last: Moment; vests: bigint; funding: bigint };
+}
+
+export interface PayRow {
+  first: Moment;
+  last: Moment;
+  writer: VarintWriter;
+}
+
+export function noPay(): DayPay {
+  return { earners: new Map(), treasury: 0n };
+}
+
+export function dayOf(time: number): number {
+  return Math.floor(time / DAY_SECONDS);
+}
+
+export function dailyKindOf(account: string): EntryKind {
+  return account === TREASURY ? "treasury_funding" : "producer_reward";
+}
+
+export function isDaily(kind: EntryKind): boolean {
+  return kind === "producer_reward" || kind === "treasury_funding";
+}
+
+function payOf(account: string, vests: bigint | undefined, treasury: bigint): Changes | undefined {
+  const balance = account === TREASURY ? treasury : 0n;
+  if (!vests && !balance) return undefined;
+  return { ...(balance !== 0n && { balance }), ...(vests ? { vesting_shares: vests } : {}) };
+}
+
+export function unlistedPay({ earners, treasury }: DayPay, account: string): Changes | undefined {
+  return payOf(account, earners.get(account)?.vests, treasury);
+}
+
+/** The day's one entry for each who was paid. */
+export function dailyEntries(pay: DayPay): Entry[] {
+  return [...new Set([TREASURY, ...pay.earners.keys()])].flatMap((account) => {
+    const changes = unlistedPay(pay, account);
+    const kind = dailyKindOf(account);
+    return changes ? [{ account, kind, counterparty: null, trxId: null, memo: null, changes }] : [];
+  });
+}
+
+/** Adds the block to the day, and its bytes to the last of the rows, or to a new one. */
+export function addPay(pay: DayPay, rows: PayRow[], block: BookedBlock, moment: Moment): void {
+  if (!pay.row || moment.number - pay.row.first.number === ROW_BLOCKS) {
+    pay.row = { first: moment, last: { number: 0, time: 0, rate: 0n }, vests: 0n, funding: 0n };
+    const writer = new VarintWriter();
+    writer.big(pay.treasury);
+    writer.unsigned(pay.earners.size);
+    for (const [name, { vests }] of pay.earners) {
+      writer.text(name);
+      writer.big(vests);
+    }
+    rows.push({ first: moment, last: moment, writer });
+  } else if (rows.length === 0) {
+    rows.push({ first: pay.row.first, last: moment, writer: new VarintWriter() });
+  }
+  const { row: before, earners } = pay;
+  const { producer, producerVests, treasuryFunding } = block;
+  const row = rows[rows.length - 1] as PayRow;
+  const { writer } = row;
+  const earner = earners.get(producer);
+  writer.unsigned(earner?.place ?? earners.size);
+  if (earner) earner.vests += producerVests;
+  else {
+    writer.text(producer);
+    earners.set(producer, { place: earners.size, vests: producerVests });
+  }
+  writer.signed(moment.time - before.last.time);
+  writer.big(producerVests - before.vests);
+  writer.big(treasuryFunding - before.funding);
+  writer.big(moment.rate - before.last.rate);
+  pay.treasury += treasuryFunding;
+  before.last = row.last = moment;
+  before.vests = producerVests;
+  before.funding = treasuryFunding;
+}
+
+export function appendPayRows(sql: Queryable, rows: readonly PayRow[]): Statement {
+  const list = (of: (row: PayRow) => number | bigint): string => `{${rows.map(of).join()}}`;
+  return sql`
+    insert into ledger_blocks as stored
+    select unnest(${list(({ first }) => first.number)}::text::integer[]), unnest(${list(({ last }) => last.number)}::text::integer[]),
+      unnest(${list(({ first }) => first.time)}::text::bigint[]), unnest(${list(({ last }) => last.time)}::text::bigint[]),
+      unnest(${list(({ last }) => last.rate)}::text::numeric[]),
+      decode(string_to_table(${hexList(rows.map(({ writer }) => writer.bytes))}, ','), 'hex')
+    on conflict (first_block) do update set last_block = excluded.last_block, last_time = excluded.last_time,
+      last_rate = excluded.last_rate, blocks = stored.blocks || excluded.blocks`;
+}
+
+/** The end of a block, as one account sees it. */
+export interface Mark extends Moment {
+  /** The block ends a day, and the day's entry counts. Otherwise `unlisted` has the day's pay up to here. */
+  closesDay: boolean;
+  unlisted?: Changes;
+}
+
+interface Row {
+  first: number;
+  last: number;
+  time: number;
+  rate: string;
+  blocks: Buffer | null;
+}
+
+export async function readRowOf(sql: Queryable, block: number): Promise<Row> {
+  const [row] = await sql<[Row]>`
+    select first_block as first, blocks from ledger_blocks where first_block <= ${block} order by first_block desc limit 1`;
+  return row;
+}
+
+export function markAt(row: Row, account: string, block: number): Mark {
+  return scanRow(row, account, block, Number.POSITIVE_INFINITY);
+}
+
+/** The last block before each of these times, which the ledger has reached. Undefined where there is none. */
+export async function readMarksBefore(
+  sql: Queryable,
+  account: string,
+  times: readonly number[],
+): Promise<(Mark | undefined)[]> {
+  // A day that has ended by then needs no unpacking.
+  const rows = await sql<Row[]>`
+    select first_block as first, last_block as last, last_time::float8 as time, last_rate as rate,
+      case when wanted.time / ${DAY_SECONDS} <= last_time / ${DAY_SECONDS} then blocks end as blocks
+    from unnest(${numberList(times)}::text::bigint[]) with ordinality wanted (time, place) left join lateral (
+      select * from ledger_blocks where first_time < wanted.time order by first_time desc, first_block desc limit 1
+    ) found on true order by place`;
+  return rows.map((row, place) => {
+    if (row.first === null) return undefined;
+    if (row.blocks) return scanRow(row, account, row.last, times[place] as number);
+    return { number: row.last, time: row.time, rate: BigInt(row.rate), closesDay: true };
+  });
+}
+
+function scanRow({ first, blocks }: Row, account: string, lastBlock: number, before: number): Mark {
+  const reader = new VarintReader(blocks as Buffer);
+  let [treasury, earned, ownPlace] = [reader.big(), 0n, -1];
+  let earners = reader.unsigned();
+  for (let place = 0; place < earners; place++) {
+    const [name, vests] = [reader.text(), reader.big()];
+    if (name === account) [ownPlace, earned] = [place, vests];
+  }
+  let [number, time, vests, funding, rate] = [first - 1, 0, 0n, 0n, 0n];
+  for (; !reader.done && number < lastBlock; number++) {
+    const place = reader.unsigned();
+    if (place === earners) {
+      earners++;
+      if (reader.text() === account) ownPlace = place;
+    }
+    const next = time + reader.signed();
+    if (next >= before) break;
+    time = next;
+    vests += reader.big();
+    funding += reader.big();
+    rate += reader.big();
+    treasury += funding;
+    if (place === ownPlace) earned += vests;
+  }
+  return { number, time, rate, closesDay: false, unlisted: payOf(account, earned, treasury) };
+}
