@@ -1,5 +1,14 @@
 import { invalid, RequestError } from "../contract/errors.ts";
+import type {
+  AccountBalances,
+  AccountPositions,
+  BalanceSeries,
+  LedgerEntry,
+  LedgerPage,
+  LedgerRequest,
+} from "../contract/ledger.ts";
 import {
+  HISTORY_FIELDS,
   type HistoryRequest,
   parseAccount,
   parseCounterparty,
@@ -12,11 +21,18 @@ import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } fr
 import type { WalletEvent } from "../events/event.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { NodeSource } from "./node-source.ts";
-import { INVALID_PARAMS, jsonRpc, type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import {
+  type Call,
+  INVALID_PARAMS,
+  jsonRpc,
+  type Transport,
+  transportOf,
+  UNAVAILABLE,
+  WalletHistoryError,
+} from "./rpc.ts";
 import { formatBookmark, parseBookmark, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
 
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
-const PARAMETERS = ["account", "from", "to", "limit", "cursor", "op_types", "counterparty", "interval"];
 
 export interface ClientOptions extends Partial<Transport> {
   /** Where `wallet_history.*` is served. It may be the node's own URL, behind a gateway or not. */
@@ -28,6 +44,9 @@ export interface ClientOptions extends Partial<Transport> {
 }
 
 export type Params = HistoryRequest & { account: string };
+
+type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
+export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty">;
 
 export interface Answered {
   source: "indexer" | "node";
@@ -46,15 +65,15 @@ export interface HistoryPage extends Reach, Answered {
 export class WalletHistoryClient {
   private readonly indexer: Source | undefined;
   private readonly node: Source | undefined;
+  private readonly callIndexer: Call | undefined;
 
   constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }: ClientOptions) {
     if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
     const transport = transportOf(network);
-    if (indexerUrl)
-      this.indexer = new IndexerSource(
-        jsonRpc(transport, indexerUrl),
-        nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY,
-      );
+    if (indexerUrl) {
+      this.callIndexer = jsonRpc(transport, indexerUrl);
+      this.indexer = new IndexerSource(this.callIndexer, nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
+    }
     if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
   }
 
@@ -97,6 +116,33 @@ export class WalletHistoryClient {
     } while (cursor);
   }
 
+  /** After a block, before a time, or else the newest that the ledger has, however old that is. */
+  getBalances(params: LedgerFields<"block" | "at">): Promise<AccountBalances & Answered> {
+    return this.askLedger("get_balances", params);
+  }
+
+  getLedger(params: LedgerParams): Promise<LedgerPage & Answered> {
+    return this.askLedger("get_ledger", params);
+  }
+
+  getBalanceSeries(params: LedgerFields<"from" | "to" | "interval">): Promise<BalanceSeries & Answered> {
+    return this.askLedger("get_balance_series", params);
+  }
+
+  getPositions(params: { account: string }): Promise<AccountPositions & Answered> {
+    return this.askLedger("get_positions", params);
+  }
+
+  /** Every matching entry, newest first. */
+  async *ledger(params: LedgerParams): AsyncGenerator<LedgerEntry> {
+    let { cursor } = params;
+    do {
+      const page = await this.getLedger({ limit: PAGE_LIMITS.maxLimit, ...params, cursor });
+      yield* page.items;
+      cursor = page.next_cursor;
+    } while (cursor);
+  }
+
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
   async effectOf(event: WalletEvent): Promise<Effect> {
     return effectOf(
@@ -119,6 +165,22 @@ export class WalletHistoryClient {
     return first;
   }
 
+  private async askLedger<Answer>(method: string, params: LedgerRequest): Promise<Answer & Answered> {
+    if (!this.callIndexer)
+      throw new WalletHistoryError(UNAVAILABLE, `${method} needs an indexerUrl: a node keeps no ledger`);
+    try {
+      return { ...(await this.callIndexer<Answer>(`wallet_history.${method}`, params)), source: "indexer" };
+    } catch (cause) {
+      const error = toClientError(cause);
+      if (!isUnknownMethod(error)) throw error;
+      throw new WalletHistoryError(
+        UNAVAILABLE,
+        `${method} is not served at the indexerUrl: it is a plain node, or an indexer from before the ledger`,
+        { cause },
+      );
+    }
+  }
+
   private async ask<Answer>(question: (source: Source) => Promise<Answer>): Promise<Answer & Answered> {
     let fallback_reason: string | undefined;
     try {
@@ -137,7 +199,7 @@ export class WalletHistoryClient {
 }
 
 function parseQuery(params: Params): Query {
-  const unknown = Object.keys(params).find((name) => !PARAMETERS.includes(name));
+  const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name as keyof Params));
   if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
   return {
     account: parseAccount(params.account),
@@ -160,6 +222,11 @@ function toClientError(cause: unknown): WalletHistoryError {
     (cause as Error).message,
     { cause },
   );
+}
+
+// As an indexer says it, and as blurtd does.
+function isUnknownMethod({ code, message }: WalletHistoryError): boolean {
+  return code === -32601 || message.includes("Could not find API");
 }
 
 // The contract gives rate limiting the code of an invalid request.

@@ -1,10 +1,27 @@
 export type { SeriesPoint, Totals } from "../contract/answers.ts";
+export type {
+  AccountBalances,
+  AccountPositions,
+  Amounts,
+  BalancePoint,
+  BalanceSeries,
+  Basis,
+  LedgerEntry,
+  LedgerPage,
+} from "../contract/ledger.ts";
 export { changeOf, type Effect } from "../events/effects.ts";
 export type { WalletEvent } from "../events/event.ts";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";
 export type { Checkpoint } from "../proofs/checkpoint.ts";
 export { ProofError } from "../proofs/hash.ts";
 export type { Agreement } from "./agreement.ts";
-export { type Answered, type ClientOptions, type HistoryPage, type Params, WalletHistoryClient } from "./client.ts";
+export {
+  type Answered,
+  type ClientOptions,
+  type HistoryPage,
+  type LedgerParams,
+  type Params,
+  WalletHistoryClient,
+} from "./client.ts";
 export { WalletHistoryError } from "./rpc.ts";
 export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";

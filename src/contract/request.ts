@@ -15,6 +15,17 @@ export interface HistoryRequest {
   interval?: string | null;
 }
 
+export const HISTORY_FIELDS: readonly (keyof HistoryRequest)[] = [
+  "account",
+  "from",
+  "to",
+  "limit",
+  "cursor",
+  "op_types",
+  "counterparty",
+  "interval",
+];
+
 export interface PageLimits {
   defaultLimit: number;
   maxLimit: number;

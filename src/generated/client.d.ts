@@ -210,6 +210,145 @@ interface Status extends Covered {
   /** The last block that the ledger has booked, or 0. */
   ledger_block: number;
 }
+interface Asset {
+  symbol: "BLURT" | "VESTS";
+  decimals: number;
+  /** An amount as a node prints it. The store holds 24 digits before the point. */
+  pattern: RegExp;
+}
+/** What an account holds, under the node's own names where it has one. Stored data relies on the order. */
+declare const BALANCES: {
+  readonly balance: Asset;
+  readonly savings_balance: Asset;
+  readonly reward_blurt_balance: Asset;
+  readonly pending_savings_balance: Asset;
+  readonly escrow_balance: Asset;
+  readonly vesting_shares: Asset;
+  readonly reward_vesting_balance: Asset;
+  readonly delegated_vesting_shares: Asset;
+  readonly received_vesting_shares: Asset;
+};
+type Field = keyof typeof BALANCES;
+/** The kinds of entry that no wallet operation is named for. */
+declare const LEDGER_KINDS: readonly ["opening", "transaction_fee", "account_creation_fee", "proposal_fee", "escrow_fee", "escrow_refund", "producer_reward", "treasury_funding", "burn", "unexplained"];
+type EntryKind = OpType | (typeof LEDGER_KINDS)[number];
+/** New funds for the account, as opposed to what another account sent it. */
+declare const INCOME_KINDS: readonly ["author_reward", "curation_reward", "comment_benefactor_reward", "producer_reward", "treasury_funding", "proposal_pay", "interest"];
+/** A request's fields as a caller sent them. Null means absent. */
+interface LedgerRequest {
+  account?: string | null;
+  block?: number | null;
+  at?: string | null;
+  from?: string | null;
+  to?: string | null;
+  limit?: number | null;
+  cursor?: string | null;
+  kinds?: readonly string[] | null;
+  counterparty?: string | null;
+  interval?: string | null;
+}
+/** Decimals without a symbol: BLURT with 3 places, and VESTS with 6. */
+type Amounts = Record<Field, string>;
+type Basis = "exact" | "estimated";
+interface Answer {
+  account: string;
+  indexer: Covered;
+}
+interface AccountBalances extends Answer {
+  block_num: number;
+  timestamp: string;
+  balances: Amounts;
+  /** BLURT for one VESTS, with 12 places. */
+  vesting_rate: string;
+  basis: Basis;
+  checked_block: number | null;
+}
+interface LedgerEntry {
+  /** 0 for the opening. */
+  block_num: number;
+  /** The block's own time. */
+  timestamp: string;
+  kind: EntryKind;
+  counterparty: string | null;
+  trx_id: string | null;
+  memo: string | null;
+  changes: Partial<Amounts>;
+  balances: Amounts;
+  vesting_rate: string;
+  basis: Basis;
+}
+interface LedgerPage extends Answer {
+  items: LedgerEntry[];
+  next_cursor: string | null;
+}
+interface Income {
+  amount: string;
+  vesting_amount: string;
+  /** In BLURT: `amount`, plus the VESTS at each entry's own rate. */
+  value: string;
+}
+interface BalancePoint {
+  /** The start of the day, week or month. */
+  start: string;
+  /** At its end, or at the end of the period if that is earlier. */
+  balances: Amounts;
+  vesting_rate: string;
+  /** Only the kinds that it has. */
+  income: Partial<Record<(typeof INCOME_KINDS)[number], Income>>;
+  /** In BLURT. */
+  fees: string;
+  basis: Basis;
+}
+interface BalanceSeries extends Answer {
+  from?: string;
+  to?: string;
+  interval: string;
+  series: BalancePoint[];
+}
+interface Delegation {
+  delegator: string;
+  delegatee: string;
+  vesting_shares: string;
+}
+interface AccountPositions extends Answer {
+  block_num: number;
+  delegations_out: Delegation[];
+  delegations_in: Delegation[];
+  expiring_delegations: {
+    vesting_shares: string;
+    expiration: string;
+  }[];
+  savings_withdrawals: {
+    request_id: number;
+    to: string;
+    amount: string;
+    memo: string;
+    complete: string;
+  }[];
+  escrows: {
+    escrow_id: number;
+    to: string;
+    agent: string;
+    blurt_balance: string;
+    pending_fee: string;
+    ratification_deadline: string;
+    escrow_expiration: string;
+    to_approved: boolean;
+    agent_approved: boolean;
+    disputed: boolean;
+  }[];
+  /** `percent` is in hundredths of a percent, as the node has it. */
+  withdraw_routes: {
+    to_account: string;
+    percent: number;
+    auto_vest: boolean;
+  }[];
+  power_down: {
+    weekly_amount: string;
+    next_date: string;
+    remaining: string;
+  } | null;
+}
 /**
  * What an event did to all that its account owns: balance, savings, Blurt Power, unclaimed rewards and escrow.
  * Only the first four change that, and of the events that tell of the same funds, only one has such an effect.
@@ -323,6 +462,10 @@ interface ClientOptions extends Partial<Transport> {
 type Params = HistoryRequest & {
   account: string;
 };
+type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
+  account: string;
+};
+type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty">;
 interface Answered {
   source: "indexer" | "node";
   /** Why the indexer did not answer, if there is one. */
@@ -338,6 +481,7 @@ interface HistoryPage extends Reach, Answered {
 export declare class WalletHistoryClient {
   private readonly indexer;
   private readonly node;
+  private readonly callIndexer;
   constructor({ indexerUrl, nodeUrl, maxLagSeconds, ...network }: ClientOptions);
   getWalletHistory(params: Params): Promise<HistoryPage>;
   getAuthorRewards(params: Params): Promise<HistoryPage>;
@@ -347,9 +491,19 @@ export declare class WalletHistoryClient {
   getStatus(): Promise<SourceStatus & Answered>;
   /** Every matching event, newest first. The source may change from one page to the next. */
   history(params: Params): AsyncGenerator<WalletEvent & Pick<Answered, "source">>;
+  /** After a block, before a time, or else the newest that the ledger has, however old that is. */
+  getBalances(params: LedgerFields<"block" | "at">): Promise<AccountBalances & Answered>;
+  getLedger(params: LedgerParams): Promise<LedgerPage & Answered>;
+  getBalanceSeries(params: LedgerFields<"from" | "to" | "interval">): Promise<BalanceSeries & Answered>;
+  getPositions(params: {
+    account: string;
+  }): Promise<AccountPositions & Answered>;
+  /** Every matching entry, newest first. */
+  ledger(params: LedgerParams): AsyncGenerator<LedgerEntry>;
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
   effectOf(event: WalletEvent): Promise<Effect>;
   private findEnding;
+  private askLedger;
   private ask;
 }
 interface VerifierOptions extends Trust, Partial<Transport> {
@@ -389,4 +543,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { Agreement, Answered, Checkpoint, ClientOptions, Effect, HistoryPage, OpType, Params, Role, SeriesPoint, Totals, VerifiedAccount, VerifierOptions, WalletEvent };
+export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, Effect, HistoryPage, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, Totals, VerifiedAccount, VerifierOptions, WalletEvent };

@@ -341,6 +341,16 @@ function parseTypedTime(text) {
 	return local - offset + fraction;
 }
 // src/contract/request.ts
+const HISTORY_FIELDS = [
+	"account",
+	"from",
+	"to",
+	"limit",
+	"cursor",
+	"op_types",
+	"counterparty",
+	"interval"
+];
 const MAX_OP_TYPES = 32;
 function parseAccount(typed, field = "account") {
 	if (typed == null) throw invalid(field, "it is required");
@@ -1419,24 +1429,18 @@ const PAGE_LIMITS = {
 	defaultLimit: 50,
 	maxLimit: 200
 };
-const PARAMETERS = [
-	"account",
-	"from",
-	"to",
-	"limit",
-	"cursor",
-	"op_types",
-	"counterparty",
-	"interval"
-];
 /** Wallet history from an indexer when it is there, fresh and complete enough, and otherwise from a node. */
 var WalletHistoryClient = class {
 	indexer;
 	node;
+	callIndexer;
 	constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }) {
 		if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
 		const transport = transportOf(network);
-		if (indexerUrl) this.indexer = new IndexerSource(jsonRpc(transport, indexerUrl), nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
+		if (indexerUrl) {
+			this.callIndexer = jsonRpc(transport, indexerUrl);
+			this.indexer = new IndexerSource(this.callIndexer, nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
+		}
 		if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
 	}
 	getWalletHistory(params) {
@@ -1489,6 +1493,32 @@ var WalletHistoryClient = class {
 			cursor = page.next_cursor;
 		} while (cursor);
 	}
+	/** After a block, before a time, or else the newest that the ledger has, however old that is. */
+	getBalances(params) {
+		return this.askLedger("get_balances", params);
+	}
+	getLedger(params) {
+		return this.askLedger("get_ledger", params);
+	}
+	getBalanceSeries(params) {
+		return this.askLedger("get_balance_series", params);
+	}
+	getPositions(params) {
+		return this.askLedger("get_positions", params);
+	}
+	/** Every matching entry, newest first. */
+	async *ledger(params) {
+		let { cursor } = params;
+		do {
+			const page = await this.getLedger({
+				limit: PAGE_LIMITS.maxLimit,
+				...params,
+				cursor
+			});
+			yield* page.items;
+			cursor = page.next_cursor;
+		} while (cursor);
+	}
 	/** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
 	async effectOf(event) {
 		return effectOf(event, dependsOnFill(event) && await wasFilled(event, (search) => this.findEnding(event, search)));
@@ -1501,6 +1531,19 @@ var WalletHistoryClient = class {
 			op_types: [type]
 		})) if ((event.block_num > request.block_num || event.block_num === request.block_num && event.block_seq > request.block_seq) && event.block_num <= lastBlock && event.request_id === request.request_id) first = event;
 		return first;
+	}
+	async askLedger(method, params) {
+		if (!this.callIndexer) throw new WalletHistoryError(UNAVAILABLE, `${method} needs an indexerUrl: a node keeps no ledger`);
+		try {
+			return {
+				...await this.callIndexer(`wallet_history.${method}`, params),
+				source: "indexer"
+			};
+		} catch (cause) {
+			const error = toClientError(cause);
+			if (!isUnknownMethod(error)) throw error;
+			throw new WalletHistoryError(UNAVAILABLE, `${method} is not served at the indexerUrl: it is a plain node, or an indexer from before the ledger`, { cause });
+		}
 	}
 	async ask(question) {
 		let fallback_reason;
@@ -1526,7 +1569,7 @@ var WalletHistoryClient = class {
 	}
 };
 function parseQuery(params) {
-	const unknown = Object.keys(params).find((name) => !PARAMETERS.includes(name));
+	const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name));
 	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
 	return {
 		account: parseAccount(params.account),
@@ -1542,6 +1585,9 @@ function parseForSums(params) {
 function toClientError(cause) {
 	if (cause instanceof WalletHistoryError) return cause;
 	return new WalletHistoryError(cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE, cause.message, { cause });
+}
+function isUnknownMethod({ code, message }) {
+	return code === -32601 || message.includes("Could not find API");
 }
 function isMalformed({ code, message }) {
 	return code === -32602 || code === -32700 || code === -32600 && !message.includes("rate limit");

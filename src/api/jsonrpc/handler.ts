@@ -3,7 +3,6 @@ import type { Requester } from "../limits/limits.ts";
 import type { ApiParts } from "../parts.ts";
 import { CODES, failure, type Id, parseCall, type Reply } from "./envelope.ts";
 import { METHODS } from "./methods.ts";
-import { parseParams } from "./params.ts";
 
 const REFUSAL_CODES: Partial<Record<Refusal, number>> = {
   invalid: CODES.params,
@@ -31,7 +30,7 @@ export async function handleJsonRpc(
     const answer = async (signal: AbortSignal): Promise<unknown> => {
       const method = METHODS.get(call.method);
       if (!method) throw new RequestError("not-found", "method not found");
-      return method(queries, parseParams(call.params), signal);
+      return method(queries, call.params, signal);
     };
     const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(requester, answer));
     return Response.json({ jsonrpc: "2.0", result, id } satisfies Reply);

@@ -1,37 +1,47 @@
 import { type TSchema, Type } from "@sinclair/typebox";
 import { TypeCompiler } from "@sinclair/typebox/compiler";
 import { invalid } from "../../contract/errors.ts";
+import type { LedgerRequest } from "../../contract/ledger.ts";
 import type { HistoryRequest } from "../../contract/request.ts";
+
+export type Params = HistoryRequest & LedgerRequest;
 
 function optional<Schema extends TSchema>(schema: Schema, description: string) {
   return Type.Optional(Type.Union([schema, Type.Null()], { description }));
 }
 
-// Only JSON types are checked here; what the values mean is the history's business.
-const Params = TypeCompiler.Compile(
-  Type.Object(
-    {
-      account: optional(Type.String(), "a string"),
-      from: optional(Type.String(), "a string"),
-      to: optional(Type.String(), "a string"),
-      limit: optional(Type.Number(), "a number"),
-      cursor: optional(Type.String(), "a string"),
-      counterparty: optional(Type.String(), "a string"),
-      interval: optional(Type.String(), "a string"),
-      op_types: optional(Type.Array(Type.String()), "a list of strings"),
-    },
-    { additionalProperties: false },
-  ),
-);
+const TEXT = optional(Type.String(), "a string");
+const NUMBER = optional(Type.Number(), "a number");
+const LIST = optional(Type.Array(Type.String()), "a list of strings");
 
-export function parseParams(sent: unknown): HistoryRequest {
-  const params = (Array.isArray(sent) && sent.length <= 1 ? sent[0] : sent) ?? {};
-  if (Params.Check(params)) return params;
-  const error = Params.Errors(params).First();
-  if (!error?.path) throw invalid("params", "expected an object, or a list of one object");
-  const field = error.path.slice(1, 41);
-  const expected = error.schema.description;
-  throw expected
-    ? invalid(field, `expected ${expected}`)
-    : invalid("params", `unknown parameter ${JSON.stringify(field)}`);
+// Only JSON types are checked here; what the values mean is the queries' business.
+const TYPES: Record<keyof Params, TSchema> = {
+  account: TEXT,
+  from: TEXT,
+  to: TEXT,
+  at: TEXT,
+  block: NUMBER,
+  limit: NUMBER,
+  cursor: TEXT,
+  counterparty: TEXT,
+  interval: TEXT,
+  op_types: LIST,
+  kinds: LIST,
+};
+
+/** Reads `params` that may hold these fields and no others. */
+export function paramsParser(fields: readonly (keyof Params)[]): (sent: unknown) => Params {
+  const types = Object.fromEntries(fields.map((field) => [field, TYPES[field]]));
+  const checker = TypeCompiler.Compile(Type.Object(types, { additionalProperties: false }));
+  return (sent) => {
+    const params = (Array.isArray(sent) && sent.length <= 1 ? sent[0] : sent) ?? {};
+    if (checker.Check(params)) return params;
+    const error = checker.Errors(params).First();
+    if (!error?.path) throw invalid("params", "expected an object, or a list of one object");
+    const field = error.path.slice(1, 41);
+    const expected = error.schema.description;
+    throw expected
+      ? invalid(field, `expected ${expected}`)
+      : invalid("params", `unknown parameter ${JSON.stringify(field)}`);
+  };
 }

@@ -11,6 +11,8 @@ import { invalid } from "../../contract/errors.ts";
 import { restorePlus } from "../../contract/request.ts";
 import { messageOf } from "../../runtime/errors.ts";
 
+const TIME_FIELDS = ["from", "to", "at"];
+
 export function fromQuery(schema: DescMessage, query: URLSearchParams): Message {
   const json: Record<string, JsonValue> = {};
   for (const [name, typed] of query) {
@@ -38,7 +40,7 @@ export function fromBody(schema: DescMessage, body: string): Message {
 
 // protoJSON takes a number in a string, in more spellings than a URL should, and a boolean in none.
 function jsonValueOf({ name, scalar }: DescField, typed: string): JsonValue {
-  if (scalar === ScalarType.STRING) return name === "from" || name === "to" ? (restorePlus(typed) as string) : typed;
+  if (scalar === ScalarType.STRING) return TIME_FIELDS.includes(name) ? (restorePlus(typed) as string) : typed;
   const text = typed.trim().toLowerCase();
   if (scalar === ScalarType.BOOL) {
     if (text === "true" || text === "false") return text === "true";

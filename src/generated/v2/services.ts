@@ -72,4 +72,8 @@ export const ROUTES = [
   { verb: "GET", path: "/v2/wallet/curation-rewards", method: WalletService.method.getCurationRewards },
   { verb: "GET", path: "/v2/wallet/reward-totals", method: WalletService.method.getRewardTotals },
   { verb: "GET", path: "/v2/wallet/reward-series", method: WalletService.method.getRewardSeries },
+  { verb: "GET", path: "/v2/wallet/balances", method: WalletService.method.getBalances },
+  { verb: "GET", path: "/v2/wallet/ledger", method: WalletService.method.getLedger },
+  { verb: "GET", path: "/v2/wallet/balance-series", method: WalletService.method.getBalanceSeries },
+  { verb: "GET", path: "/v2/wallet/positions", method: WalletService.method.getPositions },
 ];

@@ -4,8 +4,11 @@ import type { WalletService } from "../../../generated/v2/wallet/v2/wallet_pb.ts
 import type { Queries } from "../../../queries/queries.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderCovered, renderEvent, renderTotals } from "./render.ts";
+import { ledgerRpcs } from "./wallet-ledger.ts";
 
-export function walletService({ history }: Queries): Implementation<typeof WalletService> {
+export function walletService(queries: Queries): Implementation<typeof WalletService> {
+  const { history } = queries;
+
   async function page(request: HistoryRequest, signal: AbortSignal, onlyType?: OpType) {
     const { account, items, next_cursor, indexer } = await history.page(request, signal, onlyType);
     return {
@@ -17,6 +20,7 @@ export function walletService({ history }: Queries): Implementation<typeof Walle
   }
 
   return {
+    ...ledgerRpcs(queries),
     getHistory: (request, signal) => page({ ...request, op_types: splitList([request.opTypes ?? ""]) }, signal),
     getAuthorRewards: (request, signal) => page(request, signal, "author_reward"),
     getCurationRewards: (request, signal) => page(request, signal, "curation_reward"),
