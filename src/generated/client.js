@@ -351,7 +351,7 @@ const HISTORY_FIELDS = [
 	"counterparty",
 	"interval"
 ];
-const MAX_OP_TYPES = 32;
+const MAX_NAMES = 32;
 function parseAccount(typed, field = "account") {
 	if (typed == null) throw invalid(field, "it is required");
 	const account = normalizeAccount(typed);
@@ -382,11 +382,17 @@ function parseLimit(limit, { defaultLimit, maxLimit }) {
 	return Math.min(limit ?? defaultLimit, maxLimit);
 }
 function parseOpTypes(typed, defaults = DEFAULT_OP_TYPES) {
-	if (!typed?.length) return defaults;
-	if (typed.length > MAX_OP_TYPES) throw invalid("op_types", `it has more than ${MAX_OP_TYPES} entries`);
+	return parseNames("op_types", typed, OP_TYPES) ?? defaults;
+}
+/** Some of a fixed list, or undefined if none is named. */
+function parseNames(field, typed, known) {
+	if (!typed?.length) return void 0;
+	const most = Math.max(MAX_NAMES, known.length);
+	if (typed.length > most) throw invalid(field, `it has more than ${most} entries`);
 	const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
-	if (names.every(isOpType)) return names;
-	throw invalid("op_types", `unknown type ${JSON.stringify(names.find((name) => !isOpType(name))?.slice(0, 40))}`);
+	const unknown = names.find((name) => !known.includes(name));
+	if (unknown === void 0) return names;
+	throw invalid(field, `unknown type ${JSON.stringify(unknown.slice(0, 40))}`);
 }
 // src/contract/answers.ts
 function addUp(parts) {

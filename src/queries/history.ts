@@ -21,13 +21,14 @@ import {
 import { parseInterval, toSeries } from "../contract/series.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
 import { formatTime } from "../events/time.ts";
+import { ledgerHeight } from "../store/ledger/state.ts";
 import { readBlockTimes } from "../store/read/blocks.ts";
 import { readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
 import type { Window } from "../store/read/window.ts";
 import { Completeness, type IncompleteError } from "./completeness.ts";
 import { EventExport } from "./event-export.ts";
-import { ledgerHeight, readRewards } from "./rewards.ts";
+import { readRewards } from "./rewards.ts";
 
 export interface HistoryOptions extends PageLimits {
   maxRangeDays: number;

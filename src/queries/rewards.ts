@@ -2,16 +2,10 @@ import type { Interval } from "../contract/series.ts";
 import type { DatedRewards } from "../events/event.ts";
 import type { Period } from "../events/time.ts";
 import type { Queryable } from "../store/connection.ts";
+import { ledgerHeight } from "../store/ledger/state.ts";
 import { readRewardSums } from "../store/read/reward-sums.ts";
 import { readUncreditedTime } from "../store/read/uncredited.ts";
 import type { Window } from "../store/read/window.ts";
-
-export async function ledgerHeight(sql: Queryable): Promise<number> {
-  const [row] = await sql<
-    { height: number }[]
-  >`select height from projections where name = 'ledger' and rewind_to is null`;
-  return row?.height ?? 0;
-}
 
 /** An account's rewards over a period, in parts that say how much of them was never credited, where that is known. */
 export async function readRewards(

@@ -1,12 +1,13 @@
 import document from "../../src/generated/v2/openapi.json";
 
 const PAGE = "account items nextCursor indexer";
+const LEDGER_ROUTE = /wallet\/(balance|ledger|positions)/;
 
 /**
  * For each route that the API serves: a valid request, the fields of its answer on a whole and sealed chain,
- * and its status on an empty database.
+ * and its status on an empty database. The ledger's routes are left out unless the ledger is built.
  */
-export function routeProbes({ id, height, segmentBlocks, block }) {
+export function routeProbes({ id, height, segmentBlocks, block, withLedger = false }) {
   const range = { from: block - 99, to: block };
   const accounts = Array.from({ length: 100 }, (_, rank) => `user-${rank + 1}`);
   const account = "user-1";
@@ -67,13 +68,19 @@ export function routeProbes({ id, height, segmentBlocks, block }) {
     "token/vesting-fund": [{}, "height time fund shares", 200],
     "token/vesting-rate": [{}, "height time blurtPerVests", 200],
     "wallet/author-rewards": [{ account }, PAGE, 503],
+    "wallet/balance-series": [{ account }, "account interval series indexer", 503],
+    "wallet/balances": [{ account }, "account blockNum timestamp balances vestingRate basis indexer", 503],
     "wallet/curation-rewards": [{ account }, PAGE, 503],
     "wallet/history": [{ account }, PAGE, 503],
+    "wallet/ledger": [{ account }, PAGE, 503],
+    "wallet/positions": [{ account }, "account blockNum indexer", 503],
     "wallet/reward-series": [{ account }, "account interval series indexer", 503],
     "wallet/reward-totals": [{ account }, "account totals indexer", 503],
   };
   // Only the relay submits.
-  const served = Object.entries(document.paths).filter(([path]) => path !== "/v2/submit/transaction");
+  const served = Object.entries(document.paths).filter(
+    ([path]) => path !== "/v2/submit/transaction" && (withLedger || !LEDGER_ROUTE.test(path)),
+  );
   return served.map(([path, { post }]) => {
     if (!table[path.slice(4)]) throw new Error(`${path} has no probe`);
     const [request, fields, statusWhenEmpty] = table[path.slice(4)];
