@@ -86,6 +86,19 @@ export class NodePool {
     }
   }
 
+  /** Returns once some node is known to have the block, or all that may be asked have said how far they are. */
+  async lookFor(block: number): Promise<void> {
+    if (this.irreversible >= block) return;
+    const found = Promise.withResolvers<void>();
+    const asked = this.members
+      .filter(({ node, inspecting }) => !node.cooling && !inspecting)
+      .map(async (member) => {
+        await this.inspect(member);
+        if (member.irreversible >= block) found.resolve();
+      });
+    await Promise.race([found.promise, Promise.all(asked)]);
+  }
+
   /** Waits for a node's turn. Undefined once every working node has refused these blocks, or lacks them. */
   acquire(demand: Demand, signal: AbortSignal): Promise<Grant | undefined> {
     return new Promise((resolve) => {

@@ -103,6 +103,7 @@ export class FactSource {
   private async ask(numbers: number[], consecutive: boolean, read: Read): Promise<void> {
     if (numbers.length === 0 || this.nodes.length === 0) return;
     const startedAt = performance.now();
+    await this.pool.lookFor(numbers.at(-1) as number);
     await readThroughPool(this.pool, numbers, { consecutive, read }, this.signal);
     this.fetched.blocks += numbers.length;
     this.fetched.ms += performance.now() - startedAt;
