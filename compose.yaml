@@ -107,6 +107,8 @@ services:
       INDEXER_MAX_FORK_DEPTH:
       INDEXER_POLL_INTERVAL_MS:
       INDEXER_HEALTH_MAX_STALL_MS:
+      LEDGER_ENABLED:
+      LEDGER_GENESIS_FILE: ${LEDGER_GENESIS_FILE:+/genesis.json}
       PROOF_KEY_FILE: /keys/proof-key
       PROOF_SEALING:
       PROOF_SEGMENT_BLOCKS:
@@ -117,6 +119,7 @@ services:
       PROOF_CHAIN_ID:
       CATCHUP_PEER_URLS:
     volumes: ["keys:/keys"]
+    configs: [{ source: genesis, target: /genesis.json }]
     ports: ["127.0.0.1:9464:9464"]
     mem_limit: ${INDEXER_MEMORY:-1g}
     cpus: ${INDEXER_CPUS:-1}
@@ -223,6 +226,11 @@ services:
           -e,
           "if (!(await fetch('http://127.0.0.1:' + process.env.RELAY_BIND_PORT + '/health')).ok) process.exit(1)",
         ]
+
+# Compose has no optional mount. Without the setting this is an empty file that nothing reads.
+configs:
+  genesis:
+    file: ${LEDGER_GENESIS_FILE:-/dev/null}
 
 networks:
   relay:

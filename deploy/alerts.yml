@@ -43,6 +43,11 @@ groups:
         for: 1h
         labels: { severity: ticket }
         annotations: { summary: "Blocks are missing, and no backfill is loading them" }
+      - alert: WalletLedgerBehind
+        expr: wallet_ledger_lag_blocks > 200 and delta(wallet_ledger_lag_blocks[15m]) >= 0 and wallet_ledger_enabled == 1
+        for: 30m
+        labels: { severity: ticket }
+        annotations: { summary: "The ledger is behind the stored blocks, and is not catching up" }
       - alert: WalletNodeUntrustworthy
         expr: increase(wallet_node_faults_total{kind=~"filtering|other-chain|undecodable"}[15m]) > 0
         labels: { severity: ticket }

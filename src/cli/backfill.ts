@@ -3,10 +3,10 @@ import { Backfill } from "../ingest/backfill/backfill.ts";
 import { FatalError } from "../runtime/errors.ts";
 import { serveMetrics } from "../runtime/metrics-server.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
-import { logNodeSummaries, ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
 import { openIngestion } from "./ingestion.ts";
+import { logNodeSummaries, ProgressDisplay } from "./progress.ts";
 
 export async function backfillCommand(context: Context): Promise<void> {
   const { BACKFILL_START_BLOCK: start, BACKFILL_END_BLOCK: end, BACKFILL_RPC_URLS } = context.settings;

@@ -8,10 +8,10 @@ import { migrate } from "../store/migrate.ts";
 import { DatabaseRetry } from "../store/retry.ts";
 import { Session } from "../store/session.ts";
 import { BlockWriter } from "../store/write/writer.ts";
-import { ProgressDisplay } from "./backfill-progress.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
 import { peerTransport } from "./peers.ts";
+import { ProgressDisplay } from "./progress.ts";
 import { requireTrust } from "./trust.ts";
 
 export async function catchupCommand(context: Context): Promise<void> {

@@ -15,6 +15,7 @@ import type { DatabaseAddress } from "../store/connection.ts";
 import { Reader } from "../store/read/reader.ts";
 import type { Context } from "./context.ts";
 import { openDatabase } from "./database.ts";
+import { followLedger } from "./follow-ledger.ts";
 import { openIngestion } from "./ingestion.ts";
 import { sealingOptions } from "./seal.ts";
 
@@ -29,15 +30,13 @@ export async function indexerCommand(context: Context): Promise<void> {
 export async function runIndexer(context: Context, address: DatabaseAddress, onCaughtUp?: () => void): Promise<void> {
   const { settings, log } = context;
   const ended = new AbortController();
-  await using ingestion = openIngestion(
-    { ...context, signal: AbortSignal.any([context.signal, ended.signal]) },
-    address,
-    {
-      urls: requireNodeUrls(settings),
-      timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
-      maxBatch: TAIL_BATCH_BLOCKS,
-    },
-  );
+  const running = { ...context, signal: AbortSignal.any([context.signal, ended.signal]) };
+  const nodes = {
+    urls: requireNodeUrls(settings),
+    timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
+    maxBatch: TAIL_BATCH_BLOCKS,
+  };
+  await using ingestion = openIngestion(running, address, nodes);
   const prepared = Promise.withResolvers<void>();
   const options = {
     startBlock: settings.INDEXER_START_BLOCK,
@@ -60,32 +59,37 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     Registry.merge([
       await storeMetrics(reader),
       writerMetrics(tail.progress, ingestion.nodes),
-      tailMetrics(tail.progress),
+      tailMetrics(tail.progress, settings.LEDGER_ENABLED),
     ]),
   );
   log.info(
     { nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url, metrics: metrics?.url },
     "indexer started",
   );
-  async function follow(work: string, prepare: (runner: Runner) => Promise<Projection>): Promise<void> {
+  async function seal(): Promise<void> {
     await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, log, ingestion.signal);
     let projection: Projection | undefined;
     try {
       await unlessAborted(prepared.promise, ingestion.signal);
-      projection = await prepare(runner);
+      projection = await prepareSeal(runner, sealingOptions(settings));
       await runner.follow(projection, options.pollIntervalMs);
     } catch (error) {
       if (error === ingestion.signal.reason) return;
-      // Wallets need the tail more than they need any projection, so only a bug stops both.
+      // Wallets need the tail more than they need the seal, so only a bug stops both.
       if (error instanceof KeyError && !projection) return log[error.level](`history is not sealed: ${error.message}`);
-      if (error instanceof FatalError) return log.error(`${work} has stopped: ${error.message}`);
+      if (error instanceof FatalError) return log.error(`sealing has stopped: ${error.message}`);
       ended.abort();
       throw error;
     }
   }
   const outcomes = await Promise.allSettled([
     tail.run().finally(() => ended.abort()),
-    settings.PROOF_SEALING && follow("sealing", (runner) => prepareSeal(runner, sealingOptions(settings))),
+    settings.PROOF_SEALING && seal(),
+    settings.LEDGER_ENABLED &&
+      unlessAborted(prepared.promise, running.signal).then(
+        () => followLedger(running, address, nodes),
+        () => {},
+      ),
   ]);
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   log.info({ block: tail.progress.indexedBlock }, "indexer stopped");

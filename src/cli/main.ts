@@ -31,12 +31,16 @@ function url(typed: string): string {
 command("demo", "Run everything offline, on a recorded and then simulated chain.", ["API"]).action(async () =>
   runCommand((await import("./demo.ts")).demoCommand),
 );
-command("start", "Run the indexer and the API.", ["Node", "Database", "Indexer", "Sealing", "API"]).action(async () =>
-  runCommand((await import("./start.ts")).startCommand),
+command("start", "Run the indexer and the API.", ["Node", "Database", "Indexer", "Ledger", "Sealing", "API"]).action(
+  async () => runCommand((await import("./start.ts")).startCommand),
 );
-command("indexer", "Follow the chain and store its wallet events.", ["Node", "Database", "Indexer", "Sealing"]).action(
-  async () => runCommand((await import("./indexer.ts")).indexerCommand),
-);
+command("indexer", "Follow the chain, store its wallet events and keep the ledger.", [
+  "Node",
+  "Database",
+  "Indexer",
+  "Ledger",
+  "Sealing",
+]).action(async () => runCommand((await import("./indexer.ts")).indexerCommand));
 command("backfill", "Load a range of history in parallel, and exit.", ["Node", "Database", "Backfill"]).action(
   async () => runCommand((await import("./backfill.ts")).backfillCommand),
 );
@@ -67,7 +71,14 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
       .argParser(url)
       .conflicts(["from", "to", "all", "sample", "repair"]),
   )
+  .addOption(
+    new Option(
+      "--balances",
+      "compare the ledger's balances with the node's instead, and sum up what is unexplained",
+    ).conflicts(["from", "to", "all", "sample", "repair", "peer"]),
+  )
   .action(async (flags) => {
+    if (flags.balances) await runCommand((await import("./audit-balances.ts")).auditBalancesCommand);
     if (flags.peer) {
       const { auditPeerCommand } = await import("./audit-peer.ts");
       await runCommand((context) => auditPeerCommand(context, flags.peer));
@@ -93,6 +104,11 @@ command("seal", "Seal what is stored, and exit. The indexer does this as it goes
     const { sealCommand } = await import("./seal.ts");
     await runCommand((context) => sealCommand(context, flags));
   });
+command("ledger", "Work out every balance from what is stored, and exit. The indexer does this as it goes.", [
+  "Node",
+  "Database",
+  "Ledger",
+]).action(async () => runCommand((await import("./ledger.ts")).ledgerCommand));
 command("verify", "Check an account's history against signed checkpoints. Exits 1 if that fails.", ["Trust"])
   .argument("<account>", "whose history")
   .requiredOption("--url <url>", "an operator's API; once for each", (typed, urls: string[] = []) => [

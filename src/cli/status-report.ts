@@ -6,7 +6,8 @@ import { RpcClient } from "../node/rpc/rpc.ts";
 import { readChainId, readHead } from "../node/rpc/status.ts";
 import { messageOf } from "../runtime/errors.ts";
 import { readCoverage } from "../store/coverage.ts";
-import { type Overview, readOverview, readTableSizes } from "../store/read/overview.ts";
+import { readLedgerState } from "../store/ledger/state.ts";
+import { countUnexplainedAccounts, type Overview, readOverview, readTableSizes } from "../store/read/overview.ts";
 import type { Reader } from "../store/read/reader.ts";
 import type { Context } from "./context.ts";
 import { asFatal } from "./database.ts";
@@ -27,6 +28,16 @@ export interface Loading {
   seconds_left: number | null;
 }
 
+export interface LedgerReport {
+  block: number;
+  /** Stored blocks that it could take in and has not. */
+  lag_blocks: number;
+  has_genesis: boolean;
+  /** Where the chain stopped following the rules that the ledger knows. */
+  estimated: { from_block: number; reason: string } | null;
+  unexplained_accounts: number;
+}
+
 /** What `status --json` prints. */
 export interface StatusReport {
   chain_id: string | null;
@@ -39,14 +50,22 @@ export interface StatusReport {
   missing_blocks: number;
   backfilling: BlockRange[];
   loading: Loading | null;
+  ledger: LedgerReport;
   repaired_blocks: number;
   disk_bytes: number;
   nodes: NodeReport[];
 }
 
 export async function readStatus({ settings, signal }: Context, reader: Reader): Promise<StatusReport> {
-  const [overview, tables] = await reader
-    .snapshot((sql, window) => Promise.all([readOverview(sql, window), readTableSizes(sql)]))
+  const [overview, tables, books, unexplained] = await reader
+    .snapshot((sql, window) =>
+      Promise.all([
+        readOverview(sql, window),
+        readTableSizes(sql),
+        readLedgerState(sql),
+        countUnexplainedAccounts(sql),
+      ]),
+    )
     .catch(asFatal);
   const { window, runs, leases, chainId } = overview;
   const nodes = await Promise.all((settings.BLURT_RPC_URL ?? []).map((url) => askNode(url, chainId)));
@@ -58,6 +77,7 @@ export async function readStatus({ settings, signal }: Context, reader: Reader):
   const missing = gapsIn({ first: 1, last }, runs);
   // The tail goes only forwards, so it says nothing about when older blocks will come.
   const work = { first: leases.length > 0 ? 1 : window.last + 1, last };
+  const estimated = books.chain?.estimated;
   return {
     chain_id: chainId,
     serving:
@@ -76,6 +96,13 @@ export async function readStatus({ settings, signal }: Context, reader: Reader):
     missing_blocks: countBlocks(missing),
     backfilling: leases,
     loading: await watchLoading(reader, overview, work, signal),
+    ledger: {
+      block: overview.ledger.height,
+      lag_blocks: overview.ledger.behind,
+      has_genesis: books.genesis !== null,
+      estimated: estimated ? { from_block: estimated.from, reason: estimated.reason } : null,
+      unexplained_accounts: overview.ledger.height > 0 ? unexplained : 0,
+    },
     repaired_blocks: overview.repairedBlocks,
     disk_bytes: tables.reduce((sum, table) => sum + table.tableBytes + table.indexBytes, 0),
     nodes,

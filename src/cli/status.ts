@@ -3,7 +3,7 @@ import { formatDuration } from "../events/time.ts";
 import { FatalError } from "../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { openReader } from "./database.ts";
-import { type Loading, type NodeReport, readStatus, type StatusReport } from "./status-report.ts";
+import { type LedgerReport, type Loading, type NodeReport, readStatus, type StatusReport } from "./status-report.ts";
 
 export async function statusCommand(context: Context, { json = false }: { json?: boolean } = {}): Promise<void> {
   await using database = await openReader(context);
@@ -24,6 +24,8 @@ function describeStatus(report: StatusReport): string {
     ["Missing", describeMissing(report)],
     ["Backfill", backfilling.length > 0 ? `working on ${formatRanges(backfilling, 8)}` : "not running"],
     ...(loading ? [["Time left", describeLoading(loading)]] : []),
+    ["Ledger", describeLedger(report.ledger)],
+    ...(report.ledger.block > 0 ? [["Balances", describeBalances(report.ledger)]] : []),
     ["Repaired", `${report.repaired_blocks} blocks`],
     ["Disk", `${(report.disk_bytes / 1e6).toFixed(1)} MB`],
     ...report.nodes.map((node) => ["Node", describeNode(node, serving?.indexed_block ?? 0)]),
@@ -46,6 +48,19 @@ function describeMissing({ serving, up_to_date, missing, missing_blocks, nodes }
   const endKnown = up_to_date || nodes.some((node) => node.ok && node.irreversible_block > serving.indexed_block);
   const uncounted = endKnown ? [] : ["the newest blocks, which no node is far enough on to count"];
   return [...counted, ...uncounted].join("; and ") || "nothing";
+}
+
+function describeLedger({ block, lag_blocks: lag }: LedgerReport): string {
+  if (block > 0) return `at block ${block}${lag > 0 ? `, with ${lag} stored blocks to go` : ""}`;
+  return lag > 0 ? `not started, with ${lag} stored blocks to go` : "waiting for block 1";
+}
+
+function describeBalances({ has_genesis, estimated, unexplained_accounts: unexplained }: LedgerReport): string {
+  const known = estimated ? `estimated from block ${estimated.from_block}: ${estimated.reason}` : "exact";
+  const basis = has_genesis ? known : "estimated: no genesis file was given";
+  if (unexplained === 0) return basis;
+  const accounts = unexplained === 1 ? "1 account has" : `${unexplained} accounts have`;
+  return `${basis}; ${accounts} unexplained entries, which audit --balances lists`;
 }
 
 function describeLoading({ work, blocks_per_second: rate, seconds_left: seconds }: Loading): string {

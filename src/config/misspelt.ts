@@ -7,7 +7,7 @@ export const COMPOSE_SETTINGS = [
 ];
 
 const KNOWN = [...settingsOf(...ALL_GROUPS).map(([name]) => name), ...COMPOSE_SETTINGS];
-const OUR_PREFIX = /^(INDEXER|BACKFILL|WALLET_API|BLURT_RPC|PROOF|CATCHUP)_/;
+const OUR_PREFIX = /^(INDEXER|BACKFILL|WALLET_API|BLURT_RPC|LEDGER|PROOF|CATCHUP)_/;
 // Other programs' names that are a slip away from ours.
 const FOREIGN = /^POSTGRESQL_|^LOGLEVEL$/;
 

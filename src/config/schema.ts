@@ -99,6 +99,17 @@ export const GROUPS = {
     INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
     INDEXER_METRICS_ADDR: setting(optionalAddress, "", METRICS),
   },
+  Ledger: {
+    LEDGER_ENABLED: setting(
+      flag,
+      true,
+      "Whether the indexer keeps the ledger: every account's balances at every block.",
+    ),
+    LEDGER_GENESIS_FILE: optional(
+      text,
+      "The chain's opening balances: blurtd's snapshot.json. It is stored, so it is needed only once. Without it, balances are estimated.",
+    ),
+  },
   Sealing: {
     PROOF_SEALING: setting(flag, true, "Whether the indexer seals history and signs checkpoints."),
     PROOF_KEY_FILE: optional(text, "The signing key, made at the first run. Without it, proof-key in WALLET_DATA_DIR."),

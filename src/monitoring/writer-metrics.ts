@@ -24,7 +24,7 @@ export function writerMetrics(stored: Written, nodes: readonly ChainNode[]): Reg
   return registry;
 }
 
-export function tailMetrics(progress: TailProgress): Registry {
+export function tailMetrics(progress: TailProgress, keepsLedger: boolean): Registry {
   const registry = new Registry();
   const gauge = (name: string, help: string, value: number): void =>
     new Gauge({ name, help, registers: [registry] }).set(value);
@@ -35,6 +35,7 @@ export function tailMetrics(progress: TailProgress): Registry {
     Math.max(0, progress.headBlock - progress.indexedBlock),
   );
   gauge("wallet_stalled_seconds", "Time since the tail last got anywhere.", progress.stalledMs / 1000);
+  gauge("wallet_ledger_enabled", "Whether this indexer keeps the ledger.", keepsLedger ? 1 : 0);
   new Counter({ name: "wallet_forks_total", help: "Forks undone.", registers: [registry] }).inc(progress.forks);
   return registry;
 }

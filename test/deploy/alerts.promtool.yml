@@ -43,3 +43,21 @@ tests:
         exp_alerts:
           - exp_labels: { severity: ticket }
             exp_annotations: { summary: One request in a hundred takes over half a second }
+  - name: a ledger that is stuck is behind, but not one that is being built, keeps up or is turned off
+    interval: 1m
+    input_series:
+      - { series: 'wallet_ledger_lag_blocks{instance="stuck"}', values: "300+20x60" }
+      - { series: 'wallet_ledger_enabled{instance="stuck"}', values: "1x60" }
+      - { series: 'wallet_ledger_lag_blocks{instance="building"}', values: "9000000-6000x60" }
+      - { series: 'wallet_ledger_enabled{instance="building"}', values: "1x60" }
+      - { series: 'wallet_ledger_lag_blocks{instance="keeping-up"}', values: "1x60" }
+      - { series: 'wallet_ledger_enabled{instance="keeping-up"}', values: "1x60" }
+      - { series: 'wallet_ledger_lag_blocks{instance="off"}', values: "300+20x60" }
+      - { series: 'wallet_ledger_enabled{instance="off"}', values: "0x60" }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: WalletLedgerBehind, exp_alerts: [] }
+      - eval_time: 50m
+        alertname: WalletLedgerBehind
+        exp_alerts:
+          - exp_labels: { severity: ticket, instance: stuck }
+            exp_annotations: { summary: "The ledger is behind the stored blocks, and is not catching up" }

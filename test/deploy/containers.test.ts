@@ -22,12 +22,12 @@ const SECRETS = {
 const DOCKERFILE = readFileSync(join(ROOT, "Dockerfile"), "utf8");
 
 /** Takes settings, or the text of a .env file. */
-async function resolveCompose(env, options = ["--profile", "*"]) {
+async function resolveCompose(env, part = "services") {
   const envFile = join(temporaryDirectory(), ".env");
   await Bun.write(envFile, typeof env === "string" ? env : envText(env));
-  const argv = [COMPOSE, "--env-file", envFile, ...options, "config", "--format", "json"];
+  const argv = [COMPOSE, "--env-file", envFile, "--profile", "*", "config", "--format", "json"];
   const { code, stdout, stderr } = await spawnProcess(argv, {}, { cwd: ROOT }).finished();
-  return code === 0 ? JSON.parse(stdout.replaceAll("$$", "$")).services : stderr;
+  return code === 0 ? JSON.parse(stdout.replaceAll("$$", "$"))[part] : stderr;
 }
 
 const envText = (env) =>
@@ -142,6 +142,14 @@ test.skipIf(!COMPOSE)("Compose and the program read .env as the configuration pa
   expect(await resolveCompose({ ...SECRETS, API_BIND_HOST: "localhost" })).toContain("invalid IP address: localhost");
 });
 
+test.skipIf(!COMPOSE)("the indexer gets the genesis file that .env names, and none without the setting", async () => {
+  const env = { ...SECRETS, LEDGER_GENESIS_FILE: "my snapshot.json" };
+  const { environment, configs } = (await resolveCompose(env))["wallet-indexer"];
+  expect(configs).toMatchObject([{ source: "genesis", target: environment.LEDGER_GENESIS_FILE }]);
+  expect((await resolveCompose(env, "configs")).genesis.file).toBe(join(ROOT, "my snapshot.json"));
+  expect((await resolveCompose(SECRETS))["wallet-indexer"].environment.LEDGER_GENESIS_FILE).toBe("");
+});
+
 test("every variable of compose.yaml is a known name", () => {
   const used = readFileSync(join(ROOT, "compose.yaml"), "utf8").match(/(?<=\$\{)\w+/g);
   const settings = new Set(settingsOf(...ALL_GROUPS).map(([name]) => name));
@@ -150,8 +158,8 @@ test("every variable of compose.yaml is a known name", () => {
 
 test("compose.yaml passes on every setting of each role", () => {
   const { services } = Bun.YAML.parse(readFileSync(join(ROOT, "compose.yaml"), "utf8"));
-  for (const group of ["Indexer", "API", "Backfill", "Relay"]) {
-    const { environment } = services[`wallet-${group.toLowerCase()}`];
+  for (const group of ["Indexer", "Ledger", "API", "Backfill", "Relay"]) {
+    const { environment } = services[`wallet-${group === "Ledger" ? "indexer" : group.toLowerCase()}`];
     expect(
       settingsOf(group)
         .map(([name]) => name)

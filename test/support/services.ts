@@ -16,6 +16,8 @@ export const TEST_ENV = {
   RELAY_BIND_PORT: "0",
   // The tests of proofs turn it on, each with a key of its own.
   PROOF_SEALING: "false",
+  // The tests of the ledger turn it on. Others count a node's requests, or need a lie to go unnoticed.
+  LEDGER_ENABLED: "false",
   WALLET_API_RATE_RPS: "0",
 };
 

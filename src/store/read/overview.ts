@@ -2,6 +2,8 @@ import type { BlockRange } from "../../events/event.ts";
 import { gapsIn } from "../../events/ranges.ts";
 import type { Queryable } from "../connection.ts";
 import { readCoverage } from "../coverage.ts";
+import { LEDGER, ledgerHeight } from "../ledger/state.ts";
+import { readProgress } from "../projections.ts";
 import { readLeases } from "../write/leases.ts";
 import type { Window } from "./window.ts";
 
@@ -14,16 +16,26 @@ export interface Overview {
   gaps: BlockRange[];
   leases: BlockRange[];
   repairedBlocks: number;
+  /** `behind` counts the stored blocks that the ledger could take in and has not. */
+  ledger: { height: number; behind: number };
 }
 
 export async function readOverview(sql: Queryable, window: Window): Promise<Overview> {
-  const [{ chainId, runs }, leases, [{ repaired }]] = await Promise.all([
+  const [{ chainId, runs }, leases, [{ repaired }], height, { available }] = await Promise.all([
     readCoverage(sql),
     readLeases(sql),
     sql<[{ repaired: number }]>`select repaired_blocks as repaired from indexer_state`,
+    ledgerHeight(sql),
+    readProgress(sql, LEDGER),
   ]);
   const gaps = gapsIn({ first: 1, last: runs.at(-1)?.last ?? 0 }, runs);
-  return { window, chainId, runs, gaps, leases: [...leases], repairedBlocks: repaired };
+  const ledger = { height, behind: Math.max(0, available - height) };
+  return { window, chainId, runs, gaps, leases: [...leases], repairedBlocks: repaired, ledger };
+}
+
+export async function countUnexplainedAccounts(sql: Queryable): Promise<number> {
+  const [{ count }] = await sql<[{ count: number }]>`select count(*)::integer from ledger_accounts where corrected`;
+  return count;
 }
 
 export interface TableSize {

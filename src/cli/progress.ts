@@ -8,6 +8,9 @@ import type { Logger } from "../runtime/log.ts";
 const LOG_EVERY_MS = 10_000;
 const RATE_SAMPLES = 30;
 
+/** Work that stores no events leaves them out. */
+type Progress = Pick<BackfillProgress, "range" | "missing" | "blocks"> & { events?: number };
+
 interface Sample {
   at: number;
   blocks: number;
@@ -26,10 +29,10 @@ export class ProgressDisplay {
     private readonly work: string,
   ) {}
 
-  show({ range, missing, blocks, events }: BackfillProgress): void {
-    const now: Sample = { at: performance.now(), blocks, events, left: countBlocks(missing) };
+  show({ range, missing, blocks, events }: Progress): void {
+    const now: Sample = { at: performance.now(), blocks, events: events ?? 0, left: countBlocks(missing) };
     const total = countBlocks([range]);
-    if (this.samples.length === 0) this.start(formatRange(range), total, now.left);
+    if (this.samples.length === 0) this.start(formatRange(range), total, now.left, events !== undefined);
     if (this.samples.push(now) > RATE_SAMPLES) this.samples.shift();
     const then = this.samples[0] as Sample;
     const perSecond = (change: number): number => (change * 1000) / (now.at - then.at) || 0;
@@ -37,10 +40,11 @@ export class ProgressDisplay {
     const secondsLeft = now.left === 0 ? 0 : now.left / perSecond(then.left - now.left);
     const figures = {
       blocks_per_second: Math.round(perSecond(blocks - then.blocks)),
-      events_per_second: Math.round(perSecond(events - then.events)),
+      events_per_second: events === undefined ? undefined : Math.round(perSecond(events - then.events)),
       time_left: Number.isFinite(secondsLeft) && secondsLeft >= 0 ? formatDuration(secondsLeft) : "unknown",
     };
     if (this.bar) {
+      this.bar.setTotal(total);
       this.bar.update(total - now.left, figures);
     } else if (now.at - this.loggedAt >= LOG_EVERY_MS) {
       this.loggedAt = now.at;
@@ -52,11 +56,11 @@ export class ProgressDisplay {
     this.bar?.stop();
   }
 
-  private start(range: string, total: number, left: number): void {
+  private start(range: string, total: number, left: number, withEvents: boolean): void {
     this.log.info({ range, missing_blocks: left }, `${this.work} started`);
     if (!process.stdout.isTTY || left === 0) return;
-    const format =
-      "{bar} {percentage}% | {blocks_per_second} blocks/s | {events_per_second} events/s | {time_left} left";
+    const events = withEvents ? " | {events_per_second} events/s" : "";
+    const format = `{bar} {percentage}% | {blocks_per_second} blocks/s${events} | {time_left} left`;
     // With wrapping off, the library would leave the terminal so after a kill.
     this.bar = new SingleBar({ format, barsize: 20, stream: process.stdout, linewrap: true, forceRedraw: true });
     this.bar.start(total, total - left, { blocks_per_second: 0, events_per_second: 0, time_left: "unknown" });
