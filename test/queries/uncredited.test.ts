@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { WalletHistoryClient } from "../../src/client/index.ts";
 import { formatTime } from "../../src/events/time.ts";
 import { accountHistory } from "../../src/simulator/account-history.ts";
-import { blocksOf, chainWith, databaseWith, openWriter, startNode } from "../support/chains.ts";
+import { blocksOf, chainWith, databaseWith, openWriter, recordedChain, startNode } from "../support/chains.ts";
 import { createDatabase } from "../support/database.ts";
 import { startApi } from "../support/services.ts";
 import { rest } from "../support/v2.ts";
@@ -62,4 +62,9 @@ test("a node that is still under hardfork 6 has credited none", async () => {
     "1.000",
     "1.000",
   ]);
+});
+
+test("on the 321-block recording, alice was never paid 42.053", async () => {
+  const api = await startApi(await databaseWith(await recordedChain()));
+  expect(sums(await api.call("get_reward_totals", { account: "alice" }))[1]).toBe("42.053");
 });

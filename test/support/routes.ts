@@ -5,12 +5,13 @@ const LEDGER_ROUTE = /wallet\/(balance|ledger|positions)/;
 
 /**
  * For each route that the API serves: a valid request, the fields of its answer on a whole and sealed chain,
- * and its status on an empty database. The ledger's routes are left out unless the ledger is built.
+ * and its status on an empty database. The ledger's routes are left out unless `ledgerAccount` names an account of a built ledger.
  */
-export function routeProbes({ id, height, segmentBlocks, block, withLedger = false }) {
+export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = undefined }) {
   const range = { from: block - 99, to: block };
   const accounts = Array.from({ length: 100 }, (_, rank) => `user-${rank + 1}`);
   const account = "user-1";
+  const booked = { account: ledgerAccount };
   const table = {
     "availability/block": [{ height: block }, "height time events irreversible", 503],
     "availability/block-range": [range, "blocks", 503],
@@ -68,18 +69,18 @@ export function routeProbes({ id, height, segmentBlocks, block, withLedger = fal
     "token/vesting-fund": [{}, "height time fund shares", 200],
     "token/vesting-rate": [{}, "height time blurtPerVests", 200],
     "wallet/author-rewards": [{ account }, PAGE, 503],
-    "wallet/balance-series": [{ account }, "account interval series indexer", 503],
-    "wallet/balances": [{ account }, "account blockNum timestamp balances vestingRate basis indexer", 503],
+    "wallet/balance-series": [booked, "account interval series indexer", 503],
+    "wallet/balances": [booked, "account blockNum timestamp balances vestingRate basis indexer", 503],
     "wallet/curation-rewards": [{ account }, PAGE, 503],
     "wallet/history": [{ account }, PAGE, 503],
-    "wallet/ledger": [{ account }, PAGE, 503],
-    "wallet/positions": [{ account }, "account blockNum indexer", 503],
+    "wallet/ledger": [booked, PAGE, 503],
+    "wallet/positions": [booked, "account blockNum indexer", 503],
     "wallet/reward-series": [{ account }, "account interval series indexer", 503],
     "wallet/reward-totals": [{ account }, "account totals indexer", 503],
   };
   // Only the relay submits.
   const served = Object.entries(document.paths).filter(
-    ([path]) => path !== "/v2/submit/transaction" && (withLedger || !LEDGER_ROUTE.test(path)),
+    ([path]) => path !== "/v2/submit/transaction" && (ledgerAccount || !LEDGER_ROUTE.test(path)),
   );
   return served.map(([path, { post }]) => {
     if (!table[path.slice(4)]) throw new Error(`${path} has no probe`);
@@ -88,6 +89,13 @@ export function routeProbes({ id, height, segmentBlocks, block, withLedger = fal
       post
         ? fetch(url + path, { method: "POST", body: JSON.stringify(request) })
         : fetch(`${url}${path}?${new URLSearchParams(request)}`);
-    return { path, send, fields: fields.split(" "), statusWhenEmpty, isStream: path.includes("/stream/") };
+    return {
+      path,
+      send,
+      fields: fields.split(" "),
+      statusWhenEmpty,
+      isStream: path.includes("/stream/"),
+      needsLedger: LEDGER_ROUTE.test(path),
+    };
   });
 }

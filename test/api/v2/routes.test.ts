@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
-import { blocksOf, busyChain, startNode } from "../../support/chains.ts";
+import { LEDGER_GENESIS_FILE, ledgerChain } from "../../../src/simulator/ledger-chain.ts";
+import { blocksOf, busyChain, databaseWith, startNode } from "../../support/chains.ts";
 import { createDatabase } from "../../support/database.ts";
+import { ledgerOf } from "../../support/ledger.ts";
 import { startOperator } from "../../support/operators.ts";
 import { routeProbes } from "../../support/routes.ts";
 import { startApi } from "../../support/services.ts";
@@ -11,7 +13,13 @@ const chain = busyChain(200);
 const event = blocksOf(chain, 100)
   .flatMap((block) => block.events)
   .find(({ trx_id }) => trx_id);
-const PROBES = routeProbes({ id: event.trx_id, height: 200, segmentBlocks: 20, block: event.block_num });
+const PROBES = routeProbes({
+  id: event.trx_id,
+  height: 200,
+  segmentBlocks: 20,
+  block: event.block_num,
+  ledgerAccount: "blurt.dao",
+});
 const everyModule = () => ({
   WALLET_API_ENABLE_CONFIG: "true",
   WALLET_API_ENABLE_DATABASE: "true",
@@ -29,11 +37,15 @@ async function answerOf(api, { path, send, isStream }) {
 
 test("every route answers a valid request with exactly its fields", async () => {
   const api = await startOperator(chain, { env: everyModule() });
+  const recorded = await ledgerChain({ head: 200 });
+  const booked = await databaseWith(recorded);
+  await ledgerOf(booked, recorded, startNode(recorded), LEDGER_GENESIS_FILE).build();
+  const ledgerApi = await startApi(booked, everyModule());
   // An uptime of zero is left out of the answer.
   await until(() => process.uptime() >= 1);
   const answers = {};
   for (const probe of PROBES) {
-    const [status, body] = await answerOf(api, probe);
+    const [status, body] = await answerOf(probe.needsLedger ? ledgerApi : api, probe);
     answers[probe.path] = [status, Object.keys(body).sort()];
   }
   const fieldsOf = ({ path, fields }) => [path, [200, fields.toSorted()]];
