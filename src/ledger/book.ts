@@ -40,11 +40,12 @@ export function bookBlock(chain: Chain, accountOf: AccountOf, block: BlockFacts)
   } = block;
   const producerVests = BigInt(block.production.producerVests);
   const journal = new Journal(chain, accountOf, number);
-  const operations = block.events.filter(({ op_type, role }) => role === kindsOf(op_type)[0]?.role);
+  const [operations, virtual]: [IndexedEvent[], IndexedEvent[]] = [[], []];
+  for (const event of block.events)
+    if (event.role === kindsOf(event.op_type)[0]?.role) (event.trx_id === null ? virtual : operations).push(event);
   if (block.signed) bookTransactions(journal, block.signed, operations);
 
   chain.time = time;
-  const virtual = operations.filter(({ trx_id }) => trx_id === null);
   for (const event of virtual) if (event.op_type === "return_vesting_delegation") bookEvent(journal, event);
   if (chain.schedule && number % ROUND_BLOCKS === 0) chain.rates = nextRoundRates(chain.schedule);
   burn(journal);
@@ -72,9 +73,10 @@ function bookTransactions(
   if (unknown) journal.estimate(`the fee of the operation ${JSON.stringify(unknown)} is not known`);
   if (rates) journal.chain.rates = rates;
   else if (journal.chain.hardfork >= FEE_HEADER_HARDFORK) journal.estimate("a block's header states no fee rates");
-  const eventsOf = Map.groupBy(operations, (event) => event.trx_in_block);
-  for (const [index, transaction] of transactions.entries())
-    bookTransaction(journal, transaction, eventsOf.get(index) ?? []);
+  const eventsOf = transactions.map((): IndexedEvent[] => []);
+  for (const event of operations) eventsOf[event.trx_in_block as number]?.push(event);
+  for (let index = 0; index < transactions.length; index++)
+    bookTransaction(journal, transactions[index] as TransactionFacts, eventsOf[index] as IndexedEvent[]);
 }
 
 function bookTransaction(

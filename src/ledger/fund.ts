@@ -81,15 +81,22 @@ export function burn(journal: Journal): void {
   });
 }
 
+function splitOf(issue: bigint) {
+  const [posts, vesting, treasury] = [(issue * 65n) / 100n, (issue * 15n) / 100n, issue / 10n];
+  const share = (issue - posts - vesting - treasury) * 21n;
+  return { issue, posts, vesting, treasury, elected: share / 25n, backup: (share * BACKUP_WEIGHT) / 25n };
+}
+
+// The issue stays the same for thousands of blocks, and arithmetic on big integers is slow.
+let split = splitOf(0n);
+
 /** A block's new funds. The producer's reward checks the tracked fund, and where that fails it gives the price. Returns the treasury's part. */
 export function inflate(journal: Journal, producer: string, vests: bigint): bigint {
   const { chain, block, accountOf } = journal;
   const issue = (chain.supply * BigInt(Math.max(978 - Math.floor(block / 250_000), 95))) / BLOCKS_A_YEAR_TIMES_10_000;
-  const posts = (issue * 65n) / 100n;
-  const vesting = (issue * 15n) / 100n;
-  let treasury = issue / 10n;
-  const share = (issue - posts - vesting - treasury) * 21n;
-  const [elected, backup] = [share / 25n, (share * BACKUP_WEIGHT) / 25n];
+  if (issue !== split.issue) split = splitOf(issue);
+  const { posts, vesting, elected, backup } = split;
+  let { treasury } = split;
   chain.fund += vesting;
   // The pay is a whole number of thousandths, so even a price that is a little off tells which.
   const pay = (2n * vests * chain.fund + chain.shares) / (2n * chain.shares);

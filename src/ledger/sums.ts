@@ -1,5 +1,5 @@
 // An account's entries added up: one list of integers, so that any period is the difference of two lists.
-import { BLURT } from "../events/amounts.ts";
+import { type Asset, BLURT } from "../events/amounts.ts";
 import { BALANCES, type Balances, type Changes, FIELDS, type Field, OWNED_FIELDS, worthOf } from "./balances.ts";
 import { type EntryKind, FEE_KINDS, INCOME_KINDS } from "./entry.ts";
 
@@ -9,6 +9,7 @@ export type Sums = bigint[];
 export const FEES = FIELDS.length;
 export const SLOT_OF_FIELD = Object.fromEntries(FIELDS.map((field, slot) => [field, slot])) as Record<Field, number>;
 const INCOME_SLOTS = new Map<EntryKind, number>(INCOME_KINDS.map((kind, index) => [kind, FEES + 1 + 3 * index]));
+const OWNED_ASSETS = new Map<string, Asset>(OWNED_FIELDS.map((field) => [field, BALANCES[field]]));
 const IS_FEE = new Set<EntryKind>(FEE_KINDS);
 
 export function noSums(): Sums {
@@ -34,11 +35,10 @@ export function addToSums(sums: Sums, kind: EntryKind, changes: Changes, rate: b
 /** What is owned, in each asset. */
 export function ownedIn(changes: Changes): { blurt: bigint; vests: bigint } {
   let [blurt, vests] = [0n, 0n];
-  for (const field of OWNED_FIELDS) {
-    const change = changes[field];
-    if (change === undefined) continue;
-    if (BALANCES[field] === BLURT) blurt += change;
-    else vests += change;
+  for (const field in changes) {
+    const asset = OWNED_ASSETS.get(field);
+    if (asset === BLURT) blurt += changes[field as Field] as bigint;
+    else if (asset) vests += changes[field as Field] as bigint;
   }
   return { blurt, vests };
 }

@@ -1,11 +1,15 @@
+const FIRST_BYTES = 1024;
+
 /** Writes integers and text in few bytes: seven bits to a byte, with the top bit set on all but the last. */
 export class VarintWriter {
   private buffer: Buffer;
   private length: number;
+  private capacity: number;
 
   /** Goes on after these bytes, which it leaves as they are. */
   constructor(start?: Buffer) {
-    this.buffer = start ?? Buffer.allocUnsafe(256);
+    this.buffer = start ?? Buffer.allocUnsafe(FIRST_BYTES);
+    this.capacity = this.buffer.length;
     this.length = start?.length ?? 0;
   }
 
@@ -16,7 +20,8 @@ export class VarintWriter {
   unsigned(value: number): void {
     this.reserve(8);
     let rest = value;
-    for (; rest > 127; rest = Math.floor(rest / 128)) this.buffer[this.length++] = (rest % 128) + 128;
+    for (; rest > 0x7fffffff; rest = Math.floor(rest / 128)) this.buffer[this.length++] = (rest % 128) + 128;
+    for (; rest > 127; rest >>= 7) this.buffer[this.length++] = (rest & 127) + 128;
     this.buffer[this.length++] = rest;
   }
 
@@ -39,6 +44,11 @@ export class VarintWriter {
     this.unsigned(Number(rest));
   }
 
+  difference(value: bigint, earlier: bigint): void {
+    if (value === earlier) this.unsigned(0);
+    else this.big(value - earlier);
+  }
+
   hex(digits: string, size: number): void {
     this.reserve(size);
     const written = this.buffer.write(digits, this.length, size, "hex");
@@ -59,7 +69,10 @@ export class VarintWriter {
   }
 
   private reserve(size: number): void {
-    if (this.length + size > this.buffer.length) this.buffer = Buffer.concat([this.bytes], 2 * (this.length + size));
+    if (this.length + size <= this.capacity) return;
+    const larger = Buffer.allocUnsafe(Math.max(2 * (this.length + size), FIRST_BYTES));
+    larger.set(this.buffer);
+    [this.buffer, this.capacity] = [larger, larger.length];
   }
 }
 

@@ -11,6 +11,8 @@ export interface KeptAccount {
   page: OpenPage;
   /** Neither the genesis file nor any block has named it. */
   unknown: boolean;
+  /** It differs from what is stored. */
+  changed: boolean;
   due: boolean;
   /** The time of its first entry. */
   since: number;
@@ -46,6 +48,7 @@ function toAccount({ due, state, balance, power }: Row): KeptAccount {
     account: balance === null ? newAccount() : genesisAccount(BigInt(balance), BigInt(power as string)),
     page: new OpenPage(),
     unknown: state === null && balance === null,
+    changed: false,
     due: due ?? true,
     since: 0,
     checkedBlock: 0,

@@ -17,7 +17,7 @@ const ROWS_PER_STATEMENT = 2000;
 export class Books {
   readonly chain: Chain;
   private readonly accounts = new Map<string, KeptAccount>();
-  private changed = new Map<string, KeptAccount>();
+  private changed: [name: string, KeptAccount][] = [];
   private pages: FullPage[] = [];
   private payRows: PayRow[] = [];
   private checks: Check[] = [];
@@ -32,15 +32,14 @@ export class Books {
   }
 
   get changedAccounts(): number {
-    return this.changed.size;
+    return this.changed.length;
   }
 
   /** Must come before these blocks are booked, or these other accounts are used. */
   async load(sql: Queryable, blocks: readonly BlockFacts[], others: Iterable<string> = []): Promise<void> {
     const names = new Set([...accountsIn(this.chain, blocks), ...this.state.pay.earners.keys(), TREASURY, ...others]);
     if (this.accounts.size > KEPT_ACCOUNTS)
-      for (const name of this.accounts.keys())
-        if (!names.has(name) && !this.changed.has(name)) this.accounts.delete(name);
+      for (const [name, { changed }] of this.accounts) if (!changed && !names.has(name)) this.accounts.delete(name);
     const lacking = [...names].filter((name) => !this.accounts.has(name));
     if (lacking.length === 0) return;
     for (const [name, kept] of await readAccounts(sql, lacking)) {
@@ -57,7 +56,8 @@ export class Books {
   /** It will be stored. */
   change(name: string): KeptAccount {
     const kept = this.peek(name);
-    this.changed.set(name, kept);
+    if (!kept.changed) this.changed.push([name, kept]);
+    kept.changed = true;
     return kept;
   }
 
@@ -97,9 +97,9 @@ export class Books {
 
   /** Inside the step's transaction. If that fails, these books must not be used again. */
   async store(sql: Queryable): Promise<void> {
-    const { pages, payRows, checks } = this;
-    const accounts = [...this.changed];
-    [this.changed, this.pages, this.payRows, this.checks] = [new Map(), [], [], []];
+    const { changed: accounts, pages, payRows, checks } = this;
+    for (const [, kept] of accounts) kept.changed = false;
+    [this.changed, this.pages, this.payRows, this.checks] = [[], [], [], []];
     // Each is sent as soon as it is packed, so that the server works while the next is.
     const sent = [storeLedgerState(sql, this.state).execute()];
     async function send<Row>(rows: Row[], write: (sql: Queryable, rows: Row[]) => (typeof sent)[0]): Promise<void> {

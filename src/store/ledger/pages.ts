@@ -13,6 +13,8 @@ const HAS = { counterparty: 1, trxId: 2, memo: 4, unlisted: 8 };
 const TRX_ID_BYTES = 20;
 const KIND_CODES = new Map(ENTRY_KINDS.map((kind, code) => [kind, code]));
 
+const KIND_BITS = ENTRY_KINDS.map((_, code) => 2 ** code);
+
 /** A block's number, time and closing rate. */
 export interface Moment {
   number: number;
@@ -78,7 +80,7 @@ export class OpenPage {
     );
     writer.unsigned(moment.number - last.number);
     writer.signed(moment.time - last.time);
-    writer.big(moment.rate - last.rate);
+    writer.difference(moment.rate, last.rate);
     writeChanges(writer, changes);
     if (counterparty !== null) writer.text(counterparty);
     if (trxId !== null) writer.hex(trxId, TRX_ID_BYTES);
@@ -86,7 +88,8 @@ export class OpenPage {
     if (unlisted) writeChanges(writer, unlisted);
 
     addToSums(this.sums, kind, changes, moment.rate);
-    if (Math.floor(this.kinds / 2 ** code) % 2 === 0) this.kinds += 2 ** code;
+    const bit = KIND_BITS[code] as number;
+    if (Math.floor(this.kinds / bit) % 2 === 0) this.kinds += bit;
     this.last = moment;
     if (++this.count % PAGE_ENTRIES !== 0) return undefined;
     this.writer = undefined;

@@ -89,9 +89,9 @@ export function addPay(pay: DayPay, rows: PayRow[], block: BookedBlock, moment: 
     earners.set(producer, { place: earners.size, vests: producerVests });
   }
   writer.signed(moment.time - before.last.time);
-  writer.big(producerVests - before.vests);
-  writer.big(treasuryFunding - before.funding);
-  writer.big(moment.rate - before.last.rate);
+  writer.difference(producerVests, before.vests);
+  writer.difference(treasuryFunding, before.funding);
+  writer.difference(moment.rate, before.last.rate);
   pay.treasury += treasuryFunding;
   before.last = row.last = moment;
   before.vests = producerVests;
