@@ -16,9 +16,11 @@ export async function auditBalancesCommand(context: Context): Promise<void> {
     { nodes, chainId, scope: "all" },
     signal,
   );
-  if (undecided > 0) log.warn(`${undecided} accounts changed between the node's readings, and are left unchecked`);
   const found = { block, checked_accounts: checked, undecided_accounts: undecided };
+  const drift = `${undecided} accounts differ from the node's by another amount at each reading, and are now estimated`;
+  if (unexplained.length === 0 && undecided > 0) throw new FatalError(drift);
   if (unexplained.length === 0) return log.info(found, "the audit found nothing unexplained");
+  if (undecided > 0) log.warn(drift);
 
   const total = noBalances();
   for (const { account, changes } of unexplained) {

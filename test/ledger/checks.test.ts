@@ -118,3 +118,27 @@ test("a genesis file that is cut short or of another chain is refused, and the r
   expect(await ledger.build()).toBeUndefined();
   expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("exact");
 });
+
+test("an account that differs by another amount at every reading is estimated, until a check agrees", async () => {
+  const chain = await ledgerChain({ head: 300 });
+  const ledger = ledgerOf(await databaseWith(chain), chain, startNode(chain), LEDGER_GENESIS_FILE);
+  await ledger.build();
+  let drift = 0n;
+  chain.adjust = (name, account) => (name === "alice" ? less(account, --drift) : account);
+  expect(await ledger.audit()).toMatchObject({ undecided: 1, unexplained: [] });
+  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("estimated");
+  chain.adjust = (_, account) => account;
+  await ledger.audit();
+  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("exact");
+});
+
+test("a genesis file that comes later leaves nothing of the estimates", async () => {
+  const chain = await ledgerChain({ head: 430, reversibleBlocks: 15 });
+  const [database, node] = [await databaseWith(chain, [[1, 415]]), startNode(chain)];
+  const without = ledgerOf(database, chain, node);
+  await without.build();
+  await without.audit();
+  const ledger = ledgerOf(database, chain, node, LEDGER_GENESIS_FILE);
+  await ledger.build();
+  expect(await ledger.audit()).toMatchObject({ undecided: 0, unexplained: [] });
+});

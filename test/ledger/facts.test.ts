@@ -98,3 +98,11 @@ test("a stored operation that differs from its block puts all that its node supp
   expect([blocks.length + 1, lacks]).toEqual([event.block_num, expect.stringContaining("http://liar")]);
   expect(await runsOf(database)).toEqual([[1, 100]]);
 });
+
+test("a node whose get_block is wrong puts nothing in doubt while another agrees with what is stored", async () => {
+  const [chain, database] = [busyChain(300), await createDatabase()];
+  await (await openWriter(database, chain)).write(blocksOf(chain), "http://sound");
+  const liar = startNode(busyChain(300, { seed: 2 }));
+  const { blocks, lacks } = await sourceOf(database, [liar, startNode(chain)], chain).read(whole(chain));
+  expect([blocks.length, lacks, await runsOf(database)]).toEqual([300, undefined, [[1, 300]]]);
+});

@@ -1,6 +1,6 @@
 import type { BlockRange } from "../../events/event.ts";
 import { Books } from "../../store/ledger/books.ts";
-import { readChecks } from "../../store/ledger/checks.ts";
+import { clearChecks, readChecks } from "../../store/ledger/checks.ts";
 import { clearGenesis } from "../../store/ledger/genesis.ts";
 import { clearLedger, outdateLedger, readLedgerState } from "../../store/ledger/state.ts";
 import { commitStep, type Progress } from "../../store/projections.ts";
@@ -54,7 +54,7 @@ export class Bookkeeper implements Steps {
     const genesis = await this.takeGenesis(progress);
     if (genesis !== "stored") return genesis;
     const { blocks, lacks } = await this.nextFacts(progress);
-    if (blocks.length > 0 && !(await this.book(progress, blocks))) return undefined;
+    if (blocks.length > 0 && (await this.book(progress, blocks)) === "more") return undefined;
     return lacks === undefined ? undefined : { reason: lacks, ms: RETRY_MS };
   }
 
@@ -65,14 +65,14 @@ export class Bookkeeper implements Steps {
     return undefined;
   }
 
-  /** False unless all of the blocks are booked. */
-  private async book(progress: Progress, blocks: Facts["blocks"]): Promise<boolean> {
+  /** "more" if there is more to do at once, whatever is lacking after these blocks. */
+  private async book(progress: Progress, blocks: Facts["blocks"]): Promise<"more" | undefined> {
     const { height, epoch } = progress;
     const { kept } = this;
     this.kept = undefined;
     const isCurrent = kept?.epoch === epoch && kept.books.state.height === height;
     const books = isCurrent ? kept.books : await this.session.run(Books.open);
-    if (books.state.height !== height) return false;
+    if (books.state.height !== height) return "more";
 
     const range = { first: height + 1, last: height + blocks.length };
     const checks = await this.session.run((sql) => readChecks(sql, range, STEP.checks));
@@ -91,17 +91,17 @@ export class Bookkeeper implements Steps {
       if (!(error instanceof GenesisError)) throw error;
       const refused = { genesis: books.state.genesis as string, reason: error.message };
       await this.restart(progress, async (sql) => {
-        await clearLedger(sql, { genesis: null, refused });
         await clearGenesis(sql);
+        await clearLedger(sql, { genesis: null, refused });
       });
-      return false;
+      return "more";
     }
 
     this.unvacuumed += books.changedAccounts;
     const stored = await this.session.run((sql) =>
       commitStep(sql, progress, { height: books.state.height, write: () => books.store(sql) }),
     );
-    if (!stored) return false;
+    if (!stored) return undefined;
     this.kept = { books, epoch };
     const { estimated } = books.chain;
     if (estimated && (estimated.from > height || height === 0))
@@ -111,7 +111,7 @@ export class Bookkeeper implements Steps {
       this.unvacuumed = 0;
       await this.session.run((sql) => sql`vacuum (skip_locked, truncate false) ledger_accounts`);
     }
-    return taken.length === blocks.length;
+    return taken.length < blocks.length ? "more" : undefined;
   }
 
   /** Also starts to read the step after this one. */
@@ -133,6 +133,8 @@ export class Bookkeeper implements Steps {
   private async read(range: BlockRange): Promise<Facts> {
     const startedAt = performance.now();
     const facts = await this.facts.read(range);
+    // The doubt that it raised outdates this read, so the step may never see it.
+    if (facts.doubted) this.note(facts.lacks as string);
     let items = 1;
     for (const { events, signed } of facts.blocks) items += events.length + (signed?.transactions.length ?? 0);
     const room = Math.min(4, STEP.eventsAndTransactions / items, STEP.readMs / (performance.now() - startedAt));
@@ -157,8 +159,10 @@ export class Bookkeeper implements Steps {
       const known = fault ?? (digest === state.refused?.genesis ? state.refused.reason : undefined);
       if (known) throw new GenesisError(known);
       await this.restart(progress, async (sql, extendDeadline) => {
-        await clearLedger(sql, { genesis: null });
-        await clearLedger(sql, { genesis: digest, genesisPower: await storeGenesisFile(sql, path, extendDeadline) });
+        const genesisPower = await storeGenesisFile(sql, path, extendDeadline);
+        await clearChecks(sql);
+        // Last, because readers wait from here on.
+        await clearLedger(sql, { genesis: digest, genesisPower });
       });
       return undefined;
     } catch (error) {

@@ -107,6 +107,7 @@ export class Checker {
       const isSettled = !moved.has(name) || !kept.account.opening || earlier?.head === head;
       if (agrees && kept.account.opening) {
         kept.checkedBlock = Math.max(kept.checkedBlock, Math.min(head, height));
+        if (kept.correctedBlock === 0) kept.doubtedBlock = 0;
         kept.due &&= kept.page.lastBlock > head;
         verdicts.set(name, "settled");
       } else if (agrees || (isSettled && isDeepStrictEqual(difference, earlier?.difference))) {
@@ -117,6 +118,8 @@ export class Checker {
       } else {
         const readings = (earlier?.readings ?? 0) + 1;
         kept.due = readings < READINGS_PER_SUSPECT;
+        // No amount can be booked, but the figures are contradicted until a check agrees with them.
+        if (!kept.due) kept.doubtedBlock ||= Math.min(kept.checkedBlock + 1, height);
         verdicts.set(name, kept.due ? { difference, seenAt: takenAt, head, readings } : "undecided");
       }
     }

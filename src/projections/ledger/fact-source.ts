@@ -20,18 +20,18 @@ export interface Facts {
   blocks: BlockFacts[];
   /** Why that is not all of the range. */
   lacks?: string;
+  /** Some history has been taken out of service for it. */
+  doubted?: boolean;
 }
 
 /** Gives the ledger its blocks: from the store, and what is not stored yet from the nodes, once. */
 export class FactSource {
-  /** Blocks that the nodes have been asked for, and the time that took. */
-  readonly fetched = { blocks: 0, ms: 0 };
   private readonly pool: NodePool;
 
   constructor(
     private readonly session: Session,
     private readonly nodes: readonly ChainNode[],
-    chainId: string,
+    private readonly chainId: string,
     private readonly signal: AbortSignal,
   ) {
     this.pool = new NodePool(nodes, chainId, signal);
@@ -54,7 +54,7 @@ export class FactSource {
     for (const [index, block] of stored.entries()) {
       const { number, time, events } = block;
       const facts = signed.get(number);
-      if (number === mismatch) return { blocks, lacks: await this.doubt(number) };
+      if (number === mismatch) return { blocks, lacks: await this.doubt(number), doubted: true };
       if (!production[index]) return { blocks, lacks: this.lacking(`the operations of block ${number}`) };
       if (!facts && hasTransactions(block, index))
         return { blocks, lacks: this.lacking(`get_block of block ${number}, for its fees`) };
@@ -81,32 +81,36 @@ export class FactSource {
     }
   }
 
-  /** Returns the first block whose stored events are not those of its transactions. */
+  /** Returns the first block whose stored events are not those of its transactions, by any node's account. */
   private async fetchSigned(wanted: readonly Block[], signed: Map<number, SignedFacts>): Promise<number | undefined> {
     const stored = new Map(wanted.map((block) => [block.number, block]));
     const found = new Map<number, SignedFacts>();
-    let mismatch = Number.POSITIVE_INFINITY;
-    await this.ask([...stored.keys()], false, async (order, numbers) => {
+    const differences = new Map<number, number>();
+    const read: Read = async (order, numbers) => {
       const { blocks, report } = await readSignedBlocks(order, numbers, this.signal);
       for (const [index, block] of blocks.entries()) {
         const number = numbers[index] as number;
         if (holdsSameEvents(stored.get(number) as Block, block)) found.set(number, signedFactsOf(block));
-        else mismatch = Math.min(mismatch, number);
+        else differences.set(number, (differences.get(number) ?? 0) + 1);
       }
       return report;
-    });
+    };
+    const disputed = (): number[] =>
+      [...differences.keys()].filter((number) => !found.has(number)).sort((a, b) => a - b);
+    await this.ask([...stored.keys()], false, read);
+    // One reply must not take history out of service: the fault may be the reply's.
+    for (const node of this.nodes)
+      if (disputed().length > 0)
+        await this.ask(disputed(), false, read, new NodePool([node], this.chainId, this.signal));
     if (found.size > 0) await this.session.run((sql) => recordSignedFacts(sql, found));
     for (const [number, facts] of found) signed.set(number, facts);
-    return Number.isFinite(mismatch) ? mismatch : undefined;
+    return disputed().find((number) => (differences.get(number) as number) > 1);
   }
 
-  private async ask(numbers: number[], consecutive: boolean, read: Read): Promise<void> {
+  private async ask(numbers: number[], consecutive: boolean, read: Read, pool = this.pool): Promise<void> {
     if (numbers.length === 0 || this.nodes.length === 0) return;
-    const startedAt = performance.now();
-    await this.pool.lookFor(numbers.at(-1) as number);
-    await readThroughPool(this.pool, numbers, { consecutive, read }, this.signal);
-    this.fetched.blocks += numbers.length;
-    this.fetched.ms += performance.now() - startedAt;
+    await pool.lookFor(numbers.at(-1) as number);
+    await readThroughPool(pool, numbers, { consecutive, read }, this.signal);
   }
 
   private async doubt(block: number): Promise<string> {

@@ -30,6 +30,11 @@ export function insertChecks(sql: Queryable, checks: readonly Check[]): Statemen
       decode(string_to_table(${hexList(packed)}, ','), 'hex')`;
 }
 
+/** For a new genesis file: what they booked includes the errors of estimates that it replaces. */
+export function clearChecks(sql: Queryable): Statement {
+  return sql`delete from ledger_checks`;
+}
+
 /** In the order in which they were booked. It stops after the block with which there are `limit` of them. */
 export async function readChecks(sql: Queryable, { first, last }: BlockRange, limit: number): Promise<Check[]> {
   const rows = await sql<(Omit<Check, "balances"> & { balances: Buffer })[]>`

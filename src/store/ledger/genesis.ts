@@ -6,8 +6,9 @@ export interface GenesisLine {
   power: bigint;
 }
 
+/** Not `truncate`, which would hold up every reader while a file is loaded. */
 export function clearGenesis(sql: Queryable) {
-  return sql`truncate ledger_genesis`;
+  return sql`delete from ledger_genesis`;
 }
 
 /** Returns a name that was stored already, if there is one. */
