@@ -3,6 +3,8 @@ import { Argument, Command } from "commander";
 import { ceilings } from "./sections/ceilings.ts";
 import { crowded } from "./sections/crowded.ts";
 import { latency } from "./sections/latency.ts";
+import { ledger, ledgerScale } from "./sections/ledger.ts";
+import { ledgerLatency } from "./sections/ledger-latency.ts";
 import { load, smallLoad } from "./sections/load.ts";
 import { mainnet } from "./sections/mainnet.ts";
 import { micro } from "./sections/micro.ts";
@@ -28,6 +30,9 @@ const SECTIONS = {
   wallet,
   streams,
   proofs,
+  ledger,
+  "ledger-latency": ledgerLatency,
+  "ledger-scale": ledgerScale,
   micro,
   scale,
   migration,

@@ -84,6 +84,12 @@ export class RenderedChain {
     return { ...block, transactions, transaction_ids: transactions.map(({ transaction_id }) => transaction_id) };
   }
 
+  withTransactions(last: number): number[] {
+    return blockNumbers({ first: 1, last }).filter(
+      (number) => this.templateOf(number).operations[0].transaction !== undefined,
+    );
+  }
+
   digest(blocks: number): Digest {
     let [events, checksum] = [0, 0n];
     for (let number = 1; number <= blocks; number++) {

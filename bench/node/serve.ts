@@ -1,5 +1,5 @@
-import type { SignedBlock } from "../../src/simulator/blocks.ts";
 import { capped, paced } from "../../src/simulator/faults.ts";
+import { ReadyResponse } from "../../src/simulator/http.ts";
 import { type Exchange, type Misbehaviour, SimulatedNode } from "../../src/simulator/node.ts";
 import { benchChain, CHAINS } from "../support/chains.ts";
 import type { NodeOptions } from "../support/processes.ts";
@@ -10,6 +10,9 @@ const options: NodeOptions = JSON.parse(process.argv[2]);
 const chain = benchChain(options.chain, options.head);
 const rendered = new RenderedChain(chain, CHAINS[options.chain].period);
 if (!options.onDemand) rendered.renderAhead(options.head);
+const signedBlocks = new Map<number, string>();
+if (options.signedAhead)
+  for (const number of rendered.withTransactions(options.head)) signedBlocks.set(number, renderSigned(number));
 
 function limitOf({ cap, requestsPerSecond, blurtdCosts: costs }: NodeOptions): Misbehaviour | undefined {
   if (cap) return capped(cap);
@@ -17,15 +20,20 @@ function limitOf({ cap, requestsPerSecond, blurtdCosts: costs }: NodeOptions): M
   return costs ? blurtdCosts() : undefined;
 }
 
-function renderedReply({ calls, batched, replies, respond }: Exchange): Response | undefined {
+function renderedReply({ calls, batched }: Exchange): Response | undefined {
   if (calls[0].method === "get_ops_in_block") return rendered.reply(calls, batched);
   if (calls[0].method !== "get_block") return undefined;
-  return respond(
-    replies().map((reply, index) => ({
-      ...reply,
-      result: reply.result && rendered.withIds(Number(calls[index].params[0]), reply.result as SignedBlock),
-    })),
-  );
+  const members = calls.map(({ id, params }) => {
+    const number = Number(params[0]);
+    return `{"jsonrpc":"2.0","result":${signedBlocks.get(number) ?? renderSigned(number)},"id":${id}}`;
+  });
+  return new ReadyResponse(Buffer.from(batched ? `[${members}]` : members[0], "latin1"));
+}
+
+/** A character stands for a byte. */
+function renderSigned(number: number): string {
+  const block = chain.replies(number)?.block;
+  return Buffer.from(JSON.stringify(block ? rendered.withIds(number, block) : null)).latin1Slice();
 }
 
 const urls = Array.from({ length: options.count ?? 1 }, () => {
@@ -35,6 +43,7 @@ const urls = Array.from({ length: options.count ?? 1 }, () => {
   node.misbehaviour = async (exchange) => {
     const [{ method, params }] = exchange.calls;
     if (method === "digest") return Response.json(rendered.digest(Number(params[0])));
+    if (method === "with_transactions") return Response.json(rendered.withTransactions(Number(params[0])));
     const refusal = await limit?.(exchange);
     return refusal ?? renderedReply(exchange);
   };

@@ -1,3 +1,4 @@
+import { type Content, PLAIN_PAY, witnessOf } from "../../src/simulator/blocks.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { type Traffic, trafficContent } from "../../src/simulator/traffic.ts";
 
@@ -9,6 +10,8 @@ export interface BenchChain {
   blocks: number;
   /** Gives every contender more shards than it has workers. */
   shardSize: number;
+  /** Past the last hardfork from block 1 on, with signatures and fee rates, so that every transaction pays. */
+  charged?: boolean;
 }
 
 /** A transaction in one block of five, and 0.2 events a block. */
@@ -35,6 +38,7 @@ export const CHAINS = {
     shardSize: 5000,
   },
   mainnet: { traffic: MAINNET_TRAFFIC, period: 400_000, blocks: 400_000, shardSize: 10_000 },
+  charged: { traffic: MAINNET_TRAFFIC, period: 400_000, blocks: 400_000, shardSize: 10_000, charged: true },
   /** The mainnet-like chain, in which every one of the 1.4 million accounts has an event. */
   crowded: { traffic: { ...MAINNET_TRAFFIC, rollCall: true }, period: 700_000, blocks: 700_000, shardSize: 10_000 },
 } satisfies Record<string, BenchChain>;
@@ -44,7 +48,18 @@ export type ChainName = keyof typeof CHAINS;
 export const CHAIN_NAMES: ChainName[] = ["sparse", "dense"];
 
 export function benchChain(name: ChainName, head: number): SimulatedChain {
-  const { traffic, period } = CHAINS[name];
-  const content = trafficContent(traffic);
-  return new SimulatedChain({ head, content: (number) => content(((number - 1) % period) + 1, 0) });
+  const { traffic, period, charged }: BenchChain = CHAINS[name];
+  const plain = trafficContent(traffic);
+  const content = (number: number): Content => (charged ? withFees(number, plain(number, 0)) : plain(number, 0));
+  return new SimulatedChain({ head, content: (number) => content(((number - 1) % period) + 1) });
+}
+
+/** The ledger refuses a genesis file that does not fit these blocks, and seeded amounts fit none. So they are empty. */
+export const OPENING_BLOCKS = 1000;
+
+function withFees(number: number, traffic: Content): Content {
+  const content: Content = number > OPENING_BLOCKS ? traffic : {};
+  if (number === 1) content.virtual = [["hardfork", { hardfork_id: 7 }]];
+  const fees = { operation_flat_fee: 50, bandwidth_kbytes_fee: 200 };
+  return { ...content, production: { witness: witnessOf(number), pay: PLAIN_PAY, fees } };
 }

@@ -22,9 +22,9 @@ export function hashEvents(operations: readonly AppliedOperation[]): { events: n
 
 export async function checkRows(sql: Queryable, table: string, expected: Digest): Promise<void> {
   const [stored] = await sql<Digest[]>`
-    select count(*)::integer as events, sum(block_num::bigint * ('x' || left(md5(concat_ws('|',
+    select count(*)::integer as events, coalesce(sum(block_num::bigint * ('x' || left(md5(concat_ws('|',
       block_seq, op_type, account, role, round(amount, 3), vesting_amount, counterparty, memo, author, permlink
-    )), 6))::bit(24)::integer)::text as checksum from ${sql(table)}`;
+    )), 6))::bit(24)::integer), 0)::text as checksum from ${sql(table)}`;
   if (!Bun.deepEquals({ ...stored }, expected)) {
     throw new Error(`wrong rows: stored ${JSON.stringify(stored)}, expected ${JSON.stringify(expected)}`);
   }

@@ -93,6 +93,8 @@ export interface NodeOptions {
   blurtdCosts?: boolean;
   /** For a chain too long to hold: each reply is put together from rendered pieces when it is asked for. */
   onDemand?: boolean;
+  /** Renders `get_block` beforehand too, for the blocks that have transactions. */
+  signedAhead?: boolean;
 }
 
 /** Nodes in another process, with their replies rendered beforehand. */
