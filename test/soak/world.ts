@@ -1,33 +1,37 @@
 import { blockNumbers } from "../../src/events/ranges.ts";
+import { bookkeepingChain } from "../../src/simulator/bookkeeping-chain.ts";
 import * as faults from "../../src/simulator/faults.ts";
 import { answer } from "../../src/simulator/methods.ts";
 import { pick } from "../../src/simulator/random.ts";
-import { busyChain } from "../support/chains.ts";
 import { eventsInHistory } from "../support/oracle.ts";
 
 export const FORK_LIMIT = 8;
 const FAULT_RATE = 0.25;
 
-/** A growing, forking chain whose blocks span many days, and every version of it that there has been. */
+/** A growing, forking chain whose blocks span many days and keep their books, and every version of it that there has been. */
 export class World {
   forks = [];
+  histories = new Map();
 
-  constructor(seed, head) {
-    this.options = { seed, reversibleBlocks: FORK_LIMIT + 2, timeOf: (number) => 1_600_000_000 + 1500 * number };
-    this.chain = busyChain(head, this.options);
-    this.histories = new Map();
+  static async create(seed, head) {
+    const timeOf = (number) => 1_600_000_000 + 1500 * number;
+    const newChain = () =>
+      bookkeepingChain({ seed, head, fromGenesis: true, reversibleBlocks: FORK_LIMIT + 2, timeOf });
+    return Object.assign(new World(), { newChain, chain: await newChain(), versions: [await newChain()] });
   }
 
   /** Replaces so many blocks below the head, and the head. */
-  fork(depth) {
+  async fork(depth) {
+    const version = await this.newChain();
     this.forks.push(this.chain.head - depth);
+    for (const first of this.forks) version.fork(first);
+    this.versions.push(version);
     this.chain.fork(this.chain.head - depth);
   }
 
+  /** To be used at once: the next call moves its head. */
   version(forks, head) {
-    const chain = busyChain(head, this.options);
-    for (const first of this.forks.slice(0, forks)) chain.fork(first);
-    return chain;
+    return Object.assign(this.versions[forks], { head });
   }
 
   /** An account's true events in a window, for each version of the chain, the newest version first. */
