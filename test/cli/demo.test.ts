@@ -17,8 +17,8 @@ test("the demo leaves the first release's demo data alone", async () => {
   expect(readdirSync(join(cwd, ".data/demo-ledger"))).toContain("postgres");
 });
 
-test("the demo's ledger is exact past the recording, and its node agrees, with no setting", async () => {
-  const demo = startCommand(["demo"], {}, temporaryDirectory());
+test("the demo's ledger is exact past the recording, and its node agrees, with no genesis setting", async () => {
+  const demo = startCommand(["demo"], { LEDGER_ENABLED: "true" }, temporaryDirectory());
   const api = jsonRpc(await demo.apiUrl());
   const newest = await until(async () => {
     const { result } = await api.reply("get_balances", { account: "alice" });

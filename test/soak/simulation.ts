@@ -82,6 +82,7 @@ export async function simulate(seed) {
     INDEXER_TARGET_IRREVERSIBLE: "false",
     INDEXER_MAX_FORK_DEPTH: `${FORK_LIMIT}`,
     INDEXER_POLL_INTERVAL_MS: "100",
+    LEDGER_ENABLED: "true",
     LEDGER_GENESIS_FILE,
   };
   const sizes = () => ({
