@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { BlockRange } from "../../events/event.ts";
 import { Books } from "../../store/ledger/books.ts";
 import { clearChecks, readChecks } from "../../store/ledger/checks.ts";
@@ -16,6 +17,7 @@ import { openNodes } from "./nodes.ts";
 // A step is as long as it can be within these, because each one writes every account that it touched.
 const STEP = { firstBlocks: 2048, mostBlocks: 65_536, eventsAndTransactions: 60_000, checks: 20_000, readMs: 5000 };
 const ACCOUNTS_PER_VACUUM = 20_000;
+const BLOCKS_PER_TURN = 1024;
 const RETRY_MS = 10_000;
 
 /** The ledger's steps, in its thread. */
@@ -82,6 +84,8 @@ export class Bookkeeper implements Steps {
     let nextCheck = 0;
     try {
       for (const block of taken) {
+        // The next step's replies are taken in meanwhile, or the node would stand idle.
+        if (block.number % BLOCKS_PER_TURN === 0) await setImmediate();
         const booked = books.book(block);
         if (block.number <= TRIAL_BLOCKS && books.state.genesis) tryGenesis(books, block, booked);
         for (let check = checks[nextCheck]; check?.block === block.number; check = checks[++nextCheck])

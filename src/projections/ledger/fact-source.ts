@@ -15,6 +15,8 @@ import type { Session } from "../../store/session.ts";
 import { doubtSupplierOf } from "../../store/write/trust.ts";
 import { type Read, readThroughPool } from "./pooled-reads.ts";
 
+const PART_BLOCKS = 16_384;
+
 export interface Facts {
   /** From the start of the range, as far as all is known. */
   blocks: BlockFacts[];
@@ -38,7 +40,19 @@ export class FactSource {
   }
 
   /** The range must be stored and irreversible. */
-  async read(range: BlockRange): Promise<Facts> {
+  async read({ first, last }: BlockRange): Promise<Facts> {
+    // In parts, so that the node works on one while the next is read from the store.
+    const reading: Promise<Facts>[] = [];
+    for (let start = first; start <= last; start += PART_BLOCKS)
+      reading.push(this.readPart({ first: start, last: Math.min(last, start + PART_BLOCKS - 1) }));
+    await Promise.allSettled(reading);
+    const parts = await Promise.all(reading);
+    const short = parts.findIndex(({ lacks }) => lacks !== undefined);
+    const blocks = (short < 0 ? parts : parts.slice(0, short + 1)).flatMap((part) => part.blocks);
+    return { ...(parts.find(({ doubted }) => doubted) ?? parts[short]), blocks };
+  }
+
+  private async readPart(range: BlockRange): Promise<Facts> {
     const [stored, production, signed] = await this.session.run((sql) =>
       Promise.all([readStoredBlocks(sql, range), readProduction(sql, range), readSignedFacts(sql, range)]),
     );

@@ -63,7 +63,7 @@ export async function readThroughPool(
       const first = piece.numbers[0] as number;
       const range = { first, last: first + (consecutive ? runLength(piece.numbers) : piece.numbers.length) - 1 };
       const waiting = AbortSignal.any([signal, AbortSignal.timeout(GIVE_UP_MS)]);
-      const grant = await pool.acquire({ range, backwards: false, rank: 0, refusedBy: piece.refusedBy }, waiting);
+      const grant = await pool.acquire({ range, backwards: false, rank: first, refusedBy: piece.refusedBy }, waiting);
       if (!grant && pending.size > 0 && waiting.aborted && !signal.aborted) {
         wanted.unshift(piece);
         continue;
