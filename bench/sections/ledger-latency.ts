@@ -36,7 +36,8 @@ export async function ledgerLatency(cluster: BenchCluster): Promise<void> {
   await using api = await startApi(database.env);
 
   const random = seededRandom(1);
-  const period = { from: `${nodeTime(GENESIS_TIME)}Z`, to: `${nodeTime(timeOf(PAYMENTS))}Z` };
+  // One request covers a year at most.
+  const period = { from: `${nodeTime(timeOf(PAYMENTS) - 365 * DAY_SECONDS)}Z`, to: `${nodeTime(timeOf(PAYMENTS))}Z` };
   const requests = {
     get_balances: () => ({ block: 1 + Math.floor(random() * PAYMENTS) }),
     get_ledger: () => ({ limit: ENTRIES }),
