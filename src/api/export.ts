@@ -29,7 +29,8 @@ export async function handleExport(
     const leave = (): void => place?.[Symbol.dispose]();
     requester.signal.addEventListener("abort", leave);
     const body = new ReadableStream<Uint8Array>({
-      start: (controller) => controller.enqueue(Buffer.from(CSV_HEADER + csvRows(first, events.done))),
+      // Emptied, or the stream would keep these events for as long as it is open.
+      start: (controller) => controller.enqueue(Buffer.from(CSV_HEADER + csvRows(first.splice(0), events.done))),
       async pull(controller) {
         try {
           if (events.done) {

@@ -29,19 +29,28 @@ export const CSV_HEADER: string = `\uFEFF${FIELDS.join()},effect,blurt_in,blurt_
 // Where a spreadsheet may take a cell to start: some split at semicolons and tabs, whatever the quotes say.
 const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
 
+const NEEDS_CHANGE = /^[ =+\-@＝＋－＠]|[\0";\t\r\n]/;
+
 /** `ends` marks the final row, so that a file that was cut off shows it. */
 export function csvRows(entries: readonly Entry[], ends: boolean): string {
-  const rows = entries.map(({ event, effect, routed }, index) => {
-    const { blurt_in, blurt_out, vests_in, vests_out } = changeOf(event, effect, routed);
-    const cells = FIELDS.map((field) =>
-      field === "memo" || field === "permlink" ? asText(event[field]) : event[field],
-    );
-    return `${[...cells, effect, blurt_in, blurt_out, vests_in, vests_out, ends && index === entries.length - 1 ? "true" : ""].join()}\r\n`;
-  });
-  return rows.join("");
+  if (entries.length === 0) return "";
+  return `${entries.map(cellsOf).join("\r\n")}${ends ? "true" : ""}\r\n`;
 }
 
-function asText(text: string | null): string | null {
-  if (!text) return text;
+// Spelled out in the order of FIELDS, because a look-up by name for each cell is slow.
+function cellsOf({ event, effect, routed }: Entry): string {
+  const change = changeOf(event, effect, routed);
+  return (
+    `${event.timestamp},${event.account},${event.op_type},${event.role},${event.counterparty ?? ""},` +
+    `${event.amount ?? ""},${event.symbol ?? ""},${event.vesting_amount ?? ""},${event.vesting_symbol ?? ""},` +
+    `${asText(event.memo)},${event.author ?? ""},${asText(event.permlink)},${event.request_id ?? ""},` +
+    `${event.block_num},${event.block_seq},${event.trx_id ?? ""},${event.op_in_trx},${event.virtual_op},${effect},` +
+    `${change.blurt_in ?? ""},${change.blurt_out ?? ""},${change.vests_in ?? ""},${change.vests_out ?? ""},`
+  );
+}
+
+function asText(text: string | null): string {
+  if (!text) return "";
+  if (!NEEDS_CHANGE.test(text)) return `"${text}"`;
   return `"${text.replaceAll("\0", "␀").replace(FORMULA, "$1'").replaceAll('"', '""')}"`;
 }
