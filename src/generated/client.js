@@ -1269,6 +1269,25 @@ FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
 FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
 10n ** BigInt({ decimals: 12 }.decimals + VESTS.decimals - BLURT.decimals);
 Date.UTC(2020, 6, 4) / 1e3;
+// src/ledger/fund.ts
+const BACKUP_WEIGHT = 5n;
+function splitOf(issue) {
+	const [posts, vesting, treasury] = [
+		issue * 65n / 100n,
+		issue * 15n / 100n,
+		issue / 10n
+	];
+	const share = (issue - posts - vesting - treasury) * 21n;
+	return {
+		issue,
+		posts,
+		vesting,
+		treasury,
+		elected: share / 25n,
+		backup: share * BACKUP_WEIGHT / 25n
+	};
+}
+splitOf(0n);
 // src/client/node-hardforks.ts
 const FOUNDER = "initblurt";
 const MAX_ENTRIES = 2e4;

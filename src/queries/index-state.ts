@@ -4,6 +4,7 @@ import { countEvents } from "../store/read/event-counts.ts";
 import { readOverview, readTableSizes } from "../store/read/overview.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { servedRange } from "./blocks.ts";
+import { bulkSnapshot } from "./bulk.ts";
 import type { Completeness } from "./completeness.ts";
 
 const MAX_RANGES = 1000;
@@ -26,16 +27,20 @@ export class IndexState {
   }
 
   eventCount({ from, to }: { from?: number; to?: number }, signal: AbortSignal) {
-    return this.reader.snapshot(async (sql, window) => {
-      if (window.last === 0) this.completeness.requireStart(window);
-      const range = servedRange(
-        this.completeness,
-        window,
-        from ?? window.first,
-        to ?? Math.max(window.last, from ?? 0),
-      );
-      return { range, events: await countEvents(sql, range) };
-    }, signal);
+    return bulkSnapshot(
+      this.reader,
+      async (sql, window) => {
+        if (window.last === 0) this.completeness.requireStart(window);
+        const range = servedRange(
+          this.completeness,
+          window,
+          from ?? window.first,
+          to ?? Math.max(window.last, from ?? 0),
+        );
+        return { range, events: await countEvents(sql, range) };
+      },
+      signal,
+    );
   }
 
   tableSizes(signal: AbortSignal) {

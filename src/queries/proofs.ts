@@ -6,6 +6,7 @@ import { emptyState, totalsOf } from "../proofs/account-state.ts";
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
 import { packSegment } from "../proofs/segment-codec.ts";
 import type { Reader } from "../store/read/reader.ts";
+import { bulkSnapshot } from "./bulk.ts";
 import { type NamedProof, Seal, TreeCache } from "./seal.ts";
 
 const AMOUNT_LIMITS = { defaultLimit: 100, maxLimit: 1000 };
@@ -13,6 +14,8 @@ const SEGMENT_LIMITS = { defaultLimit: 50, maxLimit: 50 };
 // Keeps a reply under the 4 MB that gRPC clients take by default, unless one segment is larger.
 const ENOUGH_CHARACTERS = 4_000_000;
 const MAX_ACCOUNTS = 100;
+// Each proof hashes a 4,096th of all accounts, and the thread serves nobody else meanwhile.
+const ACCOUNTS_PER_STEP = 4;
 
 type ProofRequest = Partial<
   Record<"account" | "root" | "cursor", string> & Record<"height" | "segment" | "from" | "to" | "limit", number>
@@ -73,17 +76,22 @@ export class Proofs {
   }
 
   accountStates(request: { accounts: string[]; height?: number }, signal: AbortSignal) {
-    return this.read(signal, async (seal) => {
+    return this.readInBulk(signal, async (seal) => {
       const { length } = request.accounts;
       if (length === 0 || length > MAX_ACCOUNTS) throw invalid("accounts", `give 1 to ${MAX_ACCOUNTS} names`);
       const accounts = request.accounts.map((account) => parseAccount(account, "accounts"));
       const checkpoint = seal.checkpoint(request.height);
-      return { checkpoint, proofs: await seal.proveAccounts(accounts, checkpoint) };
+      const proofs: NamedProof[] = [];
+      for (let start = 0; start < length; start += ACCOUNTS_PER_STEP) {
+        signal.throwIfAborted();
+        proofs.push(...(await seal.proveAccounts(accounts.slice(start, start + ACCOUNTS_PER_STEP), checkpoint)));
+      }
+      return { checkpoint, proofs };
     });
   }
 
   rewardAmounts(request: ProofRequest, signal: AbortSignal) {
-    return this.read(signal, async (seal) => {
+    return this.readInBulk(signal, async (seal) => {
       const limit = parseLimit(request.limit, AMOUNT_LIMITS);
       const [, pagedAt, after = ""] = /^(\d{1,10})_([a-z0-9.-]{1,32})$/.exec(request.cursor ?? "") ?? [];
       if (request.cursor !== undefined && (!pagedAt || (request.height ?? Number(pagedAt)) !== Number(pagedAt))) {
@@ -109,10 +117,14 @@ export class Proofs {
     // This costs a hundred ordinary requests, so it must never crowd them out.
     if (this.servingSegments) throw new RequestError("busy", "server busy");
     this.servingSegments = true;
-    const { json, paths } = await this.read(signal, (seal) => readSegments(seal, request)).finally(() => {
+    const { json, paths } = await this.readInBulk(signal, (seal) => readSegments(seal, request)).finally(() => {
       this.servingSegments = false;
     });
     return { data: await promisify(gzip)(json, { level: 4 }), paths };
+  }
+
+  private readInBulk<T>(signal: AbortSignal, work: (seal: Seal) => Promise<T>): Promise<T> {
+    return bulkSnapshot(this.reader, async (sql) => work(await Seal.read(sql, this.cache)), signal);
   }
 
   private read<T>(signal: AbortSignal, work: (seal: Seal) => Promise<T>): Promise<T> {

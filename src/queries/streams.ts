@@ -7,6 +7,8 @@ import type { Queryable } from "../store/connection.ts";
 import { readStoredBlocks } from "../store/read/blocks.ts";
 import { readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
+import { fitOneReply, readPageOfBlock } from "./blocks.ts";
+import { bulkSnapshot } from "./bulk.ts";
 import type { Feed } from "./feed.ts";
 
 const CATCH_UP = { blocks: 50, events: 500 };
@@ -23,6 +25,8 @@ interface Batch<Item> {
 }
 
 interface Reading<Item> {
+  /** Whether a part of a block can be sent without the rest. */
+  divisible?: boolean;
   live(blocks: Block[], next: Position): Item[];
   past?(sql: Queryable, range: BlockRange, next: Position): Promise<Batch<Item>>;
 }
@@ -93,7 +97,7 @@ export class Streams {
             (number > next.block || event.block_seq >= next.seq),
         ),
       );
-    if (!account) return this.follow(start, { live }, signal);
+    if (!account) return this.follow(start, { live, divisible: true }, signal);
     // One account's past comes from its own index, however many blocks that spans.
     const past: Reading<WalletEvent>["past"] = async (sql, { last }, next) => {
       const items = await readPage(
@@ -147,19 +151,39 @@ export class Streams {
     signal: AbortSignal,
   ): Promise<Batch<Item> | undefined> {
     const read = (within: AbortSignal): Promise<Batch<Item> | undefined> =>
-      this.reader.snapshot(async (sql, window) => {
-        requireServed(window, next);
-        if (next.block > window.irreversible) return undefined;
-        if (reading.past) return reading.past(sql, { first: next.block, last: window.irreversible }, next);
-        const last = Math.min(window.irreversible, next.block + span - 1);
-        return batchOf(await readStoredBlocks(sql, { first: next.block, last }), next, reading);
-      }, within);
+      bulkSnapshot(
+        this.reader,
+        async (sql, window) => {
+          requireServed(window, next);
+          if (next.block > window.irreversible) return undefined;
+          if (reading.past) return reading.past(sql, { first: next.block, last: window.irreversible }, next);
+          return readBatch(sql, next, Math.min(span, window.irreversible - next.block + 1), reading);
+        },
+        within,
+      );
     return this.step(signal, read).catch((error) => {
       if ((error as RequestError).reason === "incomplete") throw error;
       if (!(error instanceof RequestError)) this.onFault(error);
       return undefined;
     });
   }
+}
+
+/** As many of `span` blocks as fit one reply; failing that, a page of the first, or all of it. */
+async function readBatch<Item>(
+  sql: Queryable,
+  next: Position,
+  span: number,
+  reading: Reading<Item>,
+): Promise<Batch<Item>> {
+  const range = { first: next.block, last: next.block + span - 1 };
+  if (span === 1 && reading.divisible) {
+    const page = await readPageOfBlock(sql, next);
+    const batch = batchOf([page], next, reading);
+    return page.nextSeq === undefined ? batch : { ...batch, next: { block: next.block, seq: page.nextSeq } };
+  }
+  if (span > 1 && !(await fitOneReply(sql, [range]))) return readBatch(sql, next, Math.ceil(span / 4), reading);
+  return batchOf(await readStoredBlocks(sql, range), next, reading);
 }
 
 function batchOf<Item>(blocks: Block[], next: Position, { live }: Reading<Item>): Batch<Item> {

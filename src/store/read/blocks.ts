@@ -1,4 +1,4 @@
-import type { Block, BlockRange, IndexedEvent } from "../../events/event.ts";
+import type { Block, BlockRange, IndexedEvent, Position } from "../../events/event.ts";
 import type { OpType } from "../../events/operations.ts";
 import { blockNumbers, contains } from "../../events/ranges.ts";
 import { BLOCK_SECONDS } from "../../events/time.ts";
@@ -42,5 +42,63 @@ export async function readTransaction(sql: Queryable, window: BlockRange, id: st
     where substring(origin from 2 for 6) = substring(decode(${id}, 'hex') for 6) and get_byte(origin, 0) = 35 and stream & 1 = 0
       and trx_id_in(origin) = ${id}`;
   if (!found || !contains(window, found.block)) return [];
-  return (await readBlockEvents(sql, { first: found.block, last: found.block })).filter((event) => event.trx_id === id);
+  return readPartOfBlock(sql, found.block, sql`trx_id_in(e.origin) = ${id}`);
+}
+
+export function readTransactionAt(sql: Queryable, block: number, index: number): Promise<IndexedEvent[]> {
+  return readPartOfBlock(sql, block, sql`get_byte(e.origin, 0) = 35 and details_in(e.origin) like ${`${index},%`}`);
+}
+
+/** A block's events from this block_seq on. */
+export function readBlockPage(sql: Queryable, { block, seq }: Position, limit: number): Promise<IndexedEvent[]> {
+  return readPartOfBlock(sql, block, sql`seq_at(e.position) >= ${seq}::bigint`, limit);
+}
+
+async function readPartOfBlock(
+  sql: Queryable,
+  block: number,
+  condition: ReturnType<typeof eventsOf>,
+  limit: number | null = null,
+): Promise<IndexedEvent[]> {
+  const rows = await sql`
+    select ${sql.unsafe(EVENT_ROW)}, (select name from accounts where id = e.stream / 64) from (
+      select e.* from ${eventsOf(sql, { first: block, last: block })} where ${condition} order by e.position limit ${limit}::integer
+    ) e order by e.position`.values();
+  return rows.map((row) => toIndexedEvent(row.at(-1), row as EventRow));
+}
+
+export interface Size {
+  events: number;
+  /** Of memos, permlinks and the other fields that have no fixed length. */
+  bytes: number;
+}
+
+/** Stops counting after `enough` events. */
+export async function measureBlocks(sql: Queryable, range: BlockRange, enough: number): Promise<Size> {
+  const [size] = await sql<[Size]>`
+    select count(*)::float8 as events, coalesce(sum(bytes), 0)::float8 as bytes from (
+      select coalesce(octet_length(e.note), 0) + octet_length(e.origin) as bytes from ${eventsOf(sql, range)} limit ${enough}
+    ) counted`;
+  return size;
+}
+
+export interface BlockSummary {
+  height: number;
+  time: number;
+  eventCount: number;
+}
+
+/** Oldest first. */
+export async function readBlockSummaries(sql: Queryable, range: BlockRange): Promise<BlockSummary[]> {
+  const [rows, times] = await Promise.all([
+    sql<{ block: number; count: number }[]>`
+      select block_at(e.position) as block, count(*)::integer from ${eventsOf(sql, range)} group by 1`,
+    readBlockTimes(sql, range),
+  ]);
+  const counts = new Map(rows.map(({ block, count }) => [block, count]));
+  return times.map((time, index) => ({
+    height: range.first + index,
+    time,
+    eventCount: counts.get(range.first + index) ?? 0,
+  }));
 }

@@ -12,8 +12,8 @@ import { formatStreamId, type Stream } from "../../../queries/streams.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderEvent, renderHeight } from "./render.ts";
 
-function renderBlock({ number, time, events, irreversible }: ServedBlock) {
-  return { height: BigInt(number), time: formatTime(time), events: events.map(renderEvent), irreversible };
+function renderBlock({ number, time, events, irreversible, nextSeq }: ServedBlock) {
+  return { height: BigInt(number), time: formatTime(time), events: events.map(renderEvent), irreversible, nextSeq };
 }
 
 /** Live streams are handed the same objects, so they share one message for each. */
@@ -34,7 +34,7 @@ const eventMessage = once((event: WalletEvent) =>
 
 export function availabilityService({ blocks, streams }: Queries): Implementation<typeof AvailabilityService> {
   return {
-    getBlock: async ({ height }, signal) => renderBlock(await blocks.one(height, signal)),
+    getBlock: async (request, signal) => renderBlock(await blocks.one(request, signal)),
     getBlockRange: async (range, signal) => ({ blocks: (await blocks.ranges([range], signal)).map(renderBlock) }),
     getBlockRanges: async ({ ranges }, signal) => ({ blocks: (await blocks.ranges(ranges, signal)).map(renderBlock) }),
     async getTransaction(request, signal) {

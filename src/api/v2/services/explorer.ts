@@ -1,11 +1,10 @@
 import { formatTime } from "../../../events/time.ts";
 import type { ExplorerService } from "../../../generated/v2/wallet/v2/explorer_pb.ts";
-import type { BlockSummary } from "../../../queries/explorer.ts";
 import type { Queries } from "../../../queries/queries.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderCounts, renderEvent, renderHeight, renderWindow } from "./render.ts";
 
-function renderBlock(block: BlockSummary) {
+function renderBlock(block: { height: number; time: number; eventCount: number }) {
   return { ...renderHeight(block), time: formatTime(block.time) };
 }
 
