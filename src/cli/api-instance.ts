@@ -63,7 +63,8 @@ export async function openInstance(
     closing.signal,
     onFault,
   );
-  const queries = createQueries(reader, heads, streams, historyOptions(settings));
+  const cacheBytes = Math.ceil((settings.WALLET_API_CACHE_MB * 1e6) / settings.WALLET_API_THREADS);
+  const queries = createQueries(reader, heads, streams, { ...historyOptions(settings), cacheBytes });
   const config = settings.WALLET_API_ENABLE_CONFIG ? publishedSettings(settings) : undefined;
   const rpcs = rpcMethodsOf(apiServices(queries, { config, database: settings.WALLET_API_ENABLE_DATABASE }), guards);
   const parts: ApiParts = { queries, rpcs, ...guards };

@@ -213,6 +213,11 @@ export const GROUPS = {
       1,
       "Threads that share the port and the limits, on Linux. One for each core to use.",
     ),
+    WALLET_API_CACHE_MB: setting(
+      integer(0, 65_536),
+      96,
+      "Memory for remembered answers, over all threads. 0 turns it off.",
+    ),
     WALLET_API_ENABLE_CONFIG: setting(flag, false, "Serve /v2/config."),
     WALLET_API_ENABLE_DATABASE: setting(flag, false, "Serve /v2/database."),
     WALLET_API_METRICS_ADDR: setting(optionalAddress, "", METRICS),

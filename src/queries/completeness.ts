@@ -14,6 +14,11 @@ export class IncompleteError extends RequestError {
   }
 }
 
+/** Whether a period with this end, which passes now, could be refused later on the same blocks. */
+export function dependsOnClock(to: number, { lastTime }: Window): boolean {
+  return Number.isFinite(to) && to > lastTime;
+}
+
 /** Keeps a part of the history from passing for all of it, unless the operator serves a part on purpose. */
 export class Completeness {
   constructor(readonly allowPartial: boolean) {}

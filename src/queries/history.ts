@@ -1,6 +1,5 @@
 import {
   addUp,
-  type Covered,
   describePeriod,
   type Page,
   type RewardSeries,
@@ -18,15 +17,17 @@ import {
   parseOpTypes,
   parsePeriod,
 } from "../contract/request.ts";
-import { parseInterval, toSeries } from "../contract/series.ts";
+import { type Interval, parseInterval, toSeries } from "../contract/series.ts";
+import type { DatedRewards, WalletEvent } from "../events/event.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
-import { formatTime } from "../events/time.ts";
-import { ledgerHeight } from "../store/ledger/state.ts";
+import { formatTime, type Period } from "../events/time.ts";
+import { readHeldKinds } from "../store/read/accounts.ts";
 import { readBlockTimes } from "../store/read/blocks.ts";
-import { readPage } from "../store/read/pages.ts";
+import { readPage, readPageAt } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
-import type { Window } from "../store/read/window.ts";
-import { Completeness, type IncompleteError } from "./completeness.ts";
+import type { Tip } from "../store/read/window.ts";
+import { AnswerCache, covered, type Read } from "./answer-cache.ts";
+import { Completeness, dependsOnClock, type IncompleteError } from "./completeness.ts";
 import { EventExport } from "./event-export.ts";
 import { readRewards } from "./rewards.ts";
 
@@ -43,6 +44,7 @@ export class History {
     private readonly reader: Reader,
     private readonly options: HistoryOptions,
     private readonly headBlock: (chainId: string | null) => Promise<number | undefined>,
+    private readonly cache = new AnswerCache(reader, 0),
   ) {
     this.completeness = new Completeness(options.allowPartial);
   }
@@ -51,34 +53,39 @@ export class History {
   async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
     const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
-    return this.reader.snapshot(async (sql, window) => {
-      this.completeness.requireNamedEnd(window, period);
-      const items = await readPage(sql, window, { account, types, period, counterparty, before, limit: limit + 1 });
+    const question = `page ${types} ${period.from} ${period.to} ${limit} ${counterparty} ${before?.block} ${before?.seq}`;
+    const query = { account, types, period, counterparty, before, limit: limit + 1 };
+    const pageOf = (items: WalletEvent[], tip: Tip): Read<Page> => {
+      this.completeness.requireNamedEnd(tip, period);
       const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;
-      if (!last) this.completeness.requireStart(window, period.from);
+      if (!last) this.completeness.requireStart(tip, period.from);
       const next_cursor = last ? encodeCursor(account, { block: last.block_num, seq: last.block_seq }) : null;
-      return { account, items, next_cursor, indexer: covered(window) };
-    }, signal);
+      const holds = dependsOnClock(period.to, tip) ? "now" : "account";
+      return { answer: { account, items, next_cursor, indexer: covered(tip) }, tip, holds };
+    };
+    return this.cache.answer(account, question, async (tip) => {
+      const heldKinds = await this.heldKinds(account, tip);
+      const items = await this.reader.read((sql) =>
+        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision, signal),
+      );
+      if (items) return pageOf(items, tip);
+      return this.reader.snapshot(async (sql, now) => pageOf(await readPage(sql, now, query), now), signal);
+    });
   }
 
   async totals(request: HistoryRequest, signal?: AbortSignal): Promise<RewardTotals> {
     const { account, period } = this.parseForSums(request);
-    return this.reader.snapshot(async (sql, window) => {
-      this.completeness.requireStart(window, period.from);
-      this.completeness.requireNamedEnd(window, period);
-      const totals = addUp((await readRewards(sql, window, account, period)).flatMap(({ parts }) => parts));
-      return { account, ...describePeriod(period), totals, indexer: covered(window) };
-    }, signal);
+    return this.sums(account, period, undefined, signal, (rewards) => ({
+      totals: addUp(rewards.flatMap(({ parts }) => parts)),
+    }));
   }
 
   async series(request: HistoryRequest, signal?: AbortSignal): Promise<RewardSeries> {
     const { account, period, interval } = this.parseForSums(request);
-    return this.reader.snapshot(async (sql, window) => {
-      this.completeness.requireStart(window, period.from);
-      this.completeness.requireNamedEnd(window, period);
-      const series = toSeries(await readRewards(sql, window, account, period, interval), interval);
-      return { account, ...describePeriod(period), interval, series, indexer: covered(window) };
-    }, signal);
+    return this.sums(account, period, interval, signal, (rewards) => ({
+      interval,
+      series: toSeries(rewards, interval),
+    }));
   }
 
   /** All matching events, of every type unless some are named, over the blocks that are irreversible now. */
@@ -101,11 +108,8 @@ export class History {
     return new EventExport(this.reader, blocks, { account, period, counterparty, types });
   }
 
-  async status(signal?: AbortSignal): Promise<Status> {
-    const [window, ledger_block] = await this.reader.snapshot(
-      async (sql, read) => [read, await ledgerHeight(sql)] as const,
-      signal,
-    );
+  async status(): Promise<Status> {
+    const window = await this.cache.tip();
     const head = await this.headBlock(window.chainId);
     return {
       ...covered(window),
@@ -114,8 +118,47 @@ export class History {
       complete: window.first === 1,
       ...(head !== undefined && { head_block: head, lag_blocks: Math.max(0, head - window.last) }),
       lag_seconds: Math.max(0, Math.floor(Date.now() / 1000) - window.lastTime),
-      ledger_block,
+      ledger_block: window.ledgerBlock,
     };
+  }
+
+  private sums<Sums extends object>(
+    account: string,
+    period: Period,
+    interval: Interval | undefined,
+    signal: AbortSignal | undefined,
+    addUpAs: (rewards: DatedRewards[]) => Sums,
+  ) {
+    return this.cache.answer(account, `sums ${period.from} ${period.to} ${interval}`, () =>
+      this.reader.snapshot(async (sql, tip) => {
+        this.completeness.requireStart(tip, period.from);
+        this.completeness.requireNamedEnd(tip, period);
+        const rewards = await readRewards(sql, tip, account, period, interval);
+        // What is not known to be credited becomes known as the ledger goes on.
+        const isSettled = rewards.every(({ parts }) =>
+          parts.every((part) => part.uncredited !== undefined || !part.amount),
+        );
+        const holds = dependsOnClock(period.to, tip) ? "now" : isSettled ? "account" : "tip";
+        return {
+          answer: { account, ...describePeriod(period), ...addUpAs(rewards), indexer: covered(tip) },
+          tip,
+          holds,
+        };
+      }, signal),
+    );
+  }
+
+  /** Undefined where it would cost a query for one page alone, or is not known for this very tip. */
+  private async heldKinds(account: string, tip: Tip): Promise<number[] | undefined> {
+    if (!this.cache.isFamiliar(account, "kinds")) return undefined;
+    const held = await this.cache.answer(account, "kinds", () =>
+      this.reader.snapshot(async (sql, now) => ({
+        answer: { kinds: await readHeldKinds(sql, account), revision: now.revision },
+        tip: now,
+        holds: "account",
+      })),
+    );
+    return held.revision === tip.revision ? held.kinds : undefined;
   }
 
   /** A bad value is refused even by a method that has no use for the field. */
@@ -137,8 +180,4 @@ export class History {
       throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
     return this.parse(request);
   }
-}
-
-function covered(window: Window): Covered {
-  return { first_block: window.first, indexed_block: window.last };
 }

@@ -20,6 +20,8 @@ import { parseInterval } from "../contract/series.ts";
 import { formatTime } from "../events/time.ts";
 import { ENTRY_KINDS } from "../ledger/entry.ts";
 import type { Reader } from "../store/read/reader.ts";
+import { AnswerCache, covered } from "./answer-cache.ts";
+import { dependsOnClock } from "./completeness.ts";
 import type { HistoryOptions } from "./history.ts";
 import { AccountLedger } from "./ledger-account.ts";
 import { describeAmounts, describePositions, describeRate } from "./ledger-answers.ts";
@@ -31,6 +33,7 @@ export class Ledger {
   constructor(
     private readonly reader: Reader,
     private readonly options: HistoryOptions,
+    private readonly cache = new AnswerCache(reader, 0),
   ) {}
 
   async balances(request: LedgerRequest, signal?: AbortSignal): Promise<AccountBalances> {
@@ -39,7 +42,7 @@ export class Ledger {
     const at = parseTime("at", request.at);
     if (block != null && !(Number.isInteger(block) && block >= 0)) throw invalid("block", "expected a whole number");
     if (block != null && at !== undefined) throw invalid("params", "give block or at, not both");
-    return this.read(account, signal, async (ledger) => {
+    return this.read(account, ["balances", block, at], at, signal, async (ledger) => {
       const mark =
         block == null ? await ledger.markBefore(Math.ceil(at ?? Number.POSITIVE_INFINITY)) : await ledger.markAt(block);
       const [sums] = await ledger.sumsAt([mark]);
@@ -56,7 +59,7 @@ export class Ledger {
 
   async page(request: LedgerRequest, signal?: AbortSignal): Promise<LedgerPage> {
     const { account, limit, ...search } = this.parse(request);
-    return this.read(account, signal, async (ledger) => {
+    return this.read(account, ["ledger", limit, search], search.period.to, signal, async (ledger) => {
       const listed = [];
       for await (const item of listEntries(ledger, { ...search, expected: limit + 1 }))
         if (listed.push(item) > limit) break;
@@ -69,7 +72,7 @@ export class Ledger {
   async series(request: LedgerRequest, signal?: AbortSignal): Promise<BalanceSeries> {
     if (request.counterparty != null) throw invalid("counterparty", "a series cannot be filtered by it");
     const { account, period, interval } = this.parse(request);
-    return this.read(account, signal, async (ledger) => ({
+    return this.read(account, ["series", period, interval], period.to, signal, async (ledger) => ({
       ...describePeriod(period),
       interval,
       series: await readBalanceSeries(ledger, period, interval),
@@ -78,21 +81,26 @@ export class Ledger {
 
   async positions(request: LedgerRequest, signal?: AbortSignal): Promise<AccountPositions> {
     const { account } = this.parse(request);
-    return this.read(account, signal, async (ledger) => {
+    return this.read(account, ["positions"], undefined, signal, async (ledger) => {
       ledger.requireEnd(Number.POSITIVE_INFINITY);
       return { block_num: ledger.state.height, ...describePositions(account, ledger.kept.account) };
     });
   }
 
+  /** Each answer names the ledger's newest block or depends on it, so none outlasts a change. */
   private read<Answer>(
     account: string,
+    question: unknown[],
+    to: number | undefined,
     signal: AbortSignal | undefined,
     work: (ledger: AccountLedger) => Promise<Answer>,
   ) {
-    return this.reader.snapshot(async (sql, window) => {
-      const answer = await work(await AccountLedger.open(sql, window, account));
-      return { account, ...answer, indexer: { first_block: window.first, indexed_block: window.last } };
-    }, signal);
+    return this.cache.answer(account, JSON.stringify(question), () =>
+      this.reader.snapshot(async (sql, tip) => {
+        const answer = { account, ...(await work(await AccountLedger.open(sql, tip, account))), indexer: covered(tip) };
+        return { answer, tip, holds: dependsOnClock(to ?? 0, tip) ? "now" : "tip" };
+      }, signal),
+    );
   }
 
   /** A bad value is refused even by a method that has no use for the field. */

@@ -1,5 +1,6 @@
 import type { HeadWatch } from "../node/pool/head-watch.ts";
 import type { Reader } from "../store/read/reader.ts";
+import { AnswerCache } from "./answer-cache.ts";
 import { Blocks } from "./blocks.ts";
 import { Completeness } from "./completeness.ts";
 import { Explorer } from "./explorer.ts";
@@ -13,12 +14,18 @@ import { Upstream } from "./upstream.ts";
 /** Everything that may be asked. The transports reach the database and the nodes through this alone. */
 export type Queries = ReturnType<typeof createQueries>;
 
-export function createQueries(reader: Reader, heads: HeadWatch, streams: Streams, options: HistoryOptions) {
+export function createQueries(
+  reader: Reader,
+  heads: HeadWatch,
+  streams: Streams,
+  options: HistoryOptions & { cacheBytes: number },
+) {
+  const cache = new AnswerCache(reader, options.cacheBytes);
   const completeness = new Completeness(options.allowPartial);
   const index = new IndexState(reader, completeness);
   return {
-    history: new History(reader, options, async (chainId) => (await heads.head(chainId))?.head),
-    ledger: new Ledger(reader, options),
+    history: new History(reader, options, async (chainId) => (await heads.head(chainId))?.head, cache),
+    ledger: new Ledger(reader, options, cache),
     blocks: new Blocks(reader, completeness),
     explorer: new Explorer(reader, completeness),
     proofs: new Proofs(reader, options),

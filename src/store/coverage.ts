@@ -88,9 +88,15 @@ function clockMarks(batches: readonly EventBatch[]): { number: number; time: num
   return marks;
 }
 
+/** Part of every change to what is already stored: it makes each reader forget its answers. */
+export function revise(sql: Queryable) {
+  return sql`update indexer_state set revision = gen_random_uuid()`;
+}
+
 /** The statements that mark a range as not stored. */
 export function eraseRun(sql: Queryable, { first, last }: BlockRange) {
   return [
+    revise(sql),
     // The block after the range may owe its time to a mark inside it.
     sql`
       insert into block_clock select ${last + 1}, time_of_block(${last + 1})

@@ -146,8 +146,19 @@ export type EventRow = [
 const DETAILS = /^(\d+)(?:,(\d+))?(?:r(\d+))?(?: (.*))?$/s;
 
 export function toIndexedEvent(account: string, row: EventRow): IndexedEvent {
+  const details = DETAILS.exec(row[9]) as (string | undefined)[];
+  const event = toWalletEvent(account, row, details) as IndexedEvent;
+  event.trx_in_block = row[8] === null ? null : Number(details[1]);
+  event.extra = details[4] ?? null;
+  return event;
+}
+
+export function toWalletEvent(
+  account: string,
+  row: EventRow,
+  details = DETAILS.exec(row[9]) as (string | undefined)[],
+): WalletEvent {
   const { type, role, ofPost } = kindWithId(row[2]);
-  const [, first, opInTrx, requestId, extra] = DETAILS.exec(row[9]) as (string | undefined)[];
   const [amount, vesting, other, note, trxId] = [row[4], row[5], row[6], unescapeBytes(row[7]), row[8]];
   return {
     account,
@@ -156,8 +167,8 @@ export function toIndexedEvent(account: string, row: EventRow): IndexedEvent {
     block_num: row[0],
     block_seq: row[1],
     trx_id: trxId,
-    op_in_trx: trxId === null ? 0 : Number(opInTrx),
-    virtual_op: trxId === null ? Number(first) : 0,
+    op_in_trx: trxId === null ? 0 : Number(details[2]),
+    virtual_op: trxId === null ? Number(details[1]) : 0,
     timestamp: formatTime(row[3]),
     // The column has the six places of VESTS.
     amount: amount === null ? null : amount.slice(0, BLURT.decimals - VESTS.decimals),
@@ -168,15 +179,8 @@ export function toIndexedEvent(account: string, row: EventRow): IndexedEvent {
     memo: ofPost ? null : note,
     author: ofPost ? other : null,
     permlink: ofPost ? note : null,
-    request_id: requestId === undefined ? null : Number(requestId),
-    trx_in_block: trxId === null ? null : Number(first),
-    extra: extra ?? null,
+    request_id: details[3] === undefined ? null : Number(details[3]),
   };
-}
-
-export function toWalletEvent(account: string, row: EventRow): WalletEvent {
-  const { trx_in_block: _, extra: __, ...event } = toIndexedEvent(account, row);
-  return event;
 }
 
 // PostgreSQL's "escape" leaves ASCII as it is, doubles a backslash, and writes NUL and all other bytes in octal.

@@ -95,7 +95,7 @@ export async function simulate(seed) {
     ...[0, 1].map(() => new Supervised("backfill", { ...env, ...sizes() })),
   ];
   let finished = false;
-  const api = await startApi(direct, { WALLET_API_ALLOW_PARTIAL: "true" });
+  const api = await startApi(direct, { WALLET_API_ALLOW_PARTIAL: "true", WALLET_API_CACHE_MB: "8" });
   const reading = checkAnswers(api, world, readerRandom, () => finished);
   reading.catch(() => {});
 

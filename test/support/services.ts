@@ -19,6 +19,8 @@ export const TEST_ENV = {
   // The tests of the ledger turn it on. Others count a node's requests, or need a lie to go unnoticed.
   LEDGER_ENABLED: "false",
   WALLET_API_RATE_RPS: "0",
+  // Most tests read at once what they have just written. The cache's own tests and the soak turn it on.
+  WALLET_API_CACHE_MB: "0",
 };
 
 /** Runs a command's body in this process. `ended` gives the error that it ended with, if any. */

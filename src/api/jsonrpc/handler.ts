@@ -1,7 +1,8 @@
 import { type Refusal, RequestError } from "../../contract/errors.ts";
+import { rendered } from "../../queries/answer-cache.ts";
 import type { Requester } from "../limits/limits.ts";
 import type { ApiParts } from "../parts.ts";
-import { CODES, failure, type Id, parseCall, type Reply } from "./envelope.ts";
+import { CODES, failure, type Id, parseCall } from "./envelope.ts";
 import { METHODS } from "./methods.ts";
 
 const REFUSAL_CODES: Partial<Record<Refusal, number>> = {
@@ -10,6 +11,8 @@ const REFUSAL_CODES: Partial<Record<Refusal, number>> = {
   "rate-limited": CODES.request,
   "too-large": CODES.request,
 };
+
+const AS_JSON = { headers: { "content-type": "application/json;charset=utf-8" } };
 
 /** Every answer is HTTP 200, since real clients drop any other; only an oversized body gets 413. */
 export async function handleJsonRpc(
@@ -33,7 +36,10 @@ export async function handleJsonRpc(
       return method(queries, call.params, signal);
     };
     const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(requester, answer));
-    return Response.json({ jsonrpc: "2.0", result, id } satisfies Reply);
+    const opening = rendered(result, "jsonrpc", () =>
+      Buffer.from(`{"jsonrpc":"2.0","result":${JSON.stringify(result)}`),
+    );
+    return new Response(Buffer.concat([opening, Buffer.from(`,"id":${JSON.stringify(id)}}`)]), AS_JSON);
   } catch (error) {
     const { reason, message } = outcomes.refusal("jsonrpc", error);
     const status = reason === "too-large" ? 413 : 200;

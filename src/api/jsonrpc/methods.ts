@@ -19,7 +19,7 @@ export const METHODS: ReadonlyMap<string, Method<unknown>> = new Map([
   ),
   method("get_reward_totals", HISTORY_FIELDS, ({ history }, request, signal) => history.totals(request, signal)),
   method("get_reward_series", HISTORY_FIELDS, ({ history }, request, signal) => history.series(request, signal)),
-  method("get_status", HISTORY_FIELDS, ({ history }, _, signal) => history.status(signal)),
+  method("get_status", HISTORY_FIELDS, ({ history }) => history.status()),
   // Each takes only its own fields: balances that ignored a `to` would pass for those of that time.
   method("get_balances", ["account", "block", "at"], ({ ledger }, request, signal) => ledger.balances(request, signal)),
   method(

@@ -1,7 +1,14 @@
 import { once } from "node:events";
 import { constants, createServer, type Http2ServerRequest, type Http2Session } from "node:http2";
 import type { AddressInfo } from "node:net";
-import type { DescMethodServerStreaming, DescMethodUnary, Message } from "@bufbuild/protobuf";
+import {
+  create,
+  type DescMethodServerStreaming,
+  type DescMethodUnary,
+  fromBinary,
+  type Message,
+} from "@bufbuild/protobuf";
+import { EmptySchema } from "@bufbuild/protobuf/wkt";
 import {
   ConnectError,
   type ConnectRouter,
@@ -68,9 +75,12 @@ export async function serveGrpc(
 function addMethod(router: ConnectRouter, rpc: RpcMethod, guards: Guards): void {
   const { method } = rpc.route;
   if (method.methodKind === "unary") {
-    router.rpc(method as DescMethodUnary, (request, context) =>
-      refusing(guards, () => rpc.call("grpc", requesterOf(context, guards), () => request)),
-    );
+    router.rpc(method as DescMethodUnary, async (request, context) => {
+      const reply = await refusing(guards, () => rpc.call("grpc", requesterOf(context, guards), () => request));
+      // Unknown fields are written as they are, which is the one way to hand the router ready bytes.
+      const fields = fromBinary(EmptySchema, reply.binary()).$unknown;
+      return Object.assign(create(method.output), { $unknown: fields });
+    });
     return;
   }
   router.rpc(method as DescMethodServerStreaming, async function* (request: Message, context: HandlerContext) {

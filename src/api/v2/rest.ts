@@ -1,4 +1,4 @@
-import { type Message, toJsonString } from "@bufbuild/protobuf";
+import type { Message } from "@bufbuild/protobuf";
 import { invalid, RequestError } from "../../contract/errors.ts";
 import type { Requester } from "../limits/limits.ts";
 import { envelopeOf } from "./errors.ts";
@@ -26,8 +26,11 @@ export function restHandler(
         return fromBody(method.input, body);
       };
       if (method.methodKind === "server_streaming") return await serveEvents(rpc, request, requester, parse, outcomes);
-      const reply = await rpc.call("rest", requester, parse);
-      return new Response(toJsonString(method.output, reply), { headers: { "content-type": "application/json" } });
+      const { body: json, etag } = (await rpc.call("rest", requester, parse)).json();
+      const headers = { "content-type": "application/json", etag, "cache-control": "no-cache" };
+      // A gateway that compresses makes the tag weak, which changes only what stands before it.
+      const isKnown = verb === "GET" && request.headers.get("if-none-match")?.includes(etag);
+      return isKnown ? new Response(null, { status: 304, headers }) : new Response(json, { headers });
     } catch (error) {
       const envelope = envelopeOf(outcomes.refusal("rest", error));
       const { code } = envelope.error;

@@ -1,16 +1,10 @@
-import {
-  create,
-  type DescMethod,
-  type DescService,
-  type Message,
-  type MessageInitShape,
-  type MessageShape,
-} from "@bufbuild/protobuf";
+import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
 import type { Stream } from "../../queries/streams.ts";
 import type { Limits, Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
+import { type Rendering, Reply } from "./reply.ts";
 
 /** A function for each of a service's rpcs: leaving one out fails the type check. */
 export type Implementation<Service extends DescService> = {
@@ -20,7 +14,9 @@ export type Implementation<Service extends DescService> = {
   ) => Promise<
     Service["method"][Name] extends { methodKind: "server_streaming" }
       ? Stream<MessageShape<Service["method"][Name]["output"]>>
-      : MessageInitShape<Service["method"][Name]["output"]>
+      :
+          | MessageInitShape<Service["method"][Name]["output"]>
+          | Rendering<MessageInitShape<Service["method"][Name]["output"]>>
   >;
 };
 
@@ -50,12 +46,12 @@ export class RpcMethod {
   }
 
   /** `parse` runs within the limits, so that a malformed request counts too. */
-  async call(transport: string, requester: Requester, parse: () => Message): Promise<Message> {
+  async call(transport: string, requester: Requester, parse: () => Message): Promise<Reply> {
     const { limits, outcomes } = this.guards;
     const answer = await outcomes.measure(transport, this.route.path, () =>
       limits.serve(requester, (signal) => this.run(parse(), signal)),
     );
-    return create(this.route.method.output, answer as Message);
+    return new Reply(this.route.method.output, answer);
   }
 
   /** Nothing is read ahead for a stream. A reader that takes no more for a whole deadline is given to `drop`. */

@@ -3,6 +3,7 @@ import { countBlocks } from "../../events/ranges.ts";
 import type { BlockSource } from "../../node/pool/block-source.ts";
 import type { Logger } from "../../runtime/log.ts";
 import type { Queryable } from "../../store/connection.ts";
+import { revise } from "../../store/coverage.ts";
 import { DERIVED_TABLES } from "../../store/derived/index.ts";
 import { readStoredBlocks } from "../../store/read/blocks.ts";
 import type { BlockWriter } from "../../store/write/writer.ts";
@@ -33,6 +34,7 @@ export class Audit {
     const { query, log } = this.tools;
     for (const table of DERIVED_TABLES) {
       const { count, examples } = await query((sql) => table.verify(sql, this.repair));
+      if (this.repair && count > 0) await query(revise);
       this.found.wrong_sums += count;
       if (count > 0)
         log.warn(`${count} rows of ${table.name} differ from their events, such as: ${examples.join("; ")}`);

@@ -4,7 +4,7 @@ import type { OpType } from "../../events/operations.ts";
 import { ALL_TIME, type Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
 import { EVENT_ROW, type EventRow, toWalletEvent } from "../event-row.ts";
-import { blocksOfPeriod } from "./window.ts";
+import { REVISION } from "./window.ts";
 
 export interface PageQuery {
   account: string;
@@ -17,41 +17,71 @@ export interface PageQuery {
   before?: Position;
   oldestFirst?: boolean;
   limit: number;
+  /** Spares looking for the kinds of event that the account does not have. */
+  heldKinds?: readonly number[];
 }
 
 /** An account's events within a range, newest first unless asked otherwise. The cost depends on neither depth nor filter. */
 export async function readPage(sql: Queryable, range: BlockRange, query: PageQuery): Promise<WalletEvent[]> {
-  const { account, period = ALL_TIME, limit, counterparty } = query;
-  const { first, last } = await blocksOfPeriod(sql, range, period);
+  return (await readPageAt(sql, range, query, "")) as WalletEvent[];
+}
+
+/** The same outside a snapshot, in one statement. Undefined if the database is no longer at this revision. */
+export async function readPageAt(
+  sql: Queryable,
+  { first, last }: BlockRange,
+  query: PageQuery,
+  revision: string,
+  signal?: AbortSignal,
+): Promise<WalletEvent[] | undefined> {
+  const { account, period = ALL_TIME, limit, counterparty, heldKinds } = query;
   const from = query.from && query.from.block >= first ? query.from : { block: first, seq: 0 };
   const before = query.before && query.before.block <= last ? query.before : { block: last + 1, seq: 0 };
-  const kinds = query.types.flatMap(kindsOf).filter(({ ofPost }) => !(ofPost && counterparty));
+  const kinds: number[] = [];
+  for (const type of query.types)
+    for (const { id, ofPost } of kindsOf(type))
+      if (!(ofPost && counterparty) && (!heldKinds || heldKinds.includes(id))) kinds.push(id);
   if (kinds.length === 0) return [];
-  const statement = pageStatement(kinds.length, query.oldestFirst ? "asc" : "desc", counterparty !== undefined);
+  const shape = [kinds.length, query.oldestFirst ? "asc" : "desc", counterparty !== undefined] as const;
+  const statement = statements.getOrInsertComputed(shape.join(), () => pageStatement(...shape));
   const bounds = [from.block, from.seq, before.block, before.seq, period.from, period.to];
-  const params = [account, counterparty ?? "", limit, ...bounds, ...kinds.map(({ id }) => id)];
-  const rows = await sql.unsafe(statement, params, { prepare: true }).values();
-  return rows.map((row) => toWalletEvent(account, row as EventRow));
+  const params = [account, counterparty ?? "", limit, ...bounds, revision, ...kinds];
+  const rows = await sql.unsafe(statement, params, { prepare: true }).signal(signal).values();
+  if (rows.length === 0) return undefined;
+  return rows[0]?.[0] === null ? [] : rows.map((row) => toWalletEvent(account, row as EventRow));
 }
+
+const statements = new Map<string, string>();
 
 // One index scan for each kind, which PostgreSQL merges lazily: it reads one row more than it needs from each.
 function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty: boolean): string {
   const scans = Array.from({ length: kinds }, (_, index) => {
-    const stream = `(select id * 64 from account) + $${index + 10}::integer`;
+    const stream = `scope.base + $${index + 11}::integer`;
     // Spelled as `events_by_counterparty` is.
     const key = "lookup_key(stream, other, block_at(position))";
     const ofCounterparty = `
       and other = $2 and stream & 63 not between 26 and 30
-      and ${key} between lookup_key(${stream}, $2, $4) and lookup_key(${stream}, $2, $6)
+      and ${key} between lookup_key(${stream}, $2, block_at(scope.low)) and lookup_key(${stream}, $2, block_at(scope.high))
       order by ${key} ${direction} fetch first ($3) rows with ties`;
     return `(
       select * from wallet_operation_events
-      where stream ${byCounterparty ? "+ 0" : ""} = ${stream} and position >= position_of($4, $5) and position < position_of($6, $7)
-        and unix_time(seconds) >= $8::float8 and unix_time(seconds) < $9::float8
+      where stream ${byCounterparty ? "+ 0" : ""} = ${stream} and position >= scope.low and position < scope.high
+        and seconds between scope.earliest and scope.latest
         ${byCounterparty ? ofCounterparty : `order by position ${direction}`})`;
   });
+  // The block at `to` counts: its signed operations carry the time of the block before it.
+  // No row at all means another revision, and one row of nulls an empty page.
   return `
-    with account as materialized (select id, $2::text, $3::integer from accounts where name = $1::text)
-    select ${EVENT_ROW} from (select * from (${scans.join(" union all ")}) merged order by position ${direction} limit $3) e
+    select ${EVENT_ROW} from (
+      select (select id * 64 from accounts where name = $1::text) as base, $2::text, $3::integer,
+        greatest(position_of($4, $5),
+          case when $8::float8 > '-infinity' then position_of(first_block_from(to_timestamp($8)), 0) end) as low,
+        least(position_of($6, $7),
+          case when $9::float8 < 'infinity' then position_of(first_block_from(to_timestamp($9)), 2147483647) end) as high,
+        least(greatest($8, 0), 1e10)::bigint - 2147483648 as earliest, least(greatest($9, 0), 1e10)::bigint - 2147483649 as latest
+      from indexer_state where $10::text = '' or $10 = ${REVISION} offset 0
+    ) scope left join lateral (
+      select * from (${scans.join(" union all ")}) merged order by position ${direction} limit $3
+    ) e on true
     order by e.position ${direction}`;
 }

@@ -2,7 +2,7 @@ import { PassingError } from "../../runtime/errors.ts";
 import { type DatabaseAddress, openPool, type Pool, type Queryable } from "../connection.ts";
 import { COVERAGE_CHANNEL } from "../coverage.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "../migrate.ts";
-import { readWindow, type Window } from "./window.ts";
+import { readTip, type Tip } from "./window.ts";
 
 const SCHEMA_CHECK_MS = 1000;
 
@@ -41,13 +41,13 @@ export class Reader {
   }
 
   /** Runs the work on one snapshot, in which the window and everything read from it agree. */
-  async snapshot<T>(work: (sql: Queryable, window: Window) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  async snapshot<T>(work: (sql: Queryable, window: Tip) => Promise<T>, signal?: AbortSignal): Promise<T> {
     if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
     const transaction = this.pool.begin("isolation level repeatable read", async (sql) => {
       const cancel = (): void => void sql.cancel();
       signal?.addEventListener("abort", cancel);
       try {
-        const window = await readWindow(sql);
+        const window = await readTip(sql);
         signal?.throwIfAborted();
         return { result: await work(sql, window) };
       } finally {
@@ -55,6 +55,14 @@ export class Reader {
       }
     });
     const { result } = await (signal ? transaction.signal(signal) : transaction);
+    this.options.onAnswer?.();
+    return result;
+  }
+
+  /** For a single statement, which needs no transaction. */
+  async read<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+    if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
+    const result = await work(this.pool);
     this.options.onAnswer?.();
     return result;
   }

@@ -15,6 +15,17 @@ export interface Window extends BlockRange {
   chainId: string | null;
 }
 
+/** Where the database stands. Two with the same `stamp` give the same answers. */
+export interface Tip extends Window {
+  /** Changes when anything that was stored is taken back, and when the database restarts or is restored. */
+  revision: string;
+  ledgerBlock: number;
+  stamp: string;
+}
+
+export const REVISION =
+  "revision::text || date_part('epoch', pg_postmaster_start_time()) || pg_relation_filenode('accounts')";
+
 const EMPTY: Window = {
   first: 0,
   last: 0,
@@ -27,9 +38,11 @@ const EMPTY: Window = {
 };
 
 /** The run that holds the tail's checkpoint, else the lowest. */
-export async function readWindow(sql: Queryable): Promise<Window> {
-  const [window] = await sql<Window[]>`
-    select first_block as first, last_block as last,
+export async function readTip(sql: Queryable): Promise<Tip> {
+  const [tip] = await sql<Omit<Tip, "stamp">[]>`
+    select revision, (select epoch from projections where name = 'ledger') as "ledgerEpoch",
+      coalesce((select height from projections where name = 'ledger' and rewind_to is null), 0) as "ledgerBlock",
+      first_block as first, last_block as last,
       date_part('epoch', time_of_block(first_block)) as "firstTime",
       date_part('epoch', time_of_block(last_block)) as "lastTime",
       least(last_block, (select min(block_num) - 1 from reversible_blocks where block_num >= first_block)) as irreversible,
@@ -39,10 +52,11 @@ export async function readWindow(sql: Queryable): Promise<Window> {
         or exists (select from doubted_blocks where first_block > served.first_block) as "storedAbove",
       chain_id as "chainId"
     from (
-      select first_block, last_block, chain_id from block_runs, indexer_state
+      select first_block, last_block, chain_id, ${sql.unsafe(REVISION)} as revision from block_runs, indexer_state
       order by checkpoint between first_block and last_block desc, first_block limit 1
     ) served`;
-  return window ?? EMPTY;
+  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0 };
+  return { ...found, stamp: Object.values(found).join() };
 }
 
 /** The blocks of the window that can hold an event of the period. */

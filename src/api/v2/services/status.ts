@@ -6,8 +6,8 @@ import { renderCovered } from "./render.ts";
 export function statusService({ history, index }: Queries): Implementation<typeof StatusService> {
   return {
     getBlockHeight: async (_, signal) => ({ height: BigInt((await index.window(signal)).last) }),
-    async getFreshness(_, signal) {
-      const status = await history.status(signal);
+    async getFreshness() {
+      const status = await history.status();
       return {
         ...renderCovered(status),
         firstTime: status.first_time,

@@ -8,6 +8,7 @@ import {
 } from "../../../generated/v2/wallet/v2/ledger_pb.ts";
 import type { WalletService } from "../../../generated/v2/wallet/v2/wallet_pb.ts";
 import type { Queries } from "../../../queries/queries.ts";
+import { Rendering } from "../reply.ts";
 import type { Implementation } from "../rpc-method.ts";
 
 type LedgerRpcs = Pick<
@@ -28,7 +29,8 @@ export function ledgerRpcs({ ledger }: Queries): LedgerRpcs {
 /** These messages have the answers' own field names, and protoJSON reads a null as absent. */
 async function render<Schema extends DescMessage>(
   schema: Schema,
-  answer: Promise<object>,
-): Promise<MessageShape<Schema>> {
-  return fromJson(schema, (await answer) as JsonValue);
+  reading: Promise<object>,
+): Promise<Rendering<MessageShape<Schema>>> {
+  const answer = await reading;
+  return new Rendering(answer, () => fromJson(schema, answer as JsonValue));
 }
