@@ -18,16 +18,23 @@ test.each([1, 2])(
     const plain = await startApi(database, { ...CACHED, WALLET_API_CACHE_MB: "0" });
     let [first, last] = [101, 200];
     const linked = (blocks) => blocks.map((block) => ({ ...block, link: { id: `id${block.number}`, previous: "" } }));
+    const append = (count) => {
+      last += count;
+      return writer.write(blocksOf(chain, last - count + 1, last));
+    };
     const changes = [
-      () => writer.write(blocksOf(chain, ++last, last)),
-      () => writer.write(blocksOf(chain, last + 1, (last += pick(random, [3, 250])))),
-      () => first > 10 && writer.write(blocksOf(chain, (first -= 10), first + 9)),
+      () => append(1),
+      () => append(pick(random, [3, 250])),
+      () => {
+        first -= 10;
+        return writer.write(blocksOf(chain, first, first + 9));
+      },
       () => writer.replace(blocksOf(busyChain(last, { seed: Math.floor(random() * 1e6) }), last - 2, last)),
       async () => {
         await writer.write(linked(blocksOf(busyChain(last + 2, { seed: 99 }), last + 1, last + 2)));
         await compare();
         await writer.rewind({ number: last + 1, id: `id${last + 1}` }, last + 2);
-        await writer.write(blocksOf(chain, last + 1, (last += 2)));
+        await append(2);
       },
     ];
     async function compare() {
