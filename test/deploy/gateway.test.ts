@@ -102,3 +102,31 @@ test.skipIf(!HAS_NGINX || !CHROMIUM)(
     expect(totals).toMatchObject({ source: "node", indexer: { indexed_block: 321 } });
   },
 );
+
+test.skipIf(!HAS_NGINX)("answers, exports and the page's files are compressed, and event streams are not", async () => {
+  const url = await gateway();
+  const get = (path, encoding, init = {}) =>
+    fetch(new URL(path, url), { ...init, headers: { accept: "text/html", "accept-encoding": encoding } });
+  const files = (await (await get("/", "identity")).text()).match(/web\/[\w.-]+\.(js|css)/g);
+  expect(files.length).toBeGreaterThan(1);
+  const call = { jsonrpc: "2.0", id: 1, method: "wallet_history.get_wallet_history", params: { account: "user-1" } };
+  const requests: [string, object?][] = [
+    ["/", { method: "POST", body: JSON.stringify(call) }],
+    ["/v2/wallet/history?account=user-1"],
+    ["/export.csv?account=user-1&to=2020-07-04T00:01:00Z"],
+    ...files.map((path): [string] => [path]),
+  ];
+  for (const [path, init] of requests) {
+    const [packed, plain] = [await get(path, "gzip", init), await get(path, "identity", init)];
+    const encodings = [packed, plain].map(({ headers }) => headers.get("content-encoding"));
+    expect([path, packed.status, ...encodings]).toEqual([path, 200, "gzip", null]);
+    expect(packed.headers.get("vary")).toContain("Accept-Encoding");
+    expect(await packed.text()).toBe(await plain.text());
+  }
+  const stream = await get("/v2/availability/stream/blocks?from=1", "gzip");
+  expect([stream.headers.get("content-type"), stream.headers.get("content-encoding")]).toEqual([
+    "text/event-stream",
+    null,
+  ]);
+  await stream.body.cancel();
+});
