@@ -12,6 +12,7 @@ import { migration } from "./sections/migration.ts";
 import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
 import { proofs } from "./sections/proofs.ts";
+import { reads, readsScale } from "./sections/reads.ts";
 import { scale } from "./sections/scale.ts";
 import { streams } from "./sections/streams.ts";
 import { wallet } from "./sections/wallet.ts";
@@ -26,6 +27,8 @@ const SECTIONS = {
   crowded,
   pool,
   latency,
+  reads,
+  "reads-scale": readsScale,
   overload,
   wallet,
   streams,

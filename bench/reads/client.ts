@@ -1,0 +1,66 @@
+// Asks on 16 connections as fast as the server answers. Every distinct answer is kept, and checked once the clock has stopped.
+import { SQL } from "bun";
+import { nodeTime } from "../../src/simulator/blocks.ts";
+import { accountName } from "../../src/simulator/traffic.ts";
+import { ACCOUNTS, CHECKS, type Params } from "./questions.ts";
+import { type Connection, TRANSPORTS } from "./transports.ts";
+
+export interface Job {
+  url: string;
+  transport: keyof typeof TRANSPORTS;
+  method: keyof typeof CHECKS;
+  /** Gives each request another `to`, in so many seconds from `first`. */
+  period?: { first: number; seconds: number };
+  head: number;
+  database: object;
+}
+
+const [CONNECTIONS, WARM_UP_MS, MEASURED_MS] = [16, 1000, 2000];
+// A prime, so that its multiples visit every second of a period before any comes again.
+const STRIDE = 1_000_003;
+
+const { url, transport, method, period, head, database }: Job = JSON.parse(process.argv[2]);
+const { open, encode, decode } = TRANSPORTS[transport];
+const questions: { params: Params; request: Buffer; answers: Buffer[] }[] = [];
+let asked = 0;
+
+function nextQuestion() {
+  const index = period ? asked++ : asked++ % ACCOUNTS;
+  if (!questions[index]) {
+    const params: Params = method === "get_status" ? {} : { account: accountName(1 + (index % ACCOUNTS)) };
+    if (period) params.to = `${nodeTime(period.first + ((index * STRIDE) % period.seconds))}Z`;
+    questions[index] = { params, request: encode(method, params), answers: [] };
+  }
+  return questions[index];
+}
+
+async function askUntil(end: number, connection: Connection): Promise<void> {
+  while (performance.now() < end) {
+    const { request, answers } = nextQuestion();
+    const pieces = await connection.ask(request);
+    const body = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
+    if (!answers.at(-1)?.equals(body)) answers.push(body);
+  }
+}
+
+const connections = await Promise.all(Array.from({ length: CONNECTIONS }, () => open(url)));
+const askFor = (ms: number) => Promise.all(connections.map((each) => askUntil(performance.now() + ms, each)));
+await askFor(WARM_UP_MS);
+const [askedBefore, startedAt] = [asked, performance.now()];
+await askFor(MEASURED_MS);
+const rate = ((asked - askedBefore) * 1000) / (performance.now() - startedAt);
+for (const connection of connections) connection.close();
+
+await using sql = new SQL({ ...database, max: 2 });
+const windows = new Set<number>();
+const unchecked = questions.values();
+async function check(): Promise<void> {
+  for (const { params, answers } of unchecked) {
+    for (const answer of answers.map(decode)) {
+      await CHECKS[method](answer, params, { sql, head });
+      windows.add(answer.indexer?.indexed_block);
+    }
+  }
+}
+await Promise.all([check(), check(), check(), check()]);
+console.log(JSON.stringify({ rate, windows: windows.size }));
