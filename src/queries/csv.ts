@@ -40,13 +40,32 @@ export function csvRows(entries: readonly Entry[], ends: boolean): string {
 // Spelled out in the order of FIELDS, because a look-up by name for each cell is slow.
 function cellsOf({ event, effect, routed }: Entry): string {
   const change = changeOf(event, effect, routed);
-  return (
-    `${event.timestamp},${event.account},${event.op_type},${event.role},${event.counterparty ?? ""},` +
-    `${event.amount ?? ""},${event.symbol ?? ""},${event.vesting_amount ?? ""},${event.vesting_symbol ?? ""},` +
-    `${asText(event.memo)},${event.author ?? ""},${asText(event.permlink)},${event.request_id ?? ""},` +
-    `${event.block_num},${event.block_seq},${event.trx_id ?? ""},${event.op_in_trx},${event.virtual_op},${effect},` +
-    `${change.blurt_in ?? ""},${change.blurt_out ?? ""},${change.vests_in ?? ""},${change.vests_out ?? ""},`
-  );
+  return [
+    event.timestamp,
+    event.account,
+    event.op_type,
+    event.role,
+    event.counterparty,
+    event.amount,
+    event.symbol,
+    event.vesting_amount,
+    event.vesting_symbol,
+    asText(event.memo),
+    event.author,
+    asText(event.permlink),
+    event.request_id,
+    event.block_num,
+    event.block_seq,
+    event.trx_id,
+    event.op_in_trx,
+    event.virtual_op,
+    effect,
+    change.blurt_in,
+    change.blurt_out,
+    change.vests_in,
+    change.vests_out,
+    "",
+  ].join();
 }
 
 function asText(text: string | null): string {
