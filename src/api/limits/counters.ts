@@ -1,4 +1,6 @@
 const SLOTS = 2 ** 20;
+// A stalled database makes every read dear. The client library and the page try again for longer than this.
+const MAX_DEBT_MICROSECONDS = 8e6;
 
 /** What the limits count, in memory of a fixed size that all threads of the API share. */
 export interface CounterMemory {
@@ -15,6 +17,8 @@ export function allocateCounters(): CounterMemory {
   return { seed, buckets: new SharedArrayBuffer(SLOTS * 8), gauges: new SharedArrayBuffer((SLOTS + 2) * 4) };
 }
 
+const microseconds = (): number => Math.floor((performance.timeOrigin + performance.now()) * 1000);
+
 /** Clients are hashed to a million slots. Two that are active at once rarely share one, and then only share a limit. */
 export class Counters {
   private readonly buckets: BigInt64Array;
@@ -29,13 +33,31 @@ export class Counters {
   takeToken(client: string, perSecond: number, burst: number): boolean {
     const slot = this.slotOf(client);
     const cost = Math.ceil(1e6 / perSecond);
-    const now = Math.floor((performance.timeOrigin + performance.now()) * 1000);
+    const now = microseconds();
     while (true) {
       const seen = Atomics.load(this.buckets, slot);
       const fullAt = Math.max(Number(seen), now) + cost;
       if (fullAt > now + burst * cost) return false;
       if (Atomics.compareExchange(this.buckets, slot, seen, BigInt(fullAt)) === seen) return true;
     }
+  }
+
+  /** Takes tokens for work that is done already, even those that the bucket lacks. */
+  takeOnCredit(client: string, tokens: number, perSecond: number, burst: number): void {
+    const slot = this.slotOf(client);
+    const [cost, now] = [Math.ceil(1e6 / perSecond), microseconds()];
+    while (true) {
+      const seen = Atomics.load(this.buckets, slot);
+      const fullAt = Math.min(Math.max(Number(seen), now) + tokens * cost, now + burst * cost + MAX_DEBT_MICROSECONDS);
+      if (Atomics.compareExchange(this.buckets, slot, seen, BigInt(fullAt)) === seen) return;
+    }
+  }
+
+  /** Whether the client owes more than a whole burst. */
+  isOverdrawn(client: string, perSecond: number, burst: number): boolean {
+    const debt =
+      Number(Atomics.load(this.buckets, this.slotOf(client))) - microseconds() - burst * Math.ceil(1e6 / perSecond);
+    return debt > Math.min((burst * 1e6) / perSecond, MAX_DEBT_MICROSECONDS / 2);
   }
 
   /** Takes one of `max` places, and returns how to give it back. A `max` of 0 sets no limit. */

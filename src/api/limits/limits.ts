@@ -1,4 +1,5 @@
 import { RequestError } from "../../contract/errors.ts";
+import { billTo, type Payer } from "../../queries/bulk.ts";
 import { readBody } from "../../runtime/read-body.ts";
 import { pause, unlessAborted } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";
@@ -6,6 +7,8 @@ import { type CounterMemory, Counters } from "./counters.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 const BUSY_WAIT_MS = 50;
+/** So much of a reply counts as one more request. That also bounds what a client can leave unread. */
+const BYTES_PER_REQUEST = 128 * 1024;
 
 export interface LimitOptions {
   /** 0 turns it off, as it does `maxInFlight`. */
@@ -46,7 +49,7 @@ export class Limits {
   /** Answers one request within the caller's rate, the in-flight cap and the deadline. */
   async serve<T>({ client, signal }: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     this.charge(client);
-    return this.step(signal, work);
+    return this.step(signal, (within) => work(billTo(this.payerOf(client), within)));
   }
 
   /** One read of a longer answer, which has been charged already. */
@@ -95,6 +98,23 @@ export class Limits {
     if (requestsPerSecond > 0 && !this.counters.takeToken(client, requestsPerSecond, burst)) {
       throw new RequestError("rate-limited", "rate limit exceeded");
     }
+  }
+
+  chargeReply(client: string, bytes: number): void {
+    if (bytes >= BYTES_PER_REQUEST) this.payerOf(client).pay(Math.floor(bytes / BYTES_PER_REQUEST));
+  }
+
+  private payerOf(client: string): Payer {
+    const { requestsPerSecond, burst } = this.options;
+    return {
+      requireCredit: () => {
+        if (requestsPerSecond > 0 && this.counters.isOverdrawn(client, requestsPerSecond, burst))
+          throw new RequestError("rate-limited", "rate limit exceeded");
+      },
+      pay: (requests) => {
+        if (requestsPerSecond > 0) this.counters.takeOnCredit(client, requests, requestsPerSecond, burst);
+      },
+    };
   }
 
   private async withinDeadline<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -17,9 +17,10 @@ import {
   type HandlerContext,
 } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
-import { cannotListen, type ListenAddress, type Listener, urlOf } from "../../runtime/listen.ts";
+import { cannotListen, IDLE_SECONDS, type ListenAddress, type Listener, urlOf } from "../../runtime/listen.ts";
 import { MAX_BODY_BYTES, type Requester } from "../limits/limits.ts";
 import { GRPC_CODES } from "./errors.ts";
+import { closeWhenIdle, dropIfUnread } from "./grpc-connections.ts";
 import { addReflection } from "./reflection.ts";
 import type { Guards, RpcMethod } from "./rpc-method.ts";
 
@@ -58,6 +59,7 @@ export async function serveGrpc(
   });
   const sessions = new Set<Http2Session>();
   server.on("session", (session) => sessions.add(session.on("close", () => sessions.delete(session))));
+  server.on("session", (session) => closeWhenIdle(session, IDLE_SECONDS * 1000));
   await once(server.listen(address.port, address.host), "listening").catch((error) => {
     throw cannotListen(address, setting, error);
   });
@@ -76,9 +78,13 @@ function addMethod(router: ConnectRouter, rpc: RpcMethod, guards: Guards): void 
   const { method } = rpc.route;
   if (method.methodKind === "unary") {
     router.rpc(method as DescMethodUnary, async (request, context) => {
-      const reply = await refusing(guards, () => rpc.call("grpc", requesterOf(context, guards), () => request));
+      const requester = requesterOf(context, guards);
+      const call = refusing(guards, () => rpc.call("grpc", requester, () => request));
+      const { stream } = context.values.get(RAW_REQUEST) as Http2ServerRequest;
+      const bytes = (await call.finally(() => dropIfUnread(stream, guards.limits.deadlineMs))).binary();
+      guards.limits.chargeReply(requester.client, bytes.length);
       // Unknown fields are written as they are, which is the one way to hand the router ready bytes.
-      const fields = fromBinary(EmptySchema, reply.binary()).$unknown;
+      const fields = fromBinary(EmptySchema, bytes).$unknown;
       return Object.assign(create(method.output), { $unknown: fields });
     });
     return;

@@ -30,7 +30,9 @@ export function restHandler(
       const headers = { "content-type": "application/json", etag, "cache-control": "no-cache" };
       // A gateway that compresses makes the tag weak, which changes only what stands before it.
       const isKnown = verb === "GET" && request.headers.get("if-none-match")?.includes(etag);
-      return isKnown ? new Response(null, { status: 304, headers }) : new Response(json, { headers });
+      if (isKnown) return new Response(null, { status: 304, headers });
+      limits.chargeReply(requester.client, json.length);
+      return new Response(json, { headers });
     } catch (error) {
       const envelope = envelopeOf(outcomes.refusal("rest", error));
       const { code } = envelope.error;

@@ -1,8 +1,17 @@
 import { expect, test } from "bun:test";
+import { once } from "node:events";
+import { connect, createServer } from "node:http2";
+import { connect as connectTcp } from "node:net";
+import { allocateCounters } from "../../../src/api/limits/counters.ts";
+import { Limits } from "../../../src/api/limits/limits.ts";
+import { closeWhenIdle } from "../../../src/api/v2/grpc-connections.ts";
+import { AvailabilityService } from "../../../src/generated/v2/wallet/v2/availability_pb.ts";
+import { bulkSnapshot } from "../../../src/queries/bulk.ts";
 import { chainWith, curation, databaseWith, transfer } from "../../support/chains.ts";
+import { afterTest } from "../../support/cleanup.ts";
 import { startApi } from "../../support/services.ts";
 import { until } from "../../support/tools.ts";
-import { openStream, rest } from "../../support/v2.ts";
+import { grpcClient, openStream, rest } from "../../support/v2.ts";
 
 const rewards = (count) => ({ virtual: Array.from({ length: count }, (_, index) => curation(`curator${index % 50}`)) });
 const longMemos = {
@@ -48,4 +57,78 @@ test("blocks above the limit of events or bytes are refused, and can be counted,
     ...upTo(2000).map((seq) => `3-${seq}`),
     "4-0",
   ]);
+});
+
+test.each(["REST", "gRPC"])("a large reply on %s is charged by its bytes", async (transport) => {
+  const api = await apiWith({ WALLET_API_RATE_RPS: "0.01", WALLET_API_RATE_BURST: "4" });
+  const range = { from: 10, to: 19 };
+  const { blocks } = await (transport === "REST"
+    ? rest(api, `availability/block-range?${new URLSearchParams(range)}`)
+    : grpcClient(api, AvailabilityService).getBlockRange(range));
+  expect(blocks).toHaveLength(10);
+  expect((await rest(api, "wallet/history?account=alice&limit=1")).status).toBe(429);
+});
+
+test("bulk reads take turns, and a client whose reads were dear loses its place in the line", async () => {
+  const limits = new Limits({ requestsPerSecond: 1, burst: 3, maxInFlight: 0, deadlineMs: 20_000 }, allocateCounters());
+  const reader = { snapshot: (work) => work() };
+  const log = [];
+  const ask = (client, ms) =>
+    limits
+      .serve({ client, signal: new AbortController().signal }, (signal) =>
+        bulkSnapshot(
+          reader,
+          async () => {
+            log.push(`${client} starts`);
+            await Bun.sleep(ms);
+            log.push(`${client} ends`);
+          },
+          signal,
+        ),
+      )
+      .then(
+        () => "answered",
+        ({ reason }) => reason,
+      );
+  expect(await Promise.all([ask("a", 300), ask("a", 300), ask("b", 0)])).toEqual([
+    "answered",
+    "rate-limited",
+    "answered",
+  ]);
+  expect(log).toEqual(["a starts", "a ends", "b starts", "b ends"]);
+});
+
+test("a gRPC reply that is never read is dropped", async () => {
+  const api = await apiWith({ WALLET_API_REQUEST_TIMEOUT_MS: "1500" });
+  // With no window, the server can send none of the reply.
+  const session = connect(api.grpcUrl, { settings: { initialWindowSize: 0 } });
+  afterTest(() => session.destroy());
+  await once(session, "localSettings");
+  const call = session.request({
+    ":method": "POST",
+    ":path": "/wallet.v2.AvailabilityService/GetBlockRange",
+    "content-type": "application/grpc",
+    te: "trailers",
+  });
+  call.on("error", () => {});
+  call.end(Buffer.from([0, 0, 0, 0, 4, 0x08, 10, 0x10, 19]));
+  const [headers] = await once(call, "response");
+  expect(headers[":status"]).toBe(200);
+  await until(() => call.closed);
+});
+
+test("a connection without calls is closed, even one that never spoke, and one with an open call is kept", async () => {
+  const server = createServer((_, response) => response.write("open"));
+  server.on("session", (session) => closeWhenIdle(session, 500));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  afterTest(() => void server.close());
+  const { port } = server.address();
+  const busy = connect(`http://127.0.0.1:${port}`);
+  const call = busy.request({ ":path": "/" });
+  await once(call, "response");
+  const [idle, silent] = [connect(`http://127.0.0.1:${port}`), connectTcp(port, "127.0.0.1").resume()];
+  await Promise.all([once(idle, "close"), once(silent, "close")]);
+  expect(busy.closed || busy.destroyed).toBe(false);
+  call.resume().close();
+  await once(busy, "close");
 });
