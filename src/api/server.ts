@@ -52,7 +52,7 @@ function baseApp({ limits }: Pick<ApiParts, "limits">) {
   return new Elysia({ handler: { standardHostname: false } })
     .all("/health", () => ({ ok: true }), RAW)
     .derive(({ request, server }) => ({
-      requester: limits.requesterOf(server?.requestIP(request)?.address ?? "", request.headers, request.signal),
+      requester: limits.requesterOf(server?.requestIP(request)?.address ?? "", request.headers, request),
     }));
 }
 

@@ -1,11 +1,13 @@
 import { RequestError } from "../../contract/errors.ts";
 import { billTo, type Payer } from "../../queries/bulk.ts";
 import { readBody } from "../../runtime/read-body.ts";
-import { pause, unlessAborted } from "../../runtime/waiting.ts";
+import { pause } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";
 import { type CounterMemory, Counters } from "./counters.ts";
+import { type Abortable, Deadlines } from "./deadlines.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
+const UTF8 = new TextDecoder();
 const BUSY_WAIT_MS = 50;
 /** So much of a reply counts as one more request. That also bounds what a client can leave unread. */
 const BYTES_PER_REQUEST = 128 * 1024;
@@ -22,42 +24,62 @@ export interface LimitOptions {
 }
 
 /** One request's sender. The signal aborts when they hang up. */
-export interface Requester {
+export interface Requester extends Abortable {
   client: string;
-  signal: AbortSignal;
+}
+
+/** Most requests never need their signal, and making it is a large part of what a quick answer costs. */
+class Sender implements Requester {
+  constructor(
+    readonly client: string,
+    private readonly request: Abortable,
+  ) {}
+
+  get signal(): AbortSignal {
+    return this.request.signal;
+  }
 }
 
 /** The limits of every transport. A refusal is a RequestError, which each transport words in its own way. */
 export class Limits {
   private readonly counters: Counters;
+  private readonly deadlines: Deadlines;
 
   constructor(
     private readonly options: LimitOptions,
     memory: CounterMemory,
   ) {
     this.counters = new Counters(memory);
+    this.deadlines = new Deadlines(options.deadlineMs);
   }
 
   get deadlineMs(): number {
     return this.options.deadlineMs;
   }
 
-  requesterOf(peer: string, headers: Headers, signal: AbortSignal): Requester {
-    return { client: clientOf(peer, headers.get("x-forwarded-for"), this.options.proxyHops), signal };
+  requesterOf(peer: string, headers: Headers, request: Abortable): Requester {
+    const { proxyHops } = this.options;
+    return new Sender(clientOf(peer, proxyHops > 0 ? headers.get("x-forwarded-for") : null, proxyHops), request);
   }
 
   /** Answers one request within the caller's rate, the in-flight cap and the deadline. */
-  async serve<T>({ client, signal }: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async serve<T>(requester: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { client } = requester;
     this.charge(client);
-    return this.step(signal, (within) => work(billTo(this.payerOf(client), within)));
+    return this.admit(requester, (within) => work(billTo(this.payerOf(client), within)));
   }
 
   /** One read of a longer answer, which has been charged already. */
   async step<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (signal.aborted) throw new RequestError("cancelled", "request cancelled");
+    return this.admit({ signal }, work);
+  }
+
+  private async admit<T>(source: Abortable, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const release = this.counters.occupy("requests", this.options.maxInFlight);
     if (!release) throw new RequestError("busy", "server busy");
     try {
-      return await this.withinDeadline(signal, work);
+      return await this.deadlines.within(source, work);
     } finally {
       release();
     }
@@ -88,8 +110,8 @@ export class Limits {
   }
 
   async readText(request: Request): Promise<string> {
-    const body = await this.withinDeadline(request.signal, () => readBody(request, MAX_BODY_BYTES));
-    if (body) return new TextDecoder().decode(body);
+    const body = await this.deadlines.within(request, () => readBody(request, MAX_BODY_BYTES));
+    if (body) return UTF8.decode(body);
     throw new RequestError("too-large", `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`);
   }
 
@@ -115,22 +137,5 @@ export class Limits {
         if (requestsPerSecond > 0) this.counters.takeOnCredit(client, requests, requestsPerSecond, burst);
       },
     };
-  }
-
-  private async withinDeadline<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const ended = new AbortController();
-    const hangUp = (): void => ended.abort(new RequestError("cancelled", "request cancelled"));
-    const timer = setTimeout(
-      () => ended.abort(new RequestError("timeout", "request timed out")),
-      this.options.deadlineMs,
-    );
-    if (signal.aborted) hangUp();
-    signal.addEventListener("abort", hangUp);
-    try {
-      return await unlessAborted(work(ended.signal), ended.signal);
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", hangUp);
-    }
   }
 }

@@ -102,7 +102,7 @@ function addMethod(router: ConnectRouter, rpc: RpcMethod, guards: Guards): void 
 }
 
 function requesterOf({ values, requestHeader, signal }: HandlerContext, { limits }: Guards): Requester {
-  return limits.requesterOf(values.get(RAW_REQUEST)?.socket.remoteAddress ?? "", requestHeader, signal);
+  return limits.requesterOf(values.get(RAW_REQUEST)?.socket.remoteAddress ?? "", requestHeader, { signal });
 }
 
 async function refusing<T>(guards: Guards, work: () => T | Promise<T>): Promise<T> {
