@@ -130,3 +130,13 @@ test.skipIf(!HAS_NGINX)("answers, exports and the page's files are compressed, a
   ]);
   await stream.body.cancel();
 });
+
+test.skipIf(!HAS_NGINX)("the weak ETag of a compressed answer still gets a 304, and another's does not", async () => {
+  const url = await gateway();
+  const get = (account, headers = {}) =>
+    fetch(`${url}/v2/wallet/history?account=${account}`, { headers: { "accept-encoding": "gzip", ...headers } });
+  const etag = (await get("user-1")).headers.get("etag");
+  expect(etag).toStartWith('W/"');
+  expect((await get("user-1", { "if-none-match": etag })).status).toBe(304);
+  expect((await get("user-2", { "if-none-match": etag })).status).toBe(200);
+});
