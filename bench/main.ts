@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command } from "commander";
 import { ceilings } from "./sections/ceilings.ts";
+import { cost } from "./sections/cost.ts";
 import { crowded } from "./sections/crowded.ts";
 import { latency } from "./sections/latency.ts";
 import { ledger, ledgerScale } from "./sections/ledger.ts";
@@ -29,6 +30,7 @@ const SECTIONS = {
   latency,
   reads,
   "reads-scale": readsScale,
+  cost,
   overload,
   wallet,
   streams,
