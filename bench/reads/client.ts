@@ -46,6 +46,8 @@ async function askUntil(end: number, connection: Connection): Promise<void> {
 const connections = await Promise.all(Array.from({ length: CONNECTIONS }, () => open(url)));
 const askFor = (ms: number) => Promise.all(connections.map((each) => askUntil(performance.now() + ms, each)));
 await askFor(WARM_UP_MS);
+// "Again and again" starts once every account has been asked about, however slow a cold server is.
+while (asked < 3 * ACCOUNTS) await askFor(WARM_UP_MS / 5);
 const [askedBefore, startedAt] = [asked, performance.now()];
 await askFor(MEASURED_MS);
 const rate = ((asked - askedBefore) * 1000) / (performance.now() - startedAt);

@@ -18,7 +18,7 @@ export async function handleExport(
   try {
     // HEAD too: the whole export would be read just for its length.
     if (request.method !== "GET") throw new RequestError("wrong-method", "use GET");
-    place = limits.openStream(requester);
+    place = limits.openExport(requester);
     const query = parseQuery(new URL(request.url).searchParams);
     const [events, first] = await outcomes.measure("export", "export.csv", () =>
       limits.step(requester.signal, async (signal): Promise<[EventExport, Entry[]]> => {

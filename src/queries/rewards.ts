@@ -2,20 +2,19 @@ import type { Interval } from "../contract/series.ts";
 import type { DatedRewards } from "../events/event.ts";
 import type { Period } from "../events/time.ts";
 import type { Queryable } from "../store/connection.ts";
-import { ledgerHeight } from "../store/ledger/state.ts";
 import { readRewardSums } from "../store/read/reward-sums.ts";
 import { readUncreditedTime } from "../store/read/uncredited.ts";
-import type { Window } from "../store/read/window.ts";
+import type { Tip } from "../store/read/window.ts";
 
 /** An account's rewards over a period, in parts that say how much of them was never credited, where that is known. */
 export async function readRewards(
   sql: Queryable,
-  window: Window,
+  window: Tip,
   account: string,
   period: Period,
   interval?: Interval,
 ): Promise<DatedRewards[]> {
-  const { until, ended } = await readUncreditedTime(sql, window, await ledgerHeight(sql));
+  const { until, ended } = await readUncreditedTime(sql, window, window.ledgerBlock);
   const read = async (from: number, to: number): Promise<DatedRewards[]> =>
     from < to ? readRewardSums(sql, window, account, { from, to }, interval) : [];
   const [earlier, later] = await Promise.all([

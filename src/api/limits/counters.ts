@@ -10,11 +10,11 @@ export interface CounterMemory {
   gauges: SharedArrayBuffer;
 }
 
-const TOTALS = { requests: SLOTS, streams: SLOTS + 1 } as const;
+const TOTALS = { requests: SLOTS, streams: SLOTS + 1, exports: SLOTS + 2 } as const;
 
 export function allocateCounters(): CounterMemory {
   const [seed = 0] = crypto.getRandomValues(new Uint32Array(1));
-  return { seed, buckets: new SharedArrayBuffer(SLOTS * 8), gauges: new SharedArrayBuffer((SLOTS + 2) * 4) };
+  return { seed, buckets: new SharedArrayBuffer(SLOTS * 8), gauges: new SharedArrayBuffer((SLOTS + 3) * 4) };
 }
 
 const microseconds = (): number => Math.floor((performance.timeOrigin + performance.now()) * 1000);

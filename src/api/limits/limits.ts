@@ -8,6 +8,7 @@ import { type Abortable, Deadlines } from "./deadlines.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 const UTF8 = new TextDecoder();
+const MAX_EXPORTS = 64;
 const BUSY_WAIT_MS = 50;
 /** So much of a reply counts as one more request. That also bounds what a client can leave unread. */
 const BYTES_PER_REQUEST = 128 * 1024;
@@ -106,6 +107,16 @@ export class Limits {
     const any = this.counters.occupy("streams", this.options.maxStreams);
     if (!any) throw new RequestError("busy", "server busy");
     taken.defer(any);
+    return taken.move();
+  }
+
+  /** A download holds megabytes while its reader is slow, so there are far fewer places than for live streams. */
+  openExport(requester: Requester): Disposable {
+    using taken = new DisposableStack();
+    taken.use(this.openStream(requester));
+    const place = this.counters.occupy("exports", MAX_EXPORTS);
+    if (!place) throw new RequestError("busy", "server busy");
+    taken.defer(place);
     return taken.move();
   }
 

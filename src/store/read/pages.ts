@@ -6,6 +6,8 @@ import type { Queryable } from "../connection.ts";
 import { EVENT_ROW, type EventRow, toWalletEvent } from "../event-row.ts";
 import { REVISION } from "./window.ts";
 
+const KINDS_STEP = 6;
+
 export interface PageQuery {
   account: string;
   types: readonly OpType[];
@@ -37,11 +39,13 @@ export async function readPageAt(
   const { account, period = ALL_TIME, limit, counterparty, heldKinds } = query;
   const from = query.from && query.from.block >= first ? query.from : { block: first, seq: 0 };
   const before = query.before && query.before.block <= last ? query.before : { block: last + 1, seq: 0 };
-  const kinds: number[] = [];
+  const kinds: (number | null)[] = [];
   for (const type of query.types)
     for (const { id, ofPost } of kindsOf(type))
       if (!(ofPost && counterparty) && (!heldKinds || heldKinds.includes(id))) kinds.push(id);
   if (kinds.length === 0) return [];
+  // Each length is a statement that every connection must plan. A scan for null ends at once.
+  while (kinds.length > 2 && kinds.length % KINDS_STEP !== 0) kinds.push(null);
   const shape = [kinds.length, query.oldestFirst ? "asc" : "desc", counterparty !== undefined] as const;
   const statement = statements.getOrInsertComputed(shape.join(), () => pageStatement(...shape));
   const bounds = [from.block, from.seq, before.block, before.seq, period.from, period.to];
