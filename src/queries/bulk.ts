@@ -12,12 +12,15 @@ export interface Payer {
   pay(requests: number): void;
 }
 
-const payers = new WeakMap<AbortSignal, Payer>();
+// On the signal itself: every request has one, and a WeakMap would slow the collector.
+const PAYER = Symbol("payer");
+type Billed = AbortSignal & { [PAYER]?: Payer };
+
 const lastInLine = new WeakMap<Reader, Promise<unknown>>();
 
 /** Names who pays for the bulk reads that are made under this signal. */
 export function billTo(payer: Payer, signal: AbortSignal): AbortSignal {
-  payers.set(signal, payer);
+  (signal as Billed)[PAYER] = payer;
   return signal;
 }
 
@@ -30,7 +33,7 @@ export function bulkSnapshot<T>(
   work: (sql: Queryable, window: Window) => Promise<T>,
   signal: AbortSignal,
 ): Promise<T> {
-  const payer = payers.get(signal);
+  const payer = (signal as Billed)[PAYER];
   const turn = (lastInLine.get(reader) ?? Promise.resolve()).then(async () => {
     signal.throwIfAborted();
     payer?.requireCredit();

@@ -60,7 +60,14 @@ async function settle(client: WalletHistoryClient, event: WalletEvent, shown: HT
 }
 
 async function eventsOfBlock(height: number): Promise<WalletEvent[]> {
-  return (await (await patientFetch(`v2/availability/block?height=${height}`)).json()).events.map(toEvent);
+  const events: WalletEvent[] = [];
+  for (let seq: number | undefined = 0; seq !== undefined; ) {
+    const reply = await patientFetch(`v2/availability/block?height=${height}&from_seq=${seq}`);
+    const page = await reply.json();
+    events.push(...page.events.map(toEvent));
+    seq = page.nextSeq;
+  }
+  return events;
 }
 
 function labelOf(effect: Effect | undefined): HTMLElement {

@@ -39,6 +39,7 @@ export async function handleJsonRpc(
     const opening = rendered(result, "jsonrpc", () =>
       Buffer.from(`{"jsonrpc":"2.0","result":${JSON.stringify(result)}`),
     );
+    limits.chargeReply(requester.client, opening.length);
     return new Response(Buffer.concat([opening, Buffer.from(`,"id":${JSON.stringify(id)}}`)]), AS_JSON);
   } catch (error) {
     const { reason, message } = outcomes.refusal("jsonrpc", error);
