@@ -44,6 +44,7 @@ export class AnswerCache {
   private readonly noted = new Set<number>();
   private seen: Tip | undefined;
   private seenAt = Number.NEGATIVE_INFINITY;
+  private outdatedAt = 0;
   private looking: Promise<void> | undefined;
 
   /** With 0 bytes, nothing is remembered. */
@@ -66,7 +67,8 @@ export class AnswerCache {
   async tip(): Promise<Tip> {
     if (!this.entries) return this.reader.read(readTip);
     const now = performance.now();
-    while (this.seenAt < now - FRESH_MS) await this.look();
+    const oldest = Math.max(now - FRESH_MS, this.outdatedAt);
+    while (this.seenAt < oldest) await this.look();
     if (this.seenAt < now - RENEW_MS && !this.looking) this.look().catch(() => {});
     return this.seen as Tip;
   }
@@ -90,7 +92,7 @@ export class AnswerCache {
     const fresh = await read(tip);
     if (fresh.tip.stamp === this.seen?.stamp) this.keep(account, key, fresh);
     // Having seen a newer state, this thread does not go back to an older one.
-    else if (fresh.tip !== tip) this.seenAt = Number.NEGATIVE_INFINITY;
+    else if (fresh.tip !== tip) this.outdatedAt = performance.now();
     return fresh.answer;
   }
 

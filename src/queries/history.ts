@@ -53,7 +53,7 @@ export class History {
   async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
     const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
-    const question = `page ${types} ${period.from} ${period.to} ${limit} ${counterparty} ${before?.block} ${before?.seq}`;
+    const question = JSON.stringify(["page", types, period, limit, counterparty, before]);
     const query = { account, types, period, counterparty, before, limit: limit + 1 };
     const pageOf = (items: WalletEvent[], tip: Tip): Read<Page> => {
       this.completeness.requireNamedEnd(tip, period);

@@ -92,3 +92,14 @@ test("with the database down, neither the status nor a remembered page is given"
   await Bun.sleep(FRESH_MS);
   expect((await ask()).map(({ error }) => error?.code)).toEqual([-32603, -32603]);
 });
+
+test('the counterparties "undefined" and "null" are names like any other', async () => {
+  const api = await startApi(
+    await databaseWith(chainWith(1, { 1: { transactions: [[transfer("alice", "bob")]] } })),
+    CACHED,
+  );
+  const count = async (counterparty) =>
+    (await api.call("get_wallet_history", { account: "alice", counterparty })).items.length;
+  for (const name of ["undefined", "undefined", "null", "null"]) expect(await count(name)).toBe(0);
+  expect(await count(undefined)).toBe(1);
+});
