@@ -65,6 +65,6 @@ export function costlyRequests(transactionId: string): CostlyRequest[] {
       },
     }));
   });
-  const target = `/export.csv?account=${account}&to=2020-07-04T05:00:00Z`;
+  const target = `/export.csv?format=events&account=${account}&to=2020-07-04T05:00:00Z`;
   return [...requests, { path: "/export.csv", rest: { method: "GET", target } }];
 }

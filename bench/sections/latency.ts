@@ -55,7 +55,7 @@ export async function latency(cluster: BenchCluster): Promise<void> {
 async function measureExport(api: { url: string; pid: number }): Promise<void> {
   const download = async (query: string): Promise<number> => {
     let rows = -1;
-    for await (const chunk of (await fetch(`${api.url}/export.csv?account=whale${query}`)).body) {
+    for await (const chunk of (await fetch(`${api.url}/export.csv?format=events&account=whale${query}`)).body) {
       for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) rows++;
     }
     return rows;

@@ -25,6 +25,7 @@ export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins
     .all("/v2", ({ request, requester }) => documentation(request) ?? rest(request, requester), RAW)
     .all("/v2/*", ({ request, requester }) => documentation(request) ?? rest(request, requester), RAW)
     .all("/export.csv", ({ request, requester }) => handleExport(request, requester, parts), RAW)
+    .all("/export.xlsx", ({ request, requester }) => handleExport(request, requester, parts), RAW)
     .get("/web/app.js", pageScript)
     .get("/web/style.css", () => pageFile("style.css"))
     .get("/web/icon.svg", () => pageFile("icon.svg"))

@@ -86,11 +86,12 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
     const { auditCommand } = await import("./audit.ts");
     await runCommand((context) => auditCommand(context, { ...flags, sums: flags.sums || flags.repair }));
   });
-command("export", "Write an account's history as CSV.", ["Database"])
+command("export", "Write an account's ledger or events as CSV or a workbook.", ["Database"])
   .argument("[account]", "whose history")
   .option("--account <name>", "the same, as an option")
   .option("--from <time>", "from this date or time, included")
   .option("--to <time>", "up to this date or time, not included")
+  .option("--format <name>", "ledger (the default), events, xlsx, koinly or cointracking")
   .option("--op-types <list>", "only these types, separated by commas")
   .option("--counterparty <name>", "only what passed between the account and this one")
   .option("-o, --output <file>", "write to this file, not to standard output")

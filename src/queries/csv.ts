@@ -23,8 +23,10 @@ const FIELDS = [
   "virtual_op",
 ] as const satisfies readonly (keyof WalletEvent)[];
 
+export const CSV_COLUMNS: readonly string[] = [...FIELDS, "effect", "blurt_in", "blurt_out", "vests_in", "vests_out"];
+
 /** Without the byte order mark, spreadsheets do not read the file as UTF-8. */
-export const CSV_HEADER: string = `\uFEFF${FIELDS.join()},effect,blurt_in,blurt_out,vests_in,vests_out,last_row\r\n`;
+export const CSV_HEADER: string = `\uFEFF${CSV_COLUMNS.join()},last_row\r\n`;
 
 // Where a spreadsheet may take a cell to start: some split at semicolons and tabs, whatever the quotes say.
 const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
@@ -68,7 +70,7 @@ function cellsOf({ event, effect, routed }: Entry): string {
   ].join();
 }
 
-function asText(text: string | null): string {
+export function asText(text: string | null): string {
   if (!text) return "";
   if (!NEEDS_CHANGE.test(text)) return `"${text}"`;
   return `"${text.replaceAll("\0", "␀").replace(FORMULA, "$1'").replaceAll('"', '""')}"`;

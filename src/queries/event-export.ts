@@ -1,6 +1,7 @@
 import { RequestError } from "../contract/errors.ts";
 import { dependsOnFill, type Effect, effectOf, isOwnPowerDown, routedAway } from "../events/effects.ts";
 import type { BlockRange, WalletEvent } from "../events/event.ts";
+import { OP_TYPES } from "../events/operations.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readBlockEvents } from "../store/read/blocks.ts";
 import { type PageQuery, readPage } from "../store/read/pages.ts";
@@ -8,14 +9,18 @@ import type { Reader } from "../store/read/reader.ts";
 import { findFilled } from "../store/read/savings.ts";
 
 // A read's rows stay in memory until the client takes them, so their size is bounded as well as their number.
-const CHARACTERS_PER_READ = 500_000;
-const CHARACTERS_BESIDES_TEXT = 200;
+export const CHARACTERS_PER_READ = 500_000;
+export const CHARACTERS_BESIDES_TEXT = 200;
 const FIRST_READ_ROWS = 250;
 
 export interface Entry {
   event: WalletEvent;
   effect: Effect;
   routed: string | null;
+}
+
+export function noHistory(account: string): RequestError {
+  return new RequestError("not-found", `${account} has no history; check the spelling`);
 }
 
 /** An account's events in a fixed window of irreversible blocks. Each read is a short transaction of its own. */
@@ -42,6 +47,16 @@ export class EventExport {
     if (last) this.query.before = { block: last.block_num, seq: last.block_seq };
     this.done = done;
     return entries;
+  }
+
+  /** Tells a quiet period from a name that has no event at all. */
+  async requireHistory(signal?: AbortSignal): Promise<void> {
+    const { account } = this.query;
+    const any = await this.reader.snapshot(
+      (sql) => readPage(sql, this.window, { account, types: OP_TYPES, limit: 1 }),
+      signal,
+    );
+    if (any.length === 0) throw noHistory(account);
   }
 
   /** How many of the events make one read. The next read asks for as many as would fit at their size. */

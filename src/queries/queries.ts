@@ -4,6 +4,7 @@ import { AnswerCache } from "./answer-cache.ts";
 import { Blocks } from "./blocks.ts";
 import { Completeness } from "./completeness.ts";
 import { Explorer } from "./explorer.ts";
+import { Exports } from "./exports.ts";
 import { History, type HistoryOptions } from "./history.ts";
 import { IndexState } from "./index-state.ts";
 import { Ledger } from "./ledger.ts";
@@ -23,8 +24,10 @@ export function createQueries(
   const cache = new AnswerCache(reader, options.cacheBytes);
   const completeness = new Completeness(options.allowPartial);
   const index = new IndexState(reader, completeness);
+  const history = new History(reader, options, async (chainId) => (await heads.head(chainId))?.head, cache);
   return {
-    history: new History(reader, options, async (chainId) => (await heads.head(chainId))?.head, cache),
+    history,
+    exports: new Exports(reader, history),
     ledger: new Ledger(reader, options, cache),
     blocks: new Blocks(reader, completeness),
     explorer: new Explorer(reader, completeness),

@@ -16,7 +16,7 @@ const INCOMPLETE = "history incomplete";
 const METHODS = ["wallet_history", "author_rewards", "curation_rewards", "reward_totals", "reward_series"];
 const ROUTES = ["history", "author-rewards", "curation-rewards", "reward-totals", "reward-series"];
 const now = () => Math.floor(Date.now() / 1000);
-const download = (api, query) => fetch(`${api.url}/export.csv?${new URLSearchParams(query)}`);
+const download = (api, query) => fetch(`${api.url}/export.csv?format=events&${new URLSearchParams(query)}`);
 
 /** The error's message, or "ok", from each JSON-RPC and REST route that takes a period. */
 async function outcomesOf(api, account, period) {
@@ -48,13 +48,17 @@ test("an index that ends in July 2020 does not answer for the year 2020, unless 
   }
   const cwd = temporaryDirectory();
   for (const flags of [["--from", year.from, "--to", year.to], []]) {
-    expect(await runCommand(["export", "alice", "-o", "alice.csv", ...flags], database.env, cwd)).toMatchObject({
+    expect(
+      await runCommand(["export", "--format", "events", "alice", "-o", "alice.csv", ...flags], database.env, cwd),
+    ).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/history incomplete.*2020-07-14.*--to.*WALLET_API_ALLOW_PARTIAL/),
     });
   }
   expect(readdirSync(cwd)).toEqual([]);
-  expect((await runCommand(["export", "alice", "--to", "2020-07-14"], database.env)).code).toBe(0);
+  expect((await runCommand(["export", "--format", "events", "alice", "--to", "2020-07-14"], database.env)).code).toBe(
+    0,
+  );
 });
 
 test("a period may end ten minutes after the last block and no later; without an end the lag is the caller's", async () => {

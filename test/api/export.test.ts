@@ -16,7 +16,8 @@ import { rejection, until } from "../support/tools.ts";
 const PARTIAL = { WALLET_API_ALLOW_PARTIAL: "true" };
 const startApi = (database, env = {}) => startStrictApi(database, { ...PARTIAL, ...env });
 const rowsIn = (text) => parse(text, { columns: true, bom: true });
-const download = async (api, query) => rowsIn(await (await fetch(`${api.url}/export.csv?${query}`)).text());
+const download = async (api, query) =>
+  rowsIn(await (await fetch(`${api.url}/export.csv?format=events&${query}`)).text());
 const units = (rows) =>
   rows.reduce((sum, row) => sum + BigInt(row.blurt_in.replace(".", "")) - BigInt(row.blurt_out.replace(".", "")), 0n);
 const long = (head) =>
@@ -89,7 +90,7 @@ test("a memo never starts a cell as a formula, and is otherwise kept", async () 
   };
   const transactions = Object.keys(memos).map((memo) => [transfer("ann", "bob", "123456789012345678901.001", memo)]);
   const api = await startApi(await databaseWith(chainWith(1, { 1: { transactions } })));
-  const bytes = await (await fetch(`${api.url}/export.csv?account=ann`)).bytes();
+  const bytes = await (await fetch(`${api.url}/export.csv?format=events&account=ann`)).bytes();
   const rows = rowsIn(Buffer.from(bytes)).reverse();
   expect([...bytes.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
   expect(rows.map((row) => row.memo)).toEqual(Object.values(memos));
@@ -116,7 +117,7 @@ test("filters apply, and a bad or unanswerable request gets an error and no file
     ["account=alice&form=1", 400],
     ["account=alice&from=2020-02-30", 400],
   ]) {
-    const response = await fetch(`${api.url}/export.csv?${query}`);
+    const response = await fetch(`${api.url}/export.csv?format=events&${query}`);
     expect([response.status, response.headers.has("content-disposition")]).toEqual([status, false]);
   }
 });
@@ -126,7 +127,7 @@ test("a slow reader holds no connection, gets one fixed window, and takes a plac
   const api = await startApi(database, { WALLET_API_MAX_STREAMS_PER_CLIENT: "1" });
   const socket = connect(Number(new URL(api.url).port), "127.0.0.1").pause();
   afterTest(() => socket.destroy());
-  socket.write("GET /export.csv?account=ann HTTP/1.1\r\nhost: test\r\n\r\n");
+  socket.write("GET /export.csv?format=events&account=ann HTTP/1.1\r\nhost: test\r\n\r\n");
   await once(socket, "readable");
   await until(
     async () =>
@@ -135,10 +136,10 @@ test("a slow reader holds no connection, gets one fixed window, and takes a plac
       )[0].idle,
   );
   // Still open, so the server has stopped reading and has not buffered the rest.
-  expect((await fetch(`${api.url}/export.csv?account=bob`)).status).toBe(429);
+  expect((await fetch(`${api.url}/export.csv?format=events&account=bob`)).status).toBe(429);
   socket.destroy();
   const response = await until(async () =>
-    fetch(`${api.url}/export.csv?account=ann`).then((reply) => reply.ok && reply),
+    fetch(`${api.url}/export.csv?format=events&account=ann`).then((reply) => reply.ok && reply),
   );
   await (await openWriter(database, long(1))).write(blocksOf(long(1010), 1001));
   const lines = (await response.text()).split("\r\n");
@@ -150,10 +151,14 @@ test("a failure in mid-export breaks the download, and leaves the command no fil
   await database.sql.unsafe(`
     alter table wallet_operation_events enable row level security;
     create policy fails on wallet_operation_events using (1 / (block_at(position) - 5) is not null)`);
-  const response = await fetch(`${(await startApi(database)).url}/export.csv?account=ann`).catch((error) => error);
+  const response = await fetch(`${(await startApi(database)).url}/export.csv?format=events&account=ann`).catch(
+    (error) => error,
+  );
   expect(response instanceof Error ? response : await rejection(response.text())).toBeInstanceOf(Error);
   const cwd = temporaryDirectory();
-  expect(await runCommand(["export", "ann", "-o", "ann.csv"], { ...database.env, ...PARTIAL }, cwd)).toMatchObject({
+  expect(
+    await runCommand(["export", "--format", "events", "ann", "-o", "ann.csv"], { ...database.env, ...PARTIAL }, cwd),
+  ).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("not complete"),
   });
@@ -163,10 +168,16 @@ test("a failure in mid-export breaks the download, and leaves the command no fil
 test("the command writes the same CSV, to a pipe or a file", async () => {
   const [database, cwd] = [await databaseWith(long(25)), temporaryDirectory()];
   const served = await download(await startApi(database), "account=ann");
-  expect(rowsIn((await runCommand(["export", "--account", "@Ann"], { ...database.env, ...PARTIAL })).stdout)).toEqual(
-    served,
+  expect(
+    rowsIn(
+      (await runCommand(["export", "--format", "events", "--account", "@Ann"], { ...database.env, ...PARTIAL })).stdout,
+    ),
+  ).toEqual(served);
+  await runCommand(
+    ["export", "--format", "events", "ann", "--output", "ann.csv"],
+    { ...database.env, ...PARTIAL },
+    cwd,
   );
-  await runCommand(["export", "ann", "--output", "ann.csv"], { ...database.env, ...PARTIAL }, cwd);
   expect(rowsIn(await Bun.file(`${cwd}/ann.csv`).text())).toEqual(served);
 });
 
@@ -181,5 +192,5 @@ test("what a power-down routes to others goes out of its owner's account as it c
     rows.filter((row) => row.effect === effect).reduce((sum, row) => sum + BigInt(row[field].replace(".", "")), 0n);
   expect(vests("moved_in", "vesting_amount")).toBeGreaterThan(0n);
   expect(vests("routed_out", "vests_out")).toBe(vests("moved_in", "vesting_amount"));
-  expect((await fetch(`${api.url}/export.csv?account=bob`, { method: "HEAD" })).status).toBe(405);
+  expect((await fetch(`${api.url}/export.csv?format=events&account=bob`, { method: "HEAD" })).status).toBe(405);
 });

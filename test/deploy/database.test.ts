@@ -197,7 +197,12 @@ test("a command that reads creates no database, and points to the demo's", async
   const cwd = temporaryDirectory();
   const nowhere = `http://127.0.0.1:${freePort()}`;
   const refusals = async (pattern) => {
-    for (const command of [["status"], ["export", "alice"], ["audit"], ["audit", "--peer", nowhere]]) {
+    for (const command of [
+      ["status"],
+      ["export", "--format", "events", "alice"],
+      ["audit"],
+      ["audit", "--peer", nowhere],
+    ]) {
       const { code, output } = await runCommand(command, { BLURT_RPC_URL: nowhere }, cwd);
       expect([code, messagesIn(output)]).toEqual([1, [expect.stringMatching(pattern)]]);
     }

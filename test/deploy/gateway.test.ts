@@ -59,7 +59,9 @@ test.skipIf(!HAS_NGINX)("preflights are answered, and the page, exports and /hea
   expect(await (await fetch(url, { headers: { accept: "text/html" } })).text()).toContain(
     "<title>Blurt wallet history",
   );
-  expect(await (await fetch(`${url}/export.csv?account=user-1&to=2020-07-04T00:01:00Z`)).text()).toContain("last_row");
+  expect(
+    await (await fetch(`${url}/export.csv?format=events&account=user-1&to=2020-07-04T00:01:00Z`)).text(),
+  ).toContain("last_row");
   expect(await (await fetch(`${url}/health`)).json()).toEqual({ ok: true });
 });
 
@@ -113,7 +115,7 @@ test.skipIf(!HAS_NGINX)("answers, exports and the page's files are compressed, a
   const requests: [string, object?][] = [
     ["/", { method: "POST", body: JSON.stringify(call) }],
     ["/v2/wallet/history?account=user-1"],
-    ["/export.csv?account=user-1&to=2020-07-04T00:01:00Z"],
+    ["/export.csv?format=events&account=user-1&to=2020-07-04T00:01:00Z"],
     ...files.map((path): [string] => [path]),
   ];
   for (const [path, init] of requests) {

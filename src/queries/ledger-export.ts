@@ -1,0 +1,90 @@
+import { RequestError } from "../contract/errors.ts";
+import type { LedgerEntry } from "../contract/ledger.ts";
+import { formatTime, type Period } from "../events/time.ts";
+import type { Reader } from "../store/read/reader.ts";
+import { IncompleteError } from "./completeness.ts";
+import { CHARACTERS_BESIDES_TEXT, CHARACTERS_PER_READ, noHistory } from "./event-export.ts";
+import { AccountLedger } from "./ledger-account.ts";
+import { describeAmounts, describeRate } from "./ledger-answers.ts";
+import { type Listing, listEntries } from "./ledger-entries.ts";
+import { type LedgerRow, rowOf } from "./ledger-rows.ts";
+
+const ROWS_PER_READ = 1000;
+
+type Search = Omit<Listing, "expected">;
+
+/** An account's ledger for a period whose end is fixed when it opens. Each read is a short transaction of its own. */
+export class LedgerExport {
+  done = false;
+
+  private constructor(
+    private readonly reader: Reader,
+    readonly account: string,
+    private readonly search: Search,
+    /** All that the account held at each end of the period, whatever the filter. */
+    readonly opening: LedgerRow,
+    readonly closing: LedgerRow,
+  ) {}
+
+  static open(reader: Reader, account: string, search: Search, signal?: AbortSignal): Promise<LedgerExport> {
+    return reader.snapshot(async (sql, window) => {
+      try {
+        const ledger = await AccountLedger.open(sql, window, account);
+        if (ledger.kept.unknown && Object.keys(ledger.opening).length === 0) throw noHistory(account);
+        const marks = await ledger.marksBefore([search.period.from, search.period.to]);
+        const sums = await ledger.sumsAt(marks);
+        const [opening, closing] = marks.map(({ number, time, rate }, place) => {
+          const balances = describeAmounts(ledger.balancesIn(sums[place] as bigint[]));
+          const entry: LedgerEntry = {
+            block_num: number,
+            timestamp: formatTime(place === 0 ? Math.max(time, search.period.from) : time),
+            kind: "opening",
+            counterparty: null,
+            trx_id: null,
+            memo: null,
+            changes: balances,
+            balances,
+            vesting_rate: describeRate(rate),
+            basis: ledger.basisAt(number),
+          };
+          return rowOf(account, entry, "opening");
+        }) as [LedgerRow, LedgerRow];
+        const to = Math.min(search.period.to, (marks[1]?.time as number) + 1);
+        const period: Period = { from: Math.min(search.period.from, to), to };
+        return new LedgerExport(reader, account, { ...search, period }, opening, closing);
+      } catch (error) {
+        if (!(error instanceof IncompleteError)) throw error;
+        throw new RequestError("incomplete", `${error.explained().message}. format=events needs no ledger`);
+      }
+    }, signal);
+  }
+
+  get isFiltered(): boolean {
+    return this.search.kinds !== undefined || this.search.counterparty !== undefined;
+  }
+
+  /** Newest first. The last row is the opening balance, unless a filter keeps the rows from adding up. */
+  async read(signal?: AbortSignal): Promise<LedgerRow[]> {
+    const { account, search } = this;
+    const { rows, before } = await this.reader.snapshot(async (sql, window) => {
+      const ledger = await AccountLedger.open(sql, window, account);
+      if (ledger.state.height < this.closing.entry.block_num)
+        throw new RequestError("unavailable", "the ledger was rebuilt during the export; try again");
+      const rows: LedgerRow[] = [];
+      let [characters, before] = [0, search.before];
+      for await (const { entry, position } of listEntries(ledger, { ...search, expected: ROWS_PER_READ + 1 })) {
+        if (entry.kind === "opening") break;
+        if (rows.length === ROWS_PER_READ || characters >= CHARACTERS_PER_READ) return { rows, before };
+        rows.push(rowOf(account, entry, position.seq));
+        characters += CHARACTERS_BESIDES_TEXT + (entry.memo?.length ?? 0);
+        before = position;
+      }
+      return { rows, before: undefined };
+    }, signal);
+    search.before = before;
+    this.done = !before;
+    const opens = search.counterparty === undefined && (search.kinds?.includes("opening") ?? true);
+    if (this.done && opens) rows.push(this.opening);
+    return rows;
+  }
+}

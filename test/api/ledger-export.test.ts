@@ -1,0 +1,68 @@
+import { expect, test } from "bun:test";
+import { parse } from "csv-parse/sync";
+import ExcelJS from "exceljs";
+import { toUnits } from "../../src/events/amounts.ts";
+import { worthOf } from "../../src/ledger/balances.ts";
+import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { databaseWith, startNode } from "../support/chains.ts";
+import { ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
+import { startApi } from "../support/services.ts";
+
+const sum = (rows, column) => rows.reduce((total, row) => total + toUnits(row[column] || "0"), 0n);
+const net = (rows, asset) => sum(rows, `${asset}_in`) - sum(rows, `${asset}_out`);
+const owned = (row, fields) => fields.reduce((total, field) => total + toUnits(row[field]), 0n);
+const BLURT = ["balance", "savings_balance", "reward_blurt_balance", "pending_savings_balance", "escrow_balance"];
+const VESTS = ["vesting_shares", "reward_vesting_balance"];
+
+test("every account's books add up to the node's balances, in each format", async () => {
+  const chain = await ledgerChain();
+  const database = await databaseWith(chain);
+  const api = await startApi(database);
+  const get = (query, type = "csv") => fetch(`${api.url}/export.${type}?${new URLSearchParams(query)}`);
+  const rowsOf = async (query) => parse(await (await get(query)).text(), { bom: true, columns: true });
+  const early = await get({ account: "alice" });
+  expect([early.status, await early.text()]).toEqual([503, expect.stringContaining("format=events")]);
+  await ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE).build();
+
+  for (const [account, reported] of Object.entries(chain.stateAt(chain.head).accounts)) {
+    const all = await rowsOf({ account });
+    expect(all[0]).toMatchObject(nodeFieldsOf(reported));
+    const middle = all[all.length >> 1].timestamp;
+    const [before, after] = [await rowsOf({ account, to: middle }), await rowsOf({ account, from: middle })];
+    for (const rows of [all, after])
+      expect([net(rows, "blurt"), net(rows, "vests")]).toEqual([owned(all[0], BLURT), owned(all[0], VESTS)]);
+    const opening = after.at(-1);
+    expect(opening).toMatchObject({ op_type: "opening", last_row: "true" });
+    expect([net(before, "blurt"), net(before, "vests")]).toEqual([owned(opening, BLURT), owned(opening, VESTS)]);
+    // A move within the account gains or loses no more than rounding.
+    for (const row of all.filter(({ effect }) => effect === "moved_within"))
+      expect([-1n, 0n, 1n]).toContain(net([row], "blurt") + worthOf(net([row], "vests"), toUnits(row.vesting_rate)));
+  }
+
+  const account = "alice";
+  const rows = await rowsOf({ account });
+  const koinly = await rowsOf({ account, format: "koinly" });
+  const tracking = await rowsOf({ account, format: "cointracking" });
+  expect(sum(koinly, "Received Amount") - sum(koinly, "Sent Amount")).toBe(sum(rows, "value_blurt"));
+  expect(sum(tracking, "Buy Amount") - sum(tracking, "Sell Amount")).toBe(sum(rows, "value_blurt"));
+  expect(new Set(koinly.map(({ Label }) => Label))).toEqual(new Set(["", "reward", "cost"]));
+  expect(new Set(tracking.map((row) => row["Tx-ID"])).size).toBe(tracking.length);
+
+  const reply = await get({ account, from: "2000-01-01" }, "xlsx");
+  expect(reply.headers.get("content-disposition")).toContain(`alice-2000-01-01-to-block-${chain.head}.xlsx`);
+  const book = await new ExcelJS.Workbook().xlsx.load(await reply.arrayBuffer());
+  const [ledger, summary] = ["Ledger", "Summary"].map((name) => book.getWorksheet(name).getSheetValues().slice(1));
+  const column = (name) => ledger.slice(1).map((cells) => cells[ledger[0].indexOf(name)]);
+  expect(column("balance")).toEqual(rows.map(({ balance }) => Number(balance)));
+  expect(column("timestamp").map((date) => date.toISOString().slice(0, 19))).toEqual(
+    rows.map(({ timestamp }) => timestamp.slice(0, 19)),
+  );
+  const blurt = summary.slice(1).map((cells) => BigInt(Math.round(cells[3] * 1000)));
+  expect([blurt.pop(), blurt.reduce((a, b) => a + b)]).toEqual([net(rows, "blurt"), net(rows, "blurt")]);
+
+  for (const query of [{}, { format: "events", to: rows[0].timestamp }]) {
+    const misspelt = await get({ account: "alcie", ...query });
+    expect([misspelt.status, await misspelt.text()]).toEqual([404, expect.stringContaining("check the spelling")]);
+  }
+  expect((await get({ account, format: "pdf" })).status).toBe(400);
+}, 180_000);
