@@ -22,6 +22,9 @@ export function costlyRequests(transactionId: string): CostlyRequest[] {
     "availability/block": [{ height }, { height, fromSeq: 0 }],
     "availability/block-range": [LONG_MEMOS, mostText],
     "availability/block-ranges": [{ ranges: Array(8).fill({ from: height, to: height }) }, { ranges: [mostText] }],
+    "availability/stream/accounts": [
+      { from: height, accounts: Array.from({ length: 1000 }, (_, rank) => `user-${rank + 1}`) },
+    ],
     "availability/stream/blocks": [{ from: height }],
     "availability/stream/events": [{ from: height }],
     "availability/transaction": [{ id: transactionId }],

@@ -30,6 +30,9 @@ const ERROR: Schema = {
   },
 };
 
+// The chain's treasury, which every Blurt chain has.
+const EXAMPLE_ACCOUNT = "blurt.dao";
+
 const ABOUT =
   "Replies are canonical protoJSON: a field that is zero, false or empty is left out, and a 64-bit integer is a string. " +
   "A parameter may be spelled in snake_case or camelCase; an unknown one is refused.";
@@ -56,6 +59,10 @@ function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): 
     name: field.name,
     in: "query",
     ...notesOn(field),
+    ...(/^Required\b/.test(commentOf(field)) && {
+      required: true,
+      ...(field.name === "account" && { example: EXAMPLE_ACCOUNT }),
+    }),
     schema: schemaOf(field, schemas),
   }));
   return {

@@ -45,8 +45,8 @@ function brokenRule({ verb, path, method }: Route, body: string, earlier: readon
   if (earlier.some((route) => route.method.input === method.input)) return "every rpc has a request message of its own";
   if (method.methodKind !== "unary" && method.methodKind !== "server_streaming") return "a client cannot stream";
   if (method.methodKind === "unary") return undefined;
-  const resumable = verb === "GET" && method.input.field.lastEventId && method.output.field.id;
-  return resumable ? undefined : "a stream is a GET with last_event_id in its request and id in its messages";
+  const resumable = method.input.field.lastEventId && method.output.field.id;
+  return resumable ? undefined : "a stream has last_event_id in its request and id in its messages";
 }
 
 function brokenField(field: DescField, { verb }: Route): string | undefined {

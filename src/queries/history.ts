@@ -8,6 +8,7 @@ import {
 } from "../contract/answers.ts";
 import { decodeCursor, encodeCursor } from "../contract/cursor.ts";
 import { invalid } from "../contract/errors.ts";
+import { type FilterRequest, parseFilters } from "../contract/filters.ts";
 import {
   type HistoryRequest,
   type PageLimits,
@@ -50,11 +51,12 @@ export class History {
   }
 
   /** `onlyType` takes the place of the request's `op_types`. */
-  async page(request: HistoryRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
+  async page(request: HistoryRequest & FilterRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
     const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
-    const question = JSON.stringify(["page", types, period, limit, counterparty, before]);
-    const query = { account, types, period, counterparty, before, limit: limit + 1 };
+    const filters = parseFilters(request);
+    const question = JSON.stringify(["page", types, period, limit, counterparty, filters, before]);
+    const query = { account, types, period, counterparty, ...filters, before, limit: limit + 1 };
     const pageOf = (items: WalletEvent[], tip: Tip): Read<Page> => {
       this.completeness.requireNamedEnd(tip, period);
       const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;

@@ -1,6 +1,7 @@
 import { describePeriod } from "../contract/answers.ts";
 import { decodeCursor, encodeCursor } from "../contract/cursor.ts";
 import { invalid } from "../contract/errors.ts";
+import { type FilterRequest, parseFilters } from "../contract/filters.ts";
 import type {
   AccountBalances,
   AccountPositions,
@@ -57,8 +58,8 @@ export class Ledger {
     });
   }
 
-  async page(request: LedgerRequest, signal?: AbortSignal): Promise<LedgerPage> {
-    const { account, limit, ...search } = this.parse(request);
+  async page(request: LedgerRequest & FilterRequest, signal?: AbortSignal): Promise<LedgerPage> {
+    const { account, limit, ...search } = { ...this.parse(request), ...parseFilters(request) };
     return this.read(account, ["ledger", limit, search], search.period.to, signal, async (ledger) => {
       const listed = [];
       for await (const item of listEntries(ledger, { ...search, expected: limit + 1 }))

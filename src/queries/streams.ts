@@ -13,6 +13,7 @@ import type { Feed } from "./feed.ts";
 
 const CATCH_UP = { blocks: 50, events: 500 };
 const RETRY_MS = 500;
+const MAX_ACCOUNTS = 1000;
 
 /** Runs one read within the API's limits. */
 type Step = <T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
@@ -24,11 +25,18 @@ interface Batch<Item> {
   next: Position;
 }
 
+/** Every event up to the end of this block has been sent. */
+export interface Progress {
+  completeBlock: number;
+}
+
 interface Reading<Item> {
   /** Whether a part of a block can be sent without the rest. */
   divisible?: boolean;
   live(blocks: Block[], next: Position): Item[];
   past?(sql: Queryable, range: BlockRange, next: Position): Promise<Batch<Item>>;
+  /** What follows each batch that ends with a whole block, even an empty one. */
+  progress?(block: number): Item;
 }
 
 /** The id of what comes just before a position: a whole block, or one of its events. */
@@ -63,10 +71,27 @@ export class Streams {
     request: StartRequest & { account?: string; opTypes?: string },
     opening: AbortSignal,
   ): Promise<Stream<WalletEvent>> {
-    const account = request.account === undefined ? undefined : parseAccount(request.account);
+    const accounts = request.account === undefined ? undefined : new Set([parseAccount(request.account)]);
     const types = parseOpTypes(splitList([request.opTypes ?? ""]), OP_TYPES);
     const start = await this.startOf(request, opening);
-    return { start: formatStreamId(start), batches: (signal) => this.events(start, { account, types }, signal) };
+    return { start: formatStreamId(start), batches: (signal) => this.follow(start, eventsOf(accounts, types), signal) };
+  }
+
+  async openAccounts(
+    request: StartRequest & { accounts: readonly string[]; opTypes?: string },
+    opening: AbortSignal,
+  ): Promise<Stream<WalletEvent | Progress>> {
+    const { length } = request.accounts;
+    if (length < 1 || length > MAX_ACCOUNTS)
+      throw invalid("accounts", `expected 1 to ${MAX_ACCOUNTS} names, not ${length}`);
+    const accounts = new Set(request.accounts.map((name, index) => parseAccount(name, `accounts[${index}]`)));
+    const types = parseOpTypes(splitList([request.opTypes ?? ""]), OP_TYPES);
+    const start = await this.startOf(request, opening);
+    const reading: Reading<WalletEvent | Progress> = {
+      ...eventsOf(accounts, types),
+      progress: (completeBlock) => ({ completeBlock }),
+    };
+    return { start: formatStreamId(start), batches: (signal) => this.follow(start, reading, signal) };
   }
 
   private async startOf({ from, lastEventId }: StartRequest, signal: AbortSignal): Promise<Position> {
@@ -81,34 +106,6 @@ export class Streams {
 
   private blocks(first: number, signal: AbortSignal): AsyncGenerator<Block[]> {
     return this.follow({ block: first, seq: 0 }, { live: (blocks) => blocks }, signal);
-  }
-
-  private events(
-    start: Position,
-    { account, types }: { account?: string; types: readonly OpType[] },
-    signal: AbortSignal,
-  ): AsyncGenerator<WalletEvent[]> {
-    const live: Reading<WalletEvent>["live"] = (blocks, next) =>
-      blocks.flatMap(({ number, events }) =>
-        events.filter(
-          (event) =>
-            (!account || event.account === account) &&
-            types.includes(event.op_type) &&
-            (number > next.block || event.block_seq >= next.seq),
-        ),
-      );
-    if (!account) return this.follow(start, { live, divisible: true }, signal);
-    // One account's past comes from its own index, however many blocks that spans.
-    const past: Reading<WalletEvent>["past"] = async (sql, { last }, next) => {
-      const items = await readPage(
-        sql,
-        { first: 0, last },
-        { account, types, from: next, oldestFirst: true, limit: CATCH_UP.events },
-      );
-      const end = items[CATCH_UP.events - 1];
-      return { items, next: end ? { block: end.block_num, seq: end.block_seq + 1 } : { block: last + 1, seq: 0 } };
-    };
-    return this.follow(start, { live, past }, signal);
   }
 
   private async *follow<Item>(start: Position, reading: Reading<Item>, signal: AbortSignal): AsyncGenerator<Item[]> {
@@ -139,6 +136,7 @@ export class Streams {
       span = batch ? Math.min(2 * span, CATCH_UP.blocks) : 1;
       if (!batch) await pause(RETRY_MS, signal);
       next = batch?.next ?? next;
+      if (batch && reading.progress && next.seq === 0) batch.items.push(reading.progress(next.block - 1));
       if (batch?.items.length) yield batch.items;
     }
   }
@@ -167,6 +165,32 @@ export class Streams {
       return undefined;
     });
   }
+}
+
+/** The events of some accounts, or of all. */
+function eventsOf(accounts: ReadonlySet<string> | undefined, types: readonly OpType[]): Reading<WalletEvent> {
+  const live: Reading<WalletEvent>["live"] = (blocks, next) =>
+    blocks.flatMap(({ number, events }) =>
+      events.filter(
+        (event) =>
+          (!accounts || accounts.has(event.account)) &&
+          types.includes(event.op_type) &&
+          (number > next.block || event.block_seq >= next.seq),
+      ),
+    );
+  const [account] = accounts?.size === 1 ? accounts : [];
+  if (!account) return { live, divisible: true };
+  // One account's past comes from its own index, however many blocks that spans.
+  const past: Reading<WalletEvent>["past"] = async (sql, { last }, next) => {
+    const items = await readPage(
+      sql,
+      { first: 0, last },
+      { account, types, from: next, oldestFirst: true, limit: CATCH_UP.events },
+    );
+    const end = items[CATCH_UP.events - 1];
+    return { items, next: end ? { block: end.block_num, seq: end.block_seq + 1 } : { block: last + 1, seq: 0 } };
+  };
+  return { live, past };
 }
 
 /** As many of `span` blocks as fit one reply; failing that, a page of the first, or all of it. */

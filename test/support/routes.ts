@@ -25,6 +25,7 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
       "blocks",
       503,
     ],
+    "availability/stream/accounts": [{ from: block, accounts }, "id event", 200],
     "availability/stream/blocks": [{ from: 1 }, "id block", 200],
     "availability/stream/events": [{ from: 1 }, "id event", 200],
     "availability/transaction": [{ id }, "id height events irreversible", 503],

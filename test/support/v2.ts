@@ -32,10 +32,14 @@ export function asJsonRpc({ $typeName: _, ...event }) {
 }
 
 /** Collects a stream's frames as they come. */
-export async function openStream(api, path, headers = {}) {
+export async function openStream(api, path, headers = {}, init = {}) {
   const hangUp = new AbortController();
   afterTest(() => hangUp.abort());
-  const response = await fetch(`${api.url}/v2/availability/stream/${path}`, { headers, signal: hangUp.signal });
+  const response = await fetch(`${api.url}/v2/availability/stream/${path}`, {
+    ...init,
+    headers,
+    signal: hangUp.signal,
+  });
   const stream = { status: response.status, frames: [], lastId: undefined, ended: false, close: () => hangUp.abort() };
   void (async () => {
     let text = "";

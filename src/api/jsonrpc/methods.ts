@@ -1,3 +1,4 @@
+import { FILTER_FIELDS } from "../../contract/filters.ts";
 import { HISTORY_FIELDS } from "../../contract/request.ts";
 import type { Queries } from "../../queries/queries.ts";
 import { type Params, paramsParser } from "./params.ts";
@@ -10,7 +11,9 @@ function method(name: string, fields: readonly (keyof Params)[], answer: Method<
 }
 
 export const METHODS: ReadonlyMap<string, Method<unknown>> = new Map([
-  method("get_wallet_history", HISTORY_FIELDS, ({ history }, request, signal) => history.page(request, signal)),
+  method("get_wallet_history", [...HISTORY_FIELDS, ...FILTER_FIELDS], ({ history }, request, signal) =>
+    history.page(request, signal),
+  ),
   method("get_author_rewards", HISTORY_FIELDS, ({ history }, request, signal) =>
     history.page(request, signal, "author_reward"),
   ),
@@ -24,7 +27,7 @@ export const METHODS: ReadonlyMap<string, Method<unknown>> = new Map([
   method("get_balances", ["account", "block", "at"], ({ ledger }, request, signal) => ledger.balances(request, signal)),
   method(
     "get_ledger",
-    ["account", "from", "to", "limit", "cursor", "kinds", "counterparty"],
+    ["account", "from", "to", "limit", "cursor", "kinds", "counterparty", ...FILTER_FIELDS],
     ({ ledger }, request, signal) => ledger.page(request, signal),
   ),
   method("get_balance_series", ["account", "from", "to", "interval"], ({ ledger }, request, signal) =>

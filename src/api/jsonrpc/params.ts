@@ -1,10 +1,11 @@
 import { type TSchema, Type } from "@sinclair/typebox";
 import { TypeCompiler } from "@sinclair/typebox/compiler";
 import { invalid } from "../../contract/errors.ts";
+import type { FilterRequest } from "../../contract/filters.ts";
 import type { LedgerRequest } from "../../contract/ledger.ts";
 import type { HistoryRequest } from "../../contract/request.ts";
 
-export type Params = HistoryRequest & LedgerRequest;
+export type Params = HistoryRequest & LedgerRequest & FilterRequest;
 
 function optional<Schema extends TSchema>(schema: Schema, description: string) {
   return Type.Optional(Type.Union([schema, Type.Null()], { description }));
@@ -24,6 +25,8 @@ const TYPES: Record<keyof Params, TSchema> = {
   limit: NUMBER,
   cursor: TEXT,
   counterparty: TEXT,
+  direction: TEXT,
+  memo: TEXT,
   interval: TEXT,
   op_types: LIST,
   kinds: LIST,

@@ -38,6 +38,7 @@ export const ROUTES = [
   { verb: "GET", path: "/v2/availability/transaction", method: AvailabilityService.method.getTransaction },
   { verb: "GET", path: "/v2/availability/stream/blocks", method: AvailabilityService.method.streamBlocks },
   { verb: "GET", path: "/v2/availability/stream/events", method: AvailabilityService.method.streamEvents },
+  { verb: "POST", path: "/v2/availability/stream/accounts", method: AvailabilityService.method.streamAccounts },
   { verb: "GET", path: "/v2/catchup/segments", method: CatchupService.method.getSegments },
   { verb: "POST", path: "/v2/catchup/account-states", method: CatchupService.method.getAccountStates },
   { verb: "GET", path: "/v2/config/runtime", method: ConfigService.method.getRuntimeConfig },

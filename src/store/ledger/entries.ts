@@ -48,6 +48,7 @@ export interface EntrySearch {
   downTo: number;
   kinds?: readonly EntryKind[];
   counterparty?: string;
+  memo?: string;
   /** How many the caller is likely to take. */
   expected?: number;
 }
@@ -57,13 +58,14 @@ export async function* entriesDownFrom(
   sql: Queryable,
   account: string,
   { page: open }: KeptAccount,
-  { block, before = MAX_INT32, downTo, kinds, counterparty, expected = PAGE_ENTRIES }: EntrySearch,
+  { block, before = MAX_INT32, downTo, kinds, counterparty, memo, expected = PAGE_ENTRIES }: EntrySearch,
 ): AsyncGenerator<{ entry: StoredEntry; sums: Sums }> {
   const isWanted = (entry: StoredEntry): boolean =>
     entry.index < before &&
     entry.number <= block &&
     entry.number >= downTo &&
     (!kinds || kinds.includes(entry.kind)) &&
+    (memo === undefined || entry.memo === memo) &&
     (counterparty === undefined || entry.counterparty === counterparty);
   function wantedIn(page: PackedPage): { entry: StoredEntry; sums: Sums }[] {
     const { sums, entries } = unpackPage(page);
@@ -80,7 +82,7 @@ export async function* entriesDownFrom(
   if (open.count < PAGE_ENTRIES) return;
   let upTo = { block, page: Math.floor((before - 1) / PAGE_ENTRIES) };
   for (let limit = Math.ceil(expected / PAGE_ENTRIES) + 1; ; limit = Math.min(4 * limit, MOST_PAGES)) {
-    const pages = await searchPages(sql, account, { upTo, downTo, kinds, text: counterparty, limit });
+    const pages = await searchPages(sql, account, { upTo, downTo, kinds, text: memo ?? counterparty, limit });
     for (const page of pages) yield* wantedIn(page);
     const last = pages[limit - 1];
     if (!last) return;

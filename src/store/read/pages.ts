@@ -1,5 +1,5 @@
 import type { BlockRange, Position, WalletEvent } from "../../events/event.ts";
-import { kindsOf } from "../../events/kinds.ts";
+import { type Kind, kindsOf } from "../../events/kinds.ts";
 import type { OpType } from "../../events/operations.ts";
 import { ALL_TIME, type Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
@@ -8,11 +8,29 @@ import { REVISION } from "./window.ts";
 
 const KINDS_STEP = 6;
 
+const DIRECTIONS: Partial<Record<Kind["role"], PageQuery["direction"]>> = {
+  sender: "out",
+  delegator: "out",
+  receiver: "in",
+  delegatee: "in",
+  author: "in",
+  curator: "in",
+  beneficiary: "in",
+};
+
+/** But for interest, an owner's events move funds between the account's own balances, and so have none. */
+function directionOf({ type, role }: Kind): PageQuery["direction"] {
+  return type === "interest" ? "in" : DIRECTIONS[role];
+}
+
 export interface PageQuery {
   account: string;
   types: readonly OpType[];
   period?: Period;
   counterparty?: string;
+  direction?: "in" | "out";
+  /** Never empty: the index leaves such events out. */
+  memo?: string;
   /** Only events from this one on. */
   from?: Position;
   /** Only events before this one. */
@@ -36,20 +54,29 @@ export async function readPageAt(
   revision: string,
   signal?: AbortSignal,
 ): Promise<WalletEvent[] | undefined> {
-  const { account, period = ALL_TIME, limit, counterparty, heldKinds } = query;
+  const { account, period = ALL_TIME, limit, counterparty, direction, memo, heldKinds } = query;
   const from = query.from && query.from.block >= first ? query.from : { block: first, seq: 0 };
   const before = query.before && query.before.block <= last ? query.before : { block: last + 1, seq: 0 };
   const kinds: (number | null)[] = [];
   for (const type of query.types)
-    for (const { id, ofPost } of kindsOf(type))
-      if (!(ofPost && counterparty) && (!heldKinds || heldKinds.includes(id))) kinds.push(id);
+    for (const kind of kindsOf(type)) {
+      if (kind.ofPost && (counterparty || memo)) continue;
+      if (direction && directionOf(kind) !== direction) continue;
+      if (!heldKinds || heldKinds.includes(kind.id)) kinds.push(kind.id);
+    }
   if (kinds.length === 0) return [];
   // Each length is a statement that every connection must plan. A scan for null ends at once.
   while (kinds.length > 2 && kinds.length % KINDS_STEP !== 0) kinds.push(null);
-  const shape = [kinds.length, query.oldestFirst ? "asc" : "desc", counterparty !== undefined] as const;
+  const shape = [
+    kinds.length,
+    query.oldestFirst ? "asc" : "desc",
+    counterparty !== undefined,
+    memo !== undefined,
+  ] as const;
   const statement = statements.getOrInsertComputed(shape.join(), () => pageStatement(...shape));
   const bounds = [from.block, from.seq, before.block, before.seq, period.from, period.to];
-  const params = [account, counterparty ?? "", limit, ...bounds, revision, ...kinds];
+  const memoHex = memo === undefined ? "" : Buffer.from(memo).toString("hex");
+  const params = [account, counterparty ?? "", limit, ...bounds, revision, memoHex, ...kinds];
   const rows = await sql.unsafe(statement, params, { prepare: true }).signal(signal).values();
   if (rows.length === 0) return undefined;
   return rows[0]?.[0] === null ? [] : rows.map((row) => toWalletEvent(account, row as EventRow));
@@ -58,26 +85,29 @@ export async function readPageAt(
 const statements = new Map<string, string>();
 
 // One index scan for each kind, which PostgreSQL merges lazily: it reads one row more than it needs from each.
-function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty: boolean): string {
+function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty: boolean, byMemo: boolean): string {
+  const isLookup = byCounterparty || byMemo;
+  // Spelled as `events_by_memo` and `events_by_counterparty` are.
+  const [column, value] = byMemo ? ["encode(note, 'hex')", "$11"] : ["other", "$2"];
+  const key = `lookup_key(stream, ${column}, block_at(position))`;
   const scans = Array.from({ length: kinds }, (_, index) => {
-    const stream = `scope.base + $${index + 11}::integer`;
-    // Spelled as `events_by_counterparty` is.
-    const key = "lookup_key(stream, other, block_at(position))";
-    const ofCounterparty = `
-      and other = $2 and stream & 63 not between 26 and 30
-      and ${key} between lookup_key(${stream}, $2, block_at(scope.low)) and lookup_key(${stream}, $2, block_at(scope.high))
+    const stream = `scope.base + $${index + 12}::integer`;
+    const lookup = `
+      ${byCounterparty ? `and other ${byMemo ? "|| ''" : ""} = $2` : ""} ${byMemo ? "and note <> '' and note = decode($11, 'hex')" : ""}
+      and stream & 63 not between 26 and 30
+      and ${key} between lookup_key(${stream}, ${value}, block_at(scope.low)) and lookup_key(${stream}, ${value}, block_at(scope.high))
       order by ${key} ${direction} fetch first ($3) rows with ties`;
     return `(
       select * from wallet_operation_events
-      where stream ${byCounterparty ? "+ 0" : ""} = ${stream} and position >= scope.low and position < scope.high
+      where stream ${isLookup ? "+ 0" : ""} = ${stream} and position >= scope.low and position < scope.high
         and seconds between scope.earliest and scope.latest
-        ${byCounterparty ? ofCounterparty : `order by position ${direction}`})`;
+        ${isLookup ? lookup : `order by position ${direction}`})`;
   });
   // The block at `to` counts: its signed operations carry the time of the block before it.
   // No row at all means another revision, and one row of nulls an empty page.
   return `
     select ${EVENT_ROW} from (
-      select (select id * 64 from accounts where name = $1::text) as base, $2::text, $3::integer,
+      select (select id * 64 from accounts where name = $1::text) as base, $2::text, $3::integer, $11::text,
         greatest(position_of($4, $5),
           case when $8::float8 > '-infinity' then position_of(first_block_from(to_timestamp($8)), 0) end) as low,
         least(position_of($6, $7),

@@ -29,7 +29,14 @@ const everyModule = () => ({
 
 async function answerOf(api, { path, send, isStream }) {
   if (!isStream) return send(api.url).then(async (response) => [response.status, await response.json()]);
-  const { status, frames } = await openStream(api, `${path.split("/").at(-1)}?from=1`);
+  const { status, frames } = path.endsWith("/accounts")
+    ? await openStream(
+        api,
+        "accounts",
+        {},
+        { method: "POST", body: JSON.stringify({ from: 1, accounts: ["user-1", "user-2"] }) },
+      )
+    : await openStream(api, `${path.split("/").at(-1)}?from=1`);
   await until(() => frames.length > 0);
   const { type: _, ...message } = frames[0];
   return [status, message];

@@ -3,12 +3,13 @@ import type { Block, WalletEvent } from "../../../events/event.ts";
 import { formatTime } from "../../../events/time.ts";
 import {
   type AvailabilityService,
+  StreamedActivitySchema,
   StreamedBlockSchema,
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
 import type { ServedBlock } from "../../../queries/blocks.ts";
 import type { Queries } from "../../../queries/queries.ts";
-import { formatStreamId, type Stream } from "../../../queries/streams.ts";
+import { formatStreamId, type Progress, type Stream } from "../../../queries/streams.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderEvent, renderHeight } from "./render.ts";
 
@@ -32,6 +33,12 @@ const eventMessage = once((event: WalletEvent) =>
   }),
 );
 
+const activityMessage = once((item: WalletEvent | Progress) => {
+  if ("completeBlock" in item) return create(StreamedActivitySchema, { id: String(item.completeBlock), ...item });
+  const { id, event } = eventMessage(item);
+  return create(StreamedActivitySchema, { id, event });
+});
+
 export function availabilityService({ blocks, streams }: Queries): Implementation<typeof AvailabilityService> {
   return {
     getBlock: async (request, signal) => renderBlock(await blocks.one(request, signal)),
@@ -43,6 +50,8 @@ export function availabilityService({ blocks, streams }: Queries): Implementatio
     },
     streamBlocks: async (request, signal) => renderStream(await streams.openBlocks(request, signal), blockMessage),
     streamEvents: async (request, signal) => renderStream(await streams.openEvents(request, signal), eventMessage),
+    streamAccounts: async (request, signal) =>
+      renderStream(await streams.openAccounts(request, signal), activityMessage),
   };
 }
 

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/availability.proto.
  */
 export const file_wallet_v2_availability: GenFile = /*@__PURE__*/
-  fileDesc("Chx3YWxsZXQvdjIvYXZhaWxhYmlsaXR5LnByb3RvEgl3YWxsZXQudjIiVQoPR2V0QmxvY2tSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBEhUKCGZyb21fc2VxGAIgASgNSAGIAQFCCQoHX2hlaWdodEILCglfZnJvbV9zZXEiSgoUR2V0QmxvY2tSYW5nZVJlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEg8KAnRvGAIgASgNSAGIAQFCBwoFX2Zyb21CBQoDX3RvIj4KFUdldEJsb2NrUmFuZ2VzUmVxdWVzdBIlCgZyYW5nZXMYASADKAsyFS53YWxsZXQudjIuQmxvY2tSYW5nZSJtChVHZXRUcmFuc2FjdGlvblJlcXVlc3QSDwoCaWQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBARISCgVpbmRleBgDIAEoDUgCiAEBQgUKA19pZEIJCgdfaGVpZ2h0QggKBl9pbmRleCJfChNTdHJlYW1CbG9ja3NSZXF1ZXN0EhEKBGZyb20YASABKA1IAIgBARIaCg1sYXN0X2V2ZW50X2lkGAIgASgJSAGIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWQipQEKE1N0cmVhbUV2ZW50c1JlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEhoKDWxhc3RfZXZlbnRfaWQYAiABKAlIAYgBARIUCgdhY2NvdW50GAMgASgJSAKIAQESFQoIb3BfdHlwZXMYBCABKAlIA4gBAUIHCgVfZnJvbUIQCg5fbGFzdF9ldmVudF9pZEIKCghfYWNjb3VudEILCglfb3BfdHlwZXMihwEKBUJsb2NrEg4KBmhlaWdodBgBIAEoBBIMCgR0aW1lGAIgASgJEiYKBmV2ZW50cxgDIAMoCzIWLndhbGxldC52Mi5XYWxsZXRFdmVudBIUCgxpcnJldmVyc2libGUYBCABKAgSFQoIbmV4dF9zZXEYBSABKA1IAIgBAUILCglfbmV4dF9zZXEiLQoJQmxvY2tMaXN0EiAKBmJsb2NrcxgBIAMoCzIQLndhbGxldC52Mi5CbG9jayJvChNUcmFuc2FjdGlvblJlc3BvbnNlEgoKAmlkGAEgASgJEg4KBmhlaWdodBgCIAEoBBImCgZldmVudHMYAyADKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSFAoMaXJyZXZlcnNpYmxlGAQgASgIIjwKDVN0cmVhbWVkQmxvY2sSCgoCaWQYASABKAkSHwoFYmxvY2sYAiABKAsyEC53YWxsZXQudjIuQmxvY2siQgoNU3RyZWFtZWRFdmVudBIKCgJpZBgBIAEoCRIlCgVldmVudBgCIAEoCzIWLndhbGxldC52Mi5XYWxsZXRFdmVudDKzBQoTQXZhaWxhYmlsaXR5U2VydmljZRJYCghHZXRCbG9jaxIaLndhbGxldC52Mi5HZXRCbG9ja1JlcXVlc3QaEC53YWxsZXQudjIuQmxvY2siHoLT5JMCGBIWL3YyL2F2YWlsYWJpbGl0eS9ibG9jaxJsCg1HZXRCbG9ja1JhbmdlEh8ud2FsbGV0LnYyLkdldEJsb2NrUmFuZ2VSZXF1ZXN0GhQud2FsbGV0LnYyLkJsb2NrTGlzdCIkgtPkkwIeEhwvdjIvYXZhaWxhYmlsaXR5L2Jsb2NrLXJhbmdlEnIKDkdldEJsb2NrUmFuZ2VzEiAud2FsbGV0LnYyLkdldEJsb2NrUmFuZ2VzUmVxdWVzdBoULndhbGxldC52Mi5CbG9ja0xpc3QiKILT5JMCIjoBKiIdL3YyL2F2YWlsYWJpbGl0eS9ibG9jay1yYW5nZXMSeAoOR2V0VHJhbnNhY3Rpb24SIC53YWxsZXQudjIuR2V0VHJhbnNhY3Rpb25SZXF1ZXN0Gh4ud2FsbGV0LnYyLlRyYW5zYWN0aW9uUmVzcG9uc2UiJILT5JMCHhIcL3YyL2F2YWlsYWJpbGl0eS90cmFuc2FjdGlvbhJyCgxTdHJlYW1CbG9ja3MSHi53YWxsZXQudjIuU3RyZWFtQmxvY2tzUmVxdWVzdBoYLndhbGxldC52Mi5TdHJlYW1lZEJsb2NrIiaC0+STAiASHi92Mi9hdmFpbGFiaWxpdHkvc3RyZWFtL2Jsb2NrczABEnIKDFN0cmVhbUV2ZW50cxIeLndhbGxldC52Mi5TdHJlYW1FdmVudHNSZXF1ZXN0Ghgud2FsbGV0LnYyLlN0cmVhbWVkRXZlbnQiJoLT5JMCIBIeL3YyL2F2YWlsYWJpbGl0eS9zdHJlYW0vZXZlbnRzMAFiBnByb3RvMw", [file_google_api_annotations, file_wallet_v2_common]);
+  fileDesc("Chx3YWxsZXQvdjIvYXZhaWxhYmlsaXR5LnByb3RvEgl3YWxsZXQudjIiVQoPR2V0QmxvY2tSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBEhUKCGZyb21fc2VxGAIgASgNSAGIAQFCCQoHX2hlaWdodEILCglfZnJvbV9zZXEiSgoUR2V0QmxvY2tSYW5nZVJlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEg8KAnRvGAIgASgNSAGIAQFCBwoFX2Zyb21CBQoDX3RvIj4KFUdldEJsb2NrUmFuZ2VzUmVxdWVzdBIlCgZyYW5nZXMYASADKAsyFS53YWxsZXQudjIuQmxvY2tSYW5nZSJtChVHZXRUcmFuc2FjdGlvblJlcXVlc3QSDwoCaWQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBARISCgVpbmRleBgDIAEoDUgCiAEBQgUKA19pZEIJCgdfaGVpZ2h0QggKBl9pbmRleCJfChNTdHJlYW1CbG9ja3NSZXF1ZXN0EhEKBGZyb20YASABKA1IAIgBARIaCg1sYXN0X2V2ZW50X2lkGAIgASgJSAGIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWQipQEKE1N0cmVhbUV2ZW50c1JlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEhoKDWxhc3RfZXZlbnRfaWQYAiABKAlIAYgBARIUCgdhY2NvdW50GAMgASgJSAKIAQESFQoIb3BfdHlwZXMYBCABKAlIA4gBAUIHCgVfZnJvbUIQCg5fbGFzdF9ldmVudF9pZEIKCghfYWNjb3VudEILCglfb3BfdHlwZXMilwEKFVN0cmVhbUFjY291bnRzUmVxdWVzdBIRCgRmcm9tGAEgASgNSACIAQESGgoNbGFzdF9ldmVudF9pZBgCIAEoCUgBiAEBEhAKCGFjY291bnRzGAMgAygJEhUKCG9wX3R5cGVzGAQgASgJSAKIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWRCCwoJX29wX3R5cGVzIocBCgVCbG9jaxIOCgZoZWlnaHQYASABKAQSDAoEdGltZRgCIAEoCRImCgZldmVudHMYAyADKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSFAoMaXJyZXZlcnNpYmxlGAQgASgIEhUKCG5leHRfc2VxGAUgASgNSACIAQFCCwoJX25leHRfc2VxIi0KCUJsb2NrTGlzdBIgCgZibG9ja3MYASADKAsyEC53YWxsZXQudjIuQmxvY2sibwoTVHJhbnNhY3Rpb25SZXNwb25zZRIKCgJpZBgBIAEoCRIOCgZoZWlnaHQYAiABKAQSJgoGZXZlbnRzGAMgAygLMhYud2FsbGV0LnYyLldhbGxldEV2ZW50EhQKDGlycmV2ZXJzaWJsZRgEIAEoCCI8Cg1TdHJlYW1lZEJsb2NrEgoKAmlkGAEgASgJEh8KBWJsb2NrGAIgASgLMhAud2FsbGV0LnYyLkJsb2NrInUKEFN0cmVhbWVkQWN0aXZpdHkSCgoCaWQYASABKAkSJQoFZXZlbnQYAiABKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSGwoOY29tcGxldGVfYmxvY2sYAyABKA1IAIgBAUIRCg9fY29tcGxldGVfYmxvY2siQgoNU3RyZWFtZWRFdmVudBIKCgJpZBgBIAEoCRIlCgVldmVudBgCIAEoCzIWLndhbGxldC52Mi5XYWxsZXRFdmVudDKzBgoTQXZhaWxhYmlsaXR5U2VydmljZRJYCghHZXRCbG9jaxIaLndhbGxldC52Mi5HZXRCbG9ja1JlcXVlc3QaEC53YWxsZXQudjIuQmxvY2siHoLT5JMCGBIWL3YyL2F2YWlsYWJpbGl0eS9ibG9jaxJsCg1HZXRCbG9ja1JhbmdlEh8ud2FsbGV0LnYyLkdldEJsb2NrUmFuZ2VSZXF1ZXN0GhQud2FsbGV0LnYyLkJsb2NrTGlzdCIkgtPkkwIeEhwvdjIvYXZhaWxhYmlsaXR5L2Jsb2NrLXJhbmdlEnIKDkdldEJsb2NrUmFuZ2VzEiAud2FsbGV0LnYyLkdldEJsb2NrUmFuZ2VzUmVxdWVzdBoULndhbGxldC52Mi5CbG9ja0xpc3QiKILT5JMCIjoBKiIdL3YyL2F2YWlsYWJpbGl0eS9ibG9jay1yYW5nZXMSeAoOR2V0VHJhbnNhY3Rpb24SIC53YWxsZXQudjIuR2V0VHJhbnNhY3Rpb25SZXF1ZXN0Gh4ud2FsbGV0LnYyLlRyYW5zYWN0aW9uUmVzcG9uc2UiJILT5JMCHhIcL3YyL2F2YWlsYWJpbGl0eS90cmFuc2FjdGlvbhJyCgxTdHJlYW1CbG9ja3MSHi53YWxsZXQudjIuU3RyZWFtQmxvY2tzUmVxdWVzdBoYLndhbGxldC52Mi5TdHJlYW1lZEJsb2NrIiaC0+STAiASHi92Mi9hdmFpbGFiaWxpdHkvc3RyZWFtL2Jsb2NrczABEnIKDFN0cmVhbUV2ZW50cxIeLndhbGxldC52Mi5TdHJlYW1FdmVudHNSZXF1ZXN0Ghgud2FsbGV0LnYyLlN0cmVhbWVkRXZlbnQiJoLT5JMCIBIeL3YyL2F2YWlsYWJpbGl0eS9zdHJlYW0vZXZlbnRzMAESfgoOU3RyZWFtQWNjb3VudHMSIC53YWxsZXQudjIuU3RyZWFtQWNjb3VudHNSZXF1ZXN0Ghsud2FsbGV0LnYyLlN0cmVhbWVkQWN0aXZpdHkiK4LT5JMCJToBKiIgL3YyL2F2YWlsYWJpbGl0eS9zdHJlYW0vYWNjb3VudHMwAWIGcHJvdG8z", [file_google_api_annotations, file_wallet_v2_common]);
 
 /**
  * @generated from message wallet.v2.GetBlockRequest
@@ -184,6 +184,46 @@ export const StreamEventsRequestSchema: GenMessage<StreamEventsRequest> = /*@__P
   messageDesc(file_wallet_v2_availability, 5);
 
 /**
+ * @generated from message wallet.v2.StreamAccountsRequest
+ */
+export type StreamAccountsRequest = Message<"wallet.v2.StreamAccountsRequest"> & {
+  /**
+   * The first block; absent means the next that becomes irreversible
+   *
+   * @generated from field: optional uint32 from = 1;
+   */
+  from?: number | undefined;
+
+  /**
+   * Go on after the message with this id, whatever from says. On REST the Last-Event-ID header sets it
+   *
+   * @generated from field: optional string last_event_id = 2;
+   */
+  lastEventId?: string | undefined;
+
+  /**
+   * From 1 to 1,000 names
+   *
+   * @generated from field: repeated string accounts = 3;
+   */
+  accounts: string[];
+
+  /**
+   * Types, separated by commas; absent means every type
+   *
+   * @generated from field: optional string op_types = 4;
+   */
+  opTypes?: string | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.StreamAccountsRequest.
+ * Use `create(StreamAccountsRequestSchema)` to create a new message.
+ */
+export const StreamAccountsRequestSchema: GenMessage<StreamAccountsRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_availability, 6);
+
+/**
  * @generated from message wallet.v2.Block
  */
 export type Block = Message<"wallet.v2.Block"> & {
@@ -224,7 +264,7 @@ export type Block = Message<"wallet.v2.Block"> & {
  * Use `create(BlockSchema)` to create a new message.
  */
 export const BlockSchema: GenMessage<Block> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 6);
+  messageDesc(file_wallet_v2_availability, 7);
 
 /**
  * @generated from message wallet.v2.BlockList
@@ -241,7 +281,7 @@ export type BlockList = Message<"wallet.v2.BlockList"> & {
  * Use `create(BlockListSchema)` to create a new message.
  */
 export const BlockListSchema: GenMessage<BlockList> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 7);
+  messageDesc(file_wallet_v2_availability, 8);
 
 /**
  * @generated from message wallet.v2.TransactionResponse
@@ -275,7 +315,7 @@ export type TransactionResponse = Message<"wallet.v2.TransactionResponse"> & {
  * Use `create(TransactionResponseSchema)` to create a new message.
  */
 export const TransactionResponseSchema: GenMessage<TransactionResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 8);
+  messageDesc(file_wallet_v2_availability, 9);
 
 /**
  * @generated from message wallet.v2.StreamedBlock
@@ -299,7 +339,42 @@ export type StreamedBlock = Message<"wallet.v2.StreamedBlock"> & {
  * Use `create(StreamedBlockSchema)` to create a new message.
  */
 export const StreamedBlockSchema: GenMessage<StreamedBlock> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 9);
+  messageDesc(file_wallet_v2_availability, 10);
+
+/**
+ * An event, or word of progress.
+ *
+ * @generated from message wallet.v2.StreamedActivity
+ */
+export type StreamedActivity = Message<"wallet.v2.StreamedActivity"> & {
+  /**
+   * Pass it as last_event_id to go on from here
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+
+  /**
+   * Absent in word of progress
+   *
+   * @generated from field: wallet.v2.WalletEvent event = 2;
+   */
+  event?: WalletEvent | undefined;
+
+  /**
+   * Every event up to the end of this block has been sent; absent beside an event
+   *
+   * @generated from field: optional uint32 complete_block = 3;
+   */
+  completeBlock?: number | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.StreamedActivity.
+ * Use `create(StreamedActivitySchema)` to create a new message.
+ */
+export const StreamedActivitySchema: GenMessage<StreamedActivity> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_availability, 11);
 
 /**
  * @generated from message wallet.v2.StreamedEvent
@@ -323,7 +398,7 @@ export type StreamedEvent = Message<"wallet.v2.StreamedEvent"> & {
  * Use `create(StreamedEventSchema)` to create a new message.
  */
 export const StreamedEventSchema: GenMessage<StreamedEvent> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 10);
+  messageDesc(file_wallet_v2_availability, 12);
 
 /**
  * Events by block and by transaction, and as they happen. A block that the index lacks is "history incomplete"; one still to come is not found.
@@ -390,6 +465,16 @@ export const AvailabilityService: GenService<{
     methodKind: "server_streaming";
     input: typeof StreamEventsRequestSchema;
     output: typeof StreamedEventSchema;
+  },
+  /**
+   * Stream the irreversible events of up to 1,000 accounts, and how far the stream has got
+   *
+   * @generated from rpc wallet.v2.AvailabilityService.StreamAccounts
+   */
+  streamAccounts: {
+    methodKind: "server_streaming";
+    input: typeof StreamAccountsRequestSchema;
+    output: typeof StreamedActivitySchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_wallet_v2_availability, 0);
