@@ -16,11 +16,15 @@ import {
   parseOpTypes,
   parsePeriod,
 } from "../contract/request.ts";
-import { parseInterval } from "../contract/series.ts";
+import { type Interval, parseInterval } from "../contract/series.ts";
 import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
+import type { OpType } from "../events/operations.ts";
+import { BLOCK_SECONDS } from "../events/time.ts";
+import type { IdentifiedEvent } from "./event-ids.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { NodeSource } from "./node-source.ts";
+import { patient, pause } from "./patience.ts";
 import {
   type Call,
   INVALID_PARAMS,
@@ -31,6 +35,7 @@ import {
   WalletHistoryError,
 } from "./rpc.ts";
 import { formatBookmark, parseBookmark, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
+import { Subscription } from "./subscription.ts";
 
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
 
@@ -43,7 +48,36 @@ export interface ClientOptions extends Partial<Transport> {
   maxLagSeconds?: number;
 }
 
-export type Params = HistoryRequest & { account: string };
+export type Params = Omit<HistoryRequest, "op_types" | "interval"> & {
+  account: string;
+  op_types?: readonly OpType[] | null;
+  interval?: Interval | null;
+};
+
+const TIME_FIELDS = ["from", "to", "at"] as const;
+type Dated<Fields> = {
+  [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)[number] ? Fields[Name] | Date : Fields[Name];
+};
+
+/** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
+type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
+  interval?: (string extends Text ? Text : Interval) | null;
+};
+
+export interface SubscriptionOptions {
+  /** The id of the last event that was handled. */
+  after?: string;
+  /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
+  fromBlock?: number;
+  /** Ends the subscription. */
+  signal?: AbortSignal;
+  /** Told of each failure that will be tried again. */
+  onError?: (error: WalletHistoryError) => void;
+  /** The time between two looks for new events; one block by default. */
+  pollMs?: number;
+}
+
+type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
 
 type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
 export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty">;
@@ -56,7 +90,8 @@ export interface Answered {
 
 export interface HistoryPage extends Reach, Answered {
   account: string;
-  items: WalletEvent[];
+  /** Each has its `id`. The type lets a list hold these beside the API's own events. */
+  items: (WalletEvent & Partial<IdentifiedEvent>)[];
   /** Good for either source. */
   next_cursor: string | null;
 }
@@ -71,13 +106,16 @@ export class WalletHistoryClient {
     if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
     const transport = transportOf(network);
     if (indexerUrl) {
-      this.callIndexer = jsonRpc(transport, indexerUrl);
-      this.indexer = new IndexerSource(this.callIndexer, nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
+      const call = jsonRpc(transport, indexerUrl);
+      this.callIndexer = patient(call, transport.timeoutMs);
+      this.indexer = nodeUrl
+        ? new IndexerSource(call, maxLagSeconds)
+        : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY);
     }
     if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
   }
 
-  getWalletHistory(params: Params): Promise<HistoryPage> {
+  getWalletHistory(params: Dated<Params>): Promise<HistoryPage> {
     return this.ask(async (source) => {
       const query = parseQuery(params);
       const bookmark = params.cursor == null ? undefined : parseBookmark(query.account, params.cursor);
@@ -86,19 +124,21 @@ export class WalletHistoryClient {
     });
   }
 
-  getAuthorRewards(params: Params): Promise<HistoryPage> {
+  getAuthorRewards(params: Dated<Params>): Promise<HistoryPage> {
     return this.getWalletHistory({ ...params, op_types: ["author_reward"] });
   }
 
-  getCurationRewards(params: Params): Promise<HistoryPage> {
+  getCurationRewards(params: Dated<Params>): Promise<HistoryPage> {
     return this.getWalletHistory({ ...params, op_types: ["curation_reward"] });
   }
 
-  getRewardTotals(params: Params): Promise<Awaited<ReturnType<Source["totals"]>> & Answered> {
+  getRewardTotals(params: Dated<Params>): Promise<Awaited<ReturnType<Source["totals"]>> & Answered> {
     return this.ask(async (source) => source.totals(parseForSums(params)));
   }
 
-  getRewardSeries(params: Params): Promise<Awaited<ReturnType<Source["series"]>> & Answered> {
+  getRewardSeries<Text extends string = Interval>(
+    params: WithInterval<Params, Text>,
+  ): Promise<Awaited<ReturnType<Source["series"]>> & Answered> {
     return this.ask(async (source) => source.series(parseForSums(params), parseInterval(params.interval)));
   }
 
@@ -107,25 +147,54 @@ export class WalletHistoryClient {
   }
 
   /** Every matching event, newest first. The source may change from one page to the next. */
-  async *history(params: Params): AsyncGenerator<WalletEvent & Pick<Answered, "source">> {
+  async *history(params: Dated<Params>): AsyncGenerator<SourcedEvent> {
     let { cursor } = params;
     do {
       const page = await this.getWalletHistory({ limit: PAGE_LIMITS.maxLimit, ...params, cursor });
-      for (const event of page.items) yield { ...event, source: page.source };
+      yield* sourcedEvents(page);
       cursor = page.next_cursor;
     } while (cursor);
   }
 
+  /** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
+  async *subscribe(
+    params: Omit<Params, "from" | "to" | "cursor" | "interval">,
+    { after, fromBlock, signal, onError, pollMs = BLOCK_SECONDS * 1000 }: SubscriptionOptions = {},
+  ): AsyncGenerator<SourcedEvent> {
+    const page = async (from: string | undefined, cursor: string | null) => {
+      const answer = await this.getWalletHistory({ limit: PAGE_LIMITS.maxLimit, ...params, from, cursor });
+      return { ...answer, items: sourcedEvents(answer) };
+    };
+    let subscription: Subscription<SourcedEvent> | undefined;
+    for (; !signal?.aborted; await pause(pollMs, signal)) {
+      let events: SourcedEvent[] = [];
+      try {
+        const bound = ["from", "to", "cursor"].find((name) => name in params);
+        if (bound) throw invalid(bound, "a subscription starts at its after or fromBlock, and has no end");
+        parseQuery(params);
+        subscription ??= new Subscription({ status: () => this.getStatus(), page }, after, fromBlock);
+        events = await subscription.read();
+      } catch (cause) {
+        const error = toClientError(cause);
+        if (isMalformed(error)) throw error;
+        onError?.(error);
+      }
+      for (const event of events) if (!signal?.aborted) yield event;
+    }
+  }
+
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */
-  getBalances(params: LedgerFields<"block" | "at">): Promise<AccountBalances & Answered> {
+  getBalances(params: Dated<LedgerFields<"block" | "at">>): Promise<AccountBalances & Answered> {
     return this.askLedger("get_balances", params);
   }
 
-  getLedger(params: LedgerParams): Promise<LedgerPage & Answered> {
+  getLedger(params: Dated<LedgerParams>): Promise<LedgerPage & Answered> {
     return this.askLedger("get_ledger", params);
   }
 
-  getBalanceSeries(params: LedgerFields<"from" | "to" | "interval">): Promise<BalanceSeries & Answered> {
+  getBalanceSeries<Text extends string = Interval>(
+    params: WithInterval<LedgerFields<"from" | "to">, Text>,
+  ): Promise<BalanceSeries & Answered> {
     return this.askLedger("get_balance_series", params);
   }
 
@@ -134,7 +203,7 @@ export class WalletHistoryClient {
   }
 
   /** Every matching entry, newest first. */
-  async *ledger(params: LedgerParams): AsyncGenerator<LedgerEntry> {
+  async *ledger(params: Dated<LedgerParams>): AsyncGenerator<LedgerEntry> {
     let { cursor } = params;
     do {
       const page = await this.getLedger({ limit: PAGE_LIMITS.maxLimit, ...params, cursor });
@@ -165,11 +234,14 @@ export class WalletHistoryClient {
     return first;
   }
 
-  private async askLedger<Answer>(method: string, params: LedgerRequest): Promise<Answer & Answered> {
+  private async askLedger<Answer>(method: string, params: Dated<LedgerRequest>): Promise<Answer & Answered> {
     if (!this.callIndexer)
       throw new WalletHistoryError(UNAVAILABLE, `${method} needs an indexerUrl: a node keeps no ledger`);
     try {
-      return { ...(await this.callIndexer<Answer>(`wallet_history.${method}`, params)), source: "indexer" };
+      return {
+        ...(await this.callIndexer<Answer>(`wallet_history.${method}`, withoutDates<LedgerRequest>(params))),
+        source: "indexer",
+      };
     } catch (cause) {
       const error = toClientError(cause);
       if (!isUnknownMethod(error)) throw error;
@@ -198,7 +270,23 @@ export class WalletHistoryClient {
   }
 }
 
-function parseQuery(params: Params): Query {
+function sourcedEvents({ items, source }: HistoryPage): SourcedEvent[] {
+  return items.map((event) => ({ ...(event as IdentifiedEvent), source }));
+}
+
+function withoutDates<Fields>(params: Dated<Fields>): Fields {
+  const fields: Record<string, unknown> = { ...params };
+  for (const name of TIME_FIELDS) {
+    const time = fields[name];
+    if (!(time instanceof Date)) continue;
+    if (Number.isNaN(time.getTime())) throw invalid(name, "it is an invalid Date");
+    fields[name] = time.toISOString();
+  }
+  return fields as Fields;
+}
+
+function parseQuery(given: Dated<HistoryRequest>): Query {
+  const params = withoutDates<HistoryRequest>(given);
   const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name as keyof Params));
   if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
   return {
@@ -210,7 +298,7 @@ function parseQuery(params: Params): Query {
   };
 }
 
-function parseForSums(params: Params): Query {
+function parseForSums(params: Dated<HistoryRequest>): Query {
   if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
   return parseQuery(params);
 }

@@ -15,13 +15,16 @@ export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";
 export type { Checkpoint } from "../proofs/checkpoint.ts";
 export { ProofError } from "../proofs/hash.ts";
 export type { Agreement } from "./agreement.ts";
+export { toBlurtPower } from "./blurt-power.ts";
 export {
   type Answered,
   type ClientOptions,
   type HistoryPage,
   type LedgerParams,
   type Params,
+  type SubscriptionOptions,
   WalletHistoryClient,
 } from "./client.ts";
+export type { IdentifiedEvent } from "./event-ids.ts";
 export { WalletHistoryError } from "./rpc.ts";
 export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";

@@ -8,8 +8,8 @@ import {
 } from "../contract/answers.ts";
 import { encodeCursor } from "../contract/cursor.ts";
 import { type Interval, toSeries } from "../contract/series.ts";
-import type { WalletEvent } from "../events/event.ts";
 import { type Period, secondsOf } from "../events/time.ts";
+import { type IdentifiedEvent, identifier } from "./event-ids.ts";
 import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import { type Bookmark, bookmarkAfter, endsBeyond, type Query, type Slice, type Source } from "./source.ts";
@@ -77,7 +77,8 @@ export class IndexerSource implements Source {
   ): Promise<Slice> {
     const { account, types, counterparty } = query;
     const pages: Page[] = [];
-    const items: WalletEvent[] = [];
+    const items: IdentifiedEvent[] = [];
+    const identify = identifier();
     let skip = bookmark?.skip ?? 0;
     for (const period of pieces) {
       let cursor = bookmark ? encodeCursor(account, { block: bookmark.block + 1, seq: 0 }) : null;
@@ -97,7 +98,7 @@ export class IndexerSource implements Source {
         pages.push(page);
         cursor = page.next_cursor;
         if (!cursor) requireCover(period, page, status);
-        items.push(...page.items.filter((item) => item.block_num !== bookmark?.block || skip-- <= 0));
+        items.push(...page.items.map(identify).filter((item) => item.block_num !== bookmark?.block || skip-- <= 0));
         skip = Math.max(0, skip);
         if (items.splice(limit).length > 0 || (cursor && items.length === limit))
           return { items, next: bookmarkAfter(items, bookmark), indexer: commonCover(pages) };

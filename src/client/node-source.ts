@@ -7,6 +7,7 @@ import { isOpType, isRewardType, REWARD_TYPES } from "../events/operations.ts";
 import { formatTime, type Period, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
+import { type IdentifiedEvent, identifier } from "./event-ids.ts";
 import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
 import { lastUncreditedBlock } from "./node-hardforks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
@@ -43,10 +44,12 @@ export class NodeSource implements Source {
     if (bookmark && last.number < bookmark.block)
       throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
     const indexer = { indexed_block: last.number };
-    const items: WalletEvent[] = [];
+    const items: IdentifiedEvent[] = [];
+    const identify = identifier();
     let skip = bookmark?.skip ?? 0;
     let entry: number | undefined;
-    for await (const { event, above } of this.events(query, last, bookmark)) {
+    for await (const { event: found, above } of this.events(query, last, bookmark)) {
+      const event = identify(found);
       if (event.block_num === bookmark?.block && skip-- > 0) continue;
       if (items.length === limit) return { items, next: { ...bookmarkAfter(items, bookmark), entry }, indexer };
       items.push(event);

@@ -4,6 +4,7 @@ import type { Interval } from "../contract/series.ts";
 import type { WalletEvent } from "../events/event.ts";
 import type { OpType } from "../events/operations.ts";
 import { MAX_LAG_SECONDS, type Period } from "../events/time.ts";
+import type { IdentifiedEvent } from "./event-ids.ts";
 
 /** A request after checking. */
 export interface Query {
@@ -28,7 +29,7 @@ export interface Reach {
 }
 
 export interface Slice extends Reach {
-  items: WalletEvent[];
+  items: IdentifiedEvent[];
   next: Bookmark | undefined;
 }
 

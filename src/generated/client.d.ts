@@ -404,6 +404,8 @@ interface Agreement {
   /** Operators that did not count, and why. */
   notes: string[];
 }
+/** VESTS as Blurt Power, rounded towards zero to 3 places. `vestingRate` is an answer's `vesting_rate`. */
+export declare function toBlurtPower(vests: string, vestingRate: string): string;
 /** A request's fields as a caller sent them. Null means absent. */
 interface HistoryRequest {
   account?: string | null;
@@ -417,6 +419,10 @@ interface HistoryRequest {
 }
 declare const INTERVALS: readonly ["day", "week", "month"];
 type Interval = (typeof INTERVALS)[number];
+interface IdentifiedEvent extends WalletEvent {
+  /** Unique, and the same from both sources, with any filter and page size. */
+  id: string;
+}
 /** A request after checking. */
 interface Query {
   account: string;
@@ -440,7 +446,7 @@ interface Reach {
   };
 }
 interface Slice extends Reach {
-  items: WalletEvent[];
+  items: IdentifiedEvent[];
   next: Bookmark | undefined;
 }
 type SourceStatus = Pick<Status, "indexed_block" | "indexed_time" | "lag_seconds"> & Partial<Status>;
@@ -459,9 +465,30 @@ interface ClientOptions extends Partial<Transport> {
   /** 180 by default: irreversibility alone takes about a minute. */
   maxLagSeconds?: number;
 }
-type Params = HistoryRequest & {
+type Params = Omit<HistoryRequest, "op_types" | "interval"> & {
   account: string;
+  op_types?: readonly OpType[] | null;
+  interval?: Interval | null;
 };
+declare const TIME_FIELDS: readonly ["from", "to", "at"];
+type Dated<Fields> = { [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)[number] ? Fields[Name] | Date : Fields[Name]; };
+/** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
+type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
+  interval?: (string extends Text ? Text : Interval) | null;
+};
+interface SubscriptionOptions {
+  /** The id of the last event that was handled. */
+  after?: string;
+  /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
+  fromBlock?: number;
+  /** Ends the subscription. */
+  signal?: AbortSignal;
+  /** Told of each failure that will be tried again. */
+  onError?: (error: WalletHistoryError) => void;
+  /** The time between two looks for new events; one block by default. */
+  pollMs?: number;
+}
+type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
 type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
   account: string;
 };
@@ -473,7 +500,8 @@ interface Answered {
 }
 interface HistoryPage extends Reach, Answered {
   account: string;
-  items: WalletEvent[];
+  /** Each has its `id`. The type lets a list hold these beside the API's own events. */
+  items: (WalletEvent & Partial<IdentifiedEvent>)[];
   /** Good for either source. */
   next_cursor: string | null;
 }
@@ -483,23 +511,25 @@ export declare class WalletHistoryClient {
   private readonly node;
   private readonly callIndexer;
   constructor({ indexerUrl, nodeUrl, maxLagSeconds, ...network }: ClientOptions);
-  getWalletHistory(params: Params): Promise<HistoryPage>;
-  getAuthorRewards(params: Params): Promise<HistoryPage>;
-  getCurationRewards(params: Params): Promise<HistoryPage>;
-  getRewardTotals(params: Params): Promise<Awaited<ReturnType<Source["totals"]>> & Answered>;
-  getRewardSeries(params: Params): Promise<Awaited<ReturnType<Source["series"]>> & Answered>;
+  getWalletHistory(params: Dated<Params>): Promise<HistoryPage>;
+  getAuthorRewards(params: Dated<Params>): Promise<HistoryPage>;
+  getCurationRewards(params: Dated<Params>): Promise<HistoryPage>;
+  getRewardTotals(params: Dated<Params>): Promise<Awaited<ReturnType<Source["totals"]>> & Answered>;
+  getRewardSeries<Text extends string = Interval>(params: WithInterval<Params, Text>): Promise<Awaited<ReturnType<Source["series"]>> & Answered>;
   getStatus(): Promise<SourceStatus & Answered>;
   /** Every matching event, newest first. The source may change from one page to the next. */
-  history(params: Params): AsyncGenerator<WalletEvent & Pick<Answered, "source">>;
+  history(params: Dated<Params>): AsyncGenerator<SourcedEvent>;
+  /** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
+  subscribe(params: Omit<Params, "from" | "to" | "cursor" | "interval">, { after, fromBlock, signal, onError, pollMs }?: SubscriptionOptions): AsyncGenerator<SourcedEvent>;
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */
-  getBalances(params: LedgerFields<"block" | "at">): Promise<AccountBalances & Answered>;
-  getLedger(params: LedgerParams): Promise<LedgerPage & Answered>;
-  getBalanceSeries(params: LedgerFields<"from" | "to" | "interval">): Promise<BalanceSeries & Answered>;
+  getBalances(params: Dated<LedgerFields<"block" | "at">>): Promise<AccountBalances & Answered>;
+  getLedger(params: Dated<LedgerParams>): Promise<LedgerPage & Answered>;
+  getBalanceSeries<Text extends string = Interval>(params: WithInterval<LedgerFields<"from" | "to">, Text>): Promise<BalanceSeries & Answered>;
   getPositions(params: {
     account: string;
   }): Promise<AccountPositions & Answered>;
   /** Every matching entry, newest first. */
-  ledger(params: LedgerParams): AsyncGenerator<LedgerEntry>;
+  ledger(params: Dated<LedgerParams>): AsyncGenerator<LedgerEntry>;
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
   effectOf(event: WalletEvent): Promise<Effect>;
   private findEnding;
@@ -543,4 +573,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, Effect, HistoryPage, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, Totals, VerifiedAccount, VerifierOptions, WalletEvent };
+export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, Effect, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SubscriptionOptions, Totals, VerifiedAccount, VerifierOptions, WalletEvent };

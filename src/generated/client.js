@@ -264,6 +264,17 @@ function unpackPath(base64 = "") {
 	if (!/^[A-Za-z0-9+/]*={0,2}$/.test(base64) || base64.length % 4 !== 0) throw new ProofError("a path is malformed");
 	return (bytesToHex(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))).match(/.{1,64}/g) ?? []).map(requireHash);
 }
+// src/client/blurt-power.ts
+/** VESTS as Blurt Power, rounded towards zero to 3 places. `vestingRate` is an answer's `vesting_rate`. */
+function toBlurtPower(vests, vestingRate) {
+	const places = placesOf("vests", vests) + placesOf("vestingRate", vestingRate);
+	return fromUnits(toUnits(vests) * toUnits(vestingRate) * 10n ** BigInt(BLURT.decimals) / 10n ** BigInt(places), BLURT);
+}
+function placesOf(name, decimal) {
+	const match = typeof decimal === "string" && /^-?\d+(?:\.(\d+))?$/.exec(decimal);
+	if (!match) throw new TypeError(`${name} must be a decimal string without a symbol, such as "1.500000"`);
+	return match[1]?.length ?? 0;
+}
 // src/contract/errors.ts
 /** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
 var RequestError = class extends Error {
@@ -493,6 +504,40 @@ function checksum(text) {
 	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
 	return hash >>> 0;
 }
+// src/client/event-ids.ts
+const CONTENT = [
+	"account",
+	"role",
+	"op_type",
+	"trx_id",
+	"virtual_op",
+	"amount",
+	"vesting_amount",
+	"counterparty",
+	"memo",
+	"author",
+	"permlink",
+	"request_id"
+];
+/** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
+function identifier() {
+	const counts = /* @__PURE__ */ new Map();
+	return (event) => {
+		const hash = portableHash(JSON.stringify(CONTENT.map((field) => event[field])));
+		const key = `${event.block_num}-${hash.slice(0, 32)}`;
+		const twins = counts.get(key) ?? 0;
+		counts.set(key, twins + 1);
+		return {
+			id: `${key}-${twins}`,
+			...event
+		};
+	};
+}
+function blockOfId(field, id) {
+	const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
+	if (!block) throw invalid(field, "expected the id of an event");
+	return Number(block);
+}
 // src/client/long-periods.ts
 /** The longest period that an indexer serves, if this is its refusal of a longer one. */
 function maxDaysIn(error) {
@@ -720,6 +765,7 @@ var IndexerSource = class {
 		const { account, types, counterparty } = query;
 		const pages = [];
 		const items = [];
+		const identify = identifier();
 		let skip = bookmark?.skip ?? 0;
 		for (const period of pieces) {
 			let cursor = bookmark ? encodeCursor(account, {
@@ -741,7 +787,7 @@ var IndexerSource = class {
 				pages.push(page);
 				cursor = page.next_cursor;
 				if (!cursor) requireCover(period, page, status);
-				items.push(...page.items.filter((item) => item.block_num !== bookmark?.block || skip-- <= 0));
+				items.push(...page.items.map(identify).filter((item) => item.block_num !== bookmark?.block || skip-- <= 0));
 				skip = Math.max(0, skip);
 				if (items.splice(limit).length > 0 || cursor && items.length === limit) return {
 					items,
@@ -1317,9 +1363,11 @@ var NodeSource = class {
 		if (bookmark && last.number < bookmark.block) throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
 		const indexer = { indexed_block: last.number };
 		const items = [];
+		const identify = identifier();
 		let skip = bookmark?.skip ?? 0;
 		let entry;
-		for await (const { event, above } of this.events(query, last, bookmark)) {
+		for await (const { event: found, above } of this.events(query, last, bookmark)) {
+			const event = identify(found);
 			if (event.block_num === bookmark?.block && skip-- > 0) continue;
 			if (items.length === limit) return {
 				items,
@@ -1449,11 +1497,80 @@ var NodeSource = class {
 function involves({ operations }, account) {
 	return decodeOperations(operations).some((event) => event.account === account);
 }
+// src/client/patience.ts
+const FIRST_WAIT_MS = 100;
+const LONGEST_WAIT_MS = 1e3;
+/** Ends early when the signal aborts. */
+function pause(ms, signal) {
+	return new Promise((resolve) => {
+		const end = () => {
+			clearTimeout(timer);
+			signal?.removeEventListener("abort", end);
+			resolve();
+		};
+		const timer = setTimeout(end, signal?.aborted ? 0 : ms);
+		signal?.addEventListener("abort", end);
+	});
+}
+/** Waits out the API's or a gateway's rate limit, for so long at most. */
+function patient(call, patienceMs) {
+	return async (method, params) => {
+		const deadline = Date.now() + patienceMs;
+		for (let waitMs = FIRST_WAIT_MS;; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) try {
+			return await call(method, params);
+		} catch (error) {
+			if (!/rate limit|HTTP 429/.test(error.message) || Date.now() + waitMs > deadline) throw error;
+			await pause(waitMs);
+		}
+	};
+}
+// src/client/subscription.ts
+/** A place in a history, which moves only when all that follows it has been read. */
+var Subscription = class {
+	feed;
+	/** The first block that has not been given out whole. */
+	nextBlock;
+	/** The last event of that block that has been. */
+	after;
+	/** No new event is older. It keeps a node from searching the whole history each time. */
+	since;
+	constructor(feed, after, fromBlock) {
+		if (fromBlock !== void 0 && !(Number.isInteger(fromBlock) && fromBlock >= 1)) throw invalid("fromBlock", "expected a whole number from 1");
+		this.feed = feed;
+		this.after = after;
+		this.nextBlock = after === void 0 ? fromBlock : blockOfId("after", after);
+	}
+	/** What is new, oldest first. After a failure, it can be asked again. */
+	async read() {
+		const status = await this.feed.status();
+		if (this.nextBlock === void 0) [this.nextBlock, this.since] = [status.indexed_block + 1, status.indexed_time];
+		const first = this.nextBlock;
+		let page = await this.feed.page(this.since, null);
+		const last = page.indexer.indexed_block;
+		if (last < first) return [];
+		const found = [...page.items];
+		while (page.next_cursor && page.items.every((event) => event.block_num >= first)) {
+			page = await this.feed.page(this.since, page.next_cursor);
+			found.push(...page.items);
+		}
+		const events = found.filter(({ block_num }) => block_num >= first && block_num <= last).reverse();
+		const given = events.findIndex(({ id }) => id === this.after) + 1;
+		if (this.after !== void 0 && given === 0) throw invalid("after", "no event of this account and filter has that id");
+		[this.nextBlock, this.after] = [last + 1, void 0];
+		if (status.indexed_block <= last) this.since = status.indexed_time;
+		return events.slice(given);
+	}
+};
 // src/client/client.ts
 const PAGE_LIMITS = {
 	defaultLimit: 50,
 	maxLimit: 200
 };
+const TIME_FIELDS = [
+	"from",
+	"to",
+	"at"
+];
 /** Wallet history from an indexer when it is there, fresh and complete enough, and otherwise from a node. */
 var WalletHistoryClient = class {
 	indexer;
@@ -1463,8 +1580,9 @@ var WalletHistoryClient = class {
 		if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
 		const transport = transportOf(network);
 		if (indexerUrl) {
-			this.callIndexer = jsonRpc(transport, indexerUrl);
-			this.indexer = new IndexerSource(this.callIndexer, nodeUrl ? maxLagSeconds : Number.POSITIVE_INFINITY);
+			const call = jsonRpc(transport, indexerUrl);
+			this.callIndexer = patient(call, transport.timeoutMs);
+			this.indexer = nodeUrl ? new IndexerSource(call, maxLagSeconds) : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY);
 		}
 		if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
 	}
@@ -1511,12 +1629,47 @@ var WalletHistoryClient = class {
 				...params,
 				cursor
 			});
-			for (const event of page.items) yield {
-				...event,
-				source: page.source
-			};
+			yield* sourcedEvents(page);
 			cursor = page.next_cursor;
 		} while (cursor);
+	}
+	/** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
+	async *subscribe(params, { after, fromBlock, signal, onError, pollMs = 3e3 } = {}) {
+		const page = async (from, cursor) => {
+			const answer = await this.getWalletHistory({
+				limit: PAGE_LIMITS.maxLimit,
+				...params,
+				from,
+				cursor
+			});
+			return {
+				...answer,
+				items: sourcedEvents(answer)
+			};
+		};
+		let subscription;
+		for (; !signal?.aborted; await pause(pollMs, signal)) {
+			let events = [];
+			try {
+				const bound = [
+					"from",
+					"to",
+					"cursor"
+				].find((name) => name in params);
+				if (bound) throw invalid(bound, "a subscription starts at its after or fromBlock, and has no end");
+				parseQuery(params);
+				subscription ??= new Subscription({
+					status: () => this.getStatus(),
+					page
+				}, after, fromBlock);
+				events = await subscription.read();
+			} catch (cause) {
+				const error = toClientError(cause);
+				if (isMalformed(error)) throw error;
+				onError?.(error);
+			}
+			for (const event of events) if (!signal?.aborted) yield event;
+		}
 	}
 	/** After a block, before a time, or else the newest that the ledger has, however old that is. */
 	getBalances(params) {
@@ -1561,7 +1714,7 @@ var WalletHistoryClient = class {
 		if (!this.callIndexer) throw new WalletHistoryError(UNAVAILABLE, `${method} needs an indexerUrl: a node keeps no ledger`);
 		try {
 			return {
-				...await this.callIndexer(`wallet_history.${method}`, params),
+				...await this.callIndexer(`wallet_history.${method}`, withoutDates(params)),
 				source: "indexer"
 			};
 		} catch (cause) {
@@ -1593,7 +1746,24 @@ var WalletHistoryClient = class {
 		}
 	}
 };
-function parseQuery(params) {
+function sourcedEvents({ items, source }) {
+	return items.map((event) => ({
+		...event,
+		source
+	}));
+}
+function withoutDates(params) {
+	const fields = { ...params };
+	for (const name of TIME_FIELDS) {
+		const time = fields[name];
+		if (!(time instanceof Date)) continue;
+		if (Number.isNaN(time.getTime())) throw invalid(name, "it is an invalid Date");
+		fields[name] = time.toISOString();
+	}
+	return fields;
+}
+function parseQuery(given) {
+	const params = withoutDates(given);
 	const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name));
 	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
 	return {
@@ -2067,4 +2237,4 @@ var HistoryVerifier = class {
 function listOf(items) {
 	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
 }
-export { HistoryChangedError, HistoryVerifier, OP_TYPES, ProofError, WalletHistoryClient, WalletHistoryError, changeOf };
+export { HistoryChangedError, HistoryVerifier, OP_TYPES, ProofError, WalletHistoryClient, WalletHistoryError, changeOf, toBlurtPower };

@@ -13,7 +13,7 @@ const EXAMPLES = [...PAGE.matchAll(/```js\n([\s\S]*?)```/g)].map(([, code]) => [
 
 test("the page shows our client and both real ones", () => {
   expect(EXAMPLES.map(([name]) => name)).toEqual([
-    "blurt-wallet-indexer/client",
+    "blurt-wallet-client",
     "@beblurt/dblurt",
     "@blurtfoundation/blurtjs",
   ]);
@@ -25,6 +25,14 @@ test.skipIf(!HAS_NGINX).each(EXAMPLES)("the example for %s runs on Node, through
   const cwd = temporaryDirectory();
   await Bun.write(join(cwd, "example.mjs"), code);
   await Bun.write(join(cwd, "node_modules/.keep"), "");
+  await Bun.write(
+    join(cwd, "node_modules/blurt-wallet-client/package.json"),
+    '{ "type": "module", "exports": "./index.js" }',
+  );
+  await Bun.write(
+    join(cwd, "node_modules/blurt-wallet-client/index.js"),
+    'export * from "blurt-wallet-indexer/client";',
+  );
   symlinkSync(ROOT, join(cwd, "node_modules/blurt-wallet-indexer"));
   for (const scope of ["@beblurt", "@blurtfoundation"])
     symlinkSync(join(ROOT, "node_modules", scope), join(cwd, "node_modules", scope));

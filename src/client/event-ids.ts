@@ -1,0 +1,42 @@
+import { invalid } from "../contract/errors.ts";
+import type { WalletEvent } from "../events/event.ts";
+import { portableHash } from "../proofs/hash.ts";
+
+export interface IdentifiedEvent extends WalletEvent {
+  /** Unique, and the same from both sources, with any filter and page size. */
+  id: string;
+}
+
+// Callers store ids, so this list must not change. It lacks the places, which the sources count differently.
+const CONTENT = [
+  "account",
+  "role",
+  "op_type",
+  "trx_id",
+  "virtual_op",
+  "amount",
+  "vesting_amount",
+  "counterparty",
+  "memo",
+  "author",
+  "permlink",
+  "request_id",
+] as const;
+
+/** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
+export function identifier(): (event: WalletEvent) => IdentifiedEvent {
+  const counts = new Map<string, number>();
+  return (event) => {
+    const hash = portableHash(JSON.stringify(CONTENT.map((field) => event[field])));
+    const key = `${event.block_num}-${hash.slice(0, 32)}`;
+    const twins = counts.get(key) ?? 0;
+    counts.set(key, twins + 1);
+    return { id: `${key}-${twins}`, ...event };
+  };
+}
+
+export function blockOfId(field: string, id: string): number {
+  const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
+  if (!block) throw invalid(field, "expected the id of an event");
+  return Number(block);
+}

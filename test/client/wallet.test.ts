@@ -1,0 +1,102 @@
+import { expect, test } from "bun:test";
+import { toBlurtPower, WalletHistoryClient } from "../../src/client/index.ts";
+import { databaseWith, recordedChain } from "../support/chains.ts";
+import { afterTest } from "../support/cleanup.ts";
+import { recordedNode } from "../support/histories.ts";
+import { ALL_TYPES, RECORDED_ACCOUNTS } from "../support/oracle.ts";
+import { startApi } from "../support/services.ts";
+import { rejection } from "../support/tools.ts";
+
+const ALICE = { account: "alice", op_types: ALL_TYPES };
+const recordedApi = async () => startApi(await databaseWith(await recordedChain()));
+const all = (client, params) => Array.fromAsync(client.history({ ...ALICE, ...params }));
+const ids = async (client, params) => (await all(client, params)).map(({ id }: { id: string }) => id);
+
+/** Passes requests on, unless `refuse` gives a response. */
+function gateway(url, refuse) {
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: async (request) => {
+      const init = {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: await request.text(),
+        keepalive: false,
+      };
+      return refuse() || Response.json(await (await fetch(url, init)).json());
+    },
+  });
+  afterTest(() => server.stop(true));
+  return server.url.href;
+}
+
+test("ids are unique, and the same from both sources with any page size and filter; a Date is a time", async () => {
+  const indexer = new WalletHistoryClient({ indexerUrl: (await recordedApi()).url });
+  const node = new WalletHistoryClient({ nodeUrl: (await recordedNode()).url });
+  const every = [];
+  for (const account of RECORDED_ACCOUNTS) {
+    const expected = await ids(indexer, { account });
+    expect(await ids(node, { account })).toEqual(expected);
+    every.push(...expected);
+  }
+  expect(new Set(every).size).toBe(every.length);
+  const transfers = (await all(indexer, {})).filter(({ op_type }) => op_type === "transfer");
+  for (const client of [indexer, node])
+    expect(await ids(client, { op_types: ["transfer"], limit: 1 })).toEqual(transfers.map(({ id }) => id));
+
+  const from = transfers[1].timestamp;
+  expect(await ids(indexer, { from: new Date(from) })).toEqual(await ids(indexer, { from }));
+  expect((await rejection(all(indexer, { to: new Date("never") }))).code).toBe(-32602);
+});
+
+test("with no node, a rate limit is waited out until the deadline", async () => {
+  let refusals = 3;
+  const limited = () => refusals-- > 0 && Response.json({ error: { code: -32600, message: "rate limit exceeded" } });
+  const indexerUrl = gateway((await recordedApi()).url, limited);
+  expect((await new WalletHistoryClient({ indexerUrl }).getStatus()).indexed_block).toBe(321);
+  refusals = Number.POSITIVE_INFINITY;
+  expect((await rejection(new WalletHistoryClient({ indexerUrl, timeoutMs: 1000 }).getStatus())).message).toBe(
+    "rate limit exceeded",
+  );
+});
+
+test("a subscription gives history's events once each, through 502s, and goes on after an id", async () => {
+  const node = await recordedNode();
+  let refusals = 0;
+  const client = new WalletHistoryClient({
+    nodeUrl: gateway(node.url, () => refusals-- > 0 && new Response("Bad Gateway", { status: 502 })),
+  });
+  const expected = (await all(client, {})).reverse();
+  const errors = [];
+  const follow = async (options, onEvent = () => {}) => {
+    const stop = new AbortController();
+    const events = [];
+    const onError = (error) => errors.push(error.message);
+    for await (const event of client.subscribe(
+      { ...ALICE, limit: 20 },
+      { ...options, pollMs: 1, signal: stop.signal, onError },
+    )) {
+      events.push(event);
+      onEvent();
+      if (event.id === expected.at(-1).id) stop.abort();
+    }
+    return events;
+  };
+  node.chain.reversibleBlocks = 321 - 60;
+  const grow = () => {
+    node.chain.reversibleBlocks = 0;
+    refusals = 2;
+  };
+  expect(await follow({ fromBlock: 1 }, grow)).toEqual(expected);
+  expect(errors).toEqual(Array(2).fill("no usable reply (HTTP 502)"));
+  const inBlock = expected.findIndex((event, index) => event.block_num === expected[index + 1]?.block_num);
+  expect(await follow({ after: expected[inBlock].id })).toEqual(expected.slice(inBlock + 1));
+  for (const after of ["x", `5-${"0".repeat(32)}-0`]) expect((await rejection(follow({ after }))).code).toBe(-32602);
+});
+
+test("VESTS as Blurt Power are exact, and rounded towards zero", () => {
+  expect(toBlurtPower("9007199254740993.001999", "1.000000000000")).toBe("9007199254740993.001");
+  expect(toBlurtPower("-2.000001", "1.250000000000")).toBe("-2.500");
+  expect(() => toBlurtPower("1.000000 VESTS", "1")).toThrow("vests must be");
+});
