@@ -1,14 +1,12 @@
-import { BLURT, fromUnits, toUnits } from "../events/amounts.ts";
+import { type Asset, BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
+import { RATE, worthOf } from "../ledger/balances.ts";
 
-/** VESTS as Blurt Power, rounded towards zero to 3 places. `vestingRate` is an answer's `vesting_rate`. */
+/** VESTS as Blurt Power, rounded as the ledger does. `vestingRate` is an answer's `vesting_rate`. */
 export function toBlurtPower(vests: string, vestingRate: string): string {
-  const places = placesOf("vests", vests) + placesOf("vestingRate", vestingRate);
-  const product = toUnits(vests) * toUnits(vestingRate) * 10n ** BigInt(BLURT.decimals);
-  return fromUnits(product / 10n ** BigInt(places), BLURT);
+  return fromUnits(worthOf(unitsOf("vests", vests, VESTS), unitsOf("vestingRate", vestingRate, RATE)), BLURT);
 }
 
-function placesOf(name: string, decimal: string): number {
-  const match = typeof decimal === "string" && /^-?\d+(?:\.(\d+))?$/.exec(decimal);
-  if (!match) throw new TypeError(`${name} must be a decimal string without a symbol, such as "1.500000"`);
-  return match[1]?.length ?? 0;
+function unitsOf(name: string, decimal: string, { decimals }: Pick<Asset, "decimals">): bigint {
+  if (new RegExp(`^-?\\d+\\.\\d{${decimals}}$`).test(decimal)) return toUnits(decimal);
+  throw new TypeError(`${name} must be a decimal with ${decimals} places and no symbol, as the API gives it`);
 }

@@ -1,4 +1,5 @@
 import { invalid, RequestError } from "../contract/errors.ts";
+import type { Filters } from "../contract/filters.ts";
 import type {
   AccountBalances,
   AccountPositions,
@@ -80,7 +81,7 @@ export interface SubscriptionOptions {
 type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
 
 type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
-export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty">;
+export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
 
 export interface Answered {
   source: "indexer" | "node";

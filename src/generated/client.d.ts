@@ -404,8 +404,13 @@ interface Agreement {
   /** Operators that did not count, and why. */
   notes: string[];
 }
-/** VESTS as Blurt Power, rounded towards zero to 3 places. `vestingRate` is an answer's `vesting_rate`. */
+/** VESTS as Blurt Power, rounded as the ledger does. `vestingRate` is an answer's `vesting_rate`. */
 export declare function toBlurtPower(vests: string, vestingRate: string): string;
+type Direction = "in" | "out";
+interface Filters {
+  direction?: Direction;
+  memo?: string;
+}
 /** A request's fields as a caller sent them. Null means absent. */
 interface HistoryRequest {
   account?: string | null;
@@ -492,7 +497,7 @@ type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
 type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
   account: string;
 };
-type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty">;
+type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
 interface Answered {
   source: "indexer" | "node";
   /** Why the indexer did not answer, if there is one. */

@@ -264,16 +264,34 @@ function unpackPath(base64 = "") {
 	if (!/^[A-Za-z0-9+/]*={0,2}$/.test(base64) || base64.length % 4 !== 0) throw new ProofError("a path is malformed");
 	return (bytesToHex(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))).match(/.{1,64}/g) ?? []).map(requireHash);
 }
-// src/client/blurt-power.ts
-/** VESTS as Blurt Power, rounded towards zero to 3 places. `vestingRate` is an answer's `vesting_rate`. */
-function toBlurtPower(vests, vestingRate) {
-	const places = placesOf("vests", vests) + placesOf("vestingRate", vestingRate);
-	return fromUnits(toUnits(vests) * toUnits(vestingRate) * 10n ** BigInt(BLURT.decimals) / 10n ** BigInt(places), BLURT);
+const FIELDS = Object.keys({
+	balance: BLURT,
+	savings_balance: BLURT,
+	reward_blurt_balance: BLURT,
+	pending_savings_balance: BLURT,
+	escrow_balance: BLURT,
+	vesting_shares: VESTS,
+	reward_vesting_balance: VESTS,
+	delegated_vesting_shares: VESTS,
+	received_vesting_shares: VESTS
+});
+FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
+FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
+/** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
+const RATE = { decimals: 12 };
+const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);
+/** To the nearest 0.001 BLURT, and the same for a negative amount as for a positive one. */
+function worthOf(vests, rate) {
+	return vests < 0n ? -worthOf(-vests, rate) : (vests * rate + RATE_SCALE / 2n) / RATE_SCALE;
 }
-function placesOf(name, decimal) {
-	const match = typeof decimal === "string" && /^-?\d+(?:\.(\d+))?$/.exec(decimal);
-	if (!match) throw new TypeError(`${name} must be a decimal string without a symbol, such as "1.500000"`);
-	return match[1]?.length ?? 0;
+// src/client/blurt-power.ts
+/** VESTS as Blurt Power, rounded as the ledger does. `vestingRate` is an answer's `vesting_rate`. */
+function toBlurtPower(vests, vestingRate) {
+	return fromUnits(worthOf(unitsOf("vests", vests, VESTS), unitsOf("vestingRate", vestingRate, RATE)), BLURT);
+}
+function unitsOf(name, decimal, { decimals }) {
+	if (new RegExp(`^-?\\d+\\.\\d{${decimals}}$`).test(decimal)) return toUnits(decimal);
+	throw new TypeError(`${name} must be a decimal with ${decimals} places and no symbol, as the API gives it`);
 }
 // src/contract/errors.ts
 /** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
@@ -1300,20 +1318,6 @@ function overlapOf(reply) {
 function spell(entries) {
 	return entries.map(([index, operation]) => `${index} ${identityOf(operation)}`).join();
 }
-const FIELDS = Object.keys({
-	balance: BLURT,
-	savings_balance: BLURT,
-	reward_blurt_balance: BLURT,
-	pending_savings_balance: BLURT,
-	escrow_balance: BLURT,
-	vesting_shares: VESTS,
-	reward_vesting_balance: VESTS,
-	delegated_vesting_shares: VESTS,
-	received_vesting_shares: VESTS
-});
-FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
-FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
-10n ** BigInt({ decimals: 12 }.decimals + VESTS.decimals - BLURT.decimals);
 Date.UTC(2020, 6, 4) / 1e3;
 // src/ledger/fund.ts
 const BACKUP_WEIGHT = 5n;

@@ -95,8 +95,8 @@ test("a subscription gives history's events once each, through 502s, and goes on
   for (const after of ["x", `5-${"0".repeat(32)}-0`]) expect((await rejection(follow({ after }))).code).toBe(-32602);
 });
 
-test("VESTS as Blurt Power are exact, and rounded towards zero", () => {
-  expect(toBlurtPower("9007199254740993.001999", "1.000000000000")).toBe("9007199254740993.001");
+test("VESTS as Blurt Power are exact, and rounded to the nearest unit", () => {
+  expect(toBlurtPower("9007199254740993.001999", "1.000000000000")).toBe("9007199254740993.002");
   expect(toBlurtPower("-2.000001", "1.250000000000")).toBe("-2.500");
   expect(() => toBlurtPower("1.000000 VESTS", "1")).toThrow("vests must be");
 });
