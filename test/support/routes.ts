@@ -50,7 +50,7 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
     "merklized-state/reward/account": [{ account }, "totals checkpoint proof", 404],
     "merklized-state/reward/amounts": [{}, "height accounts", 404],
     "merklized-state/segment-path": [{ segment: 5, height }, "height segmentsRoot digest path", 404],
-    "node/progress": [{}, "storedBlocks complete", 200],
+    "node/backfill-progress": [{}, "storedBlocks complete", 200],
     "node/coverage": [{}, "chainId indexer runs", 200],
     "node/event-count": [{}, "range events", 503],
     "node/upstream": [{}, "version chainId headBlock irreversibleBlock", 200],

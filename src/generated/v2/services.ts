@@ -55,7 +55,7 @@ export const ROUTES = [
   { verb: "GET", path: "/v2/merklized-state/segment-path", method: MerklizedStateService.method.getSegmentPath },
   { verb: "GET", path: "/v2/merklized-state/account-path", method: MerklizedStateService.method.getAccountPath },
   { verb: "GET", path: "/v2/node/coverage", method: NodeService.method.getCoverage },
-  { verb: "GET", path: "/v2/node/progress", method: NodeService.method.getBackfillProgress },
+  { verb: "GET", path: "/v2/node/backfill-progress", method: NodeService.method.getBackfillProgress },
   { verb: "GET", path: "/v2/node/event-count", method: NodeService.method.getEventCount },
   { verb: "GET", path: "/v2/node/upstream", method: NodeService.method.getUpstream },
   { verb: "GET", path: "/v2/merklized-state/reward/account", method: RewardStateService.method.getAccountRewards },

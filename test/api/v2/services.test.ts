@@ -110,7 +110,7 @@ test("coverage, the node's figures from one cached read, and the optional servic
     { from: 1, to: 20 },
     { from: 301, to: 302 },
   ]);
-  expect(await rest(api, "node/progress")).toEqual({ status: 200, storedBlocks: 378, missingBlocks: 22 });
+  expect(await rest(api, "node/backfill-progress")).toEqual({ status: 200, storedBlocks: 378, missingBlocks: 22 });
   expect(await rest(api, "node/upstream")).toMatchObject({ version: "0.7.0", headBlock: 400 });
   expect(await rest(api, "token/vesting-rate")).toMatchObject({
     height: "400",
