@@ -9,13 +9,12 @@ import { describeAmounts, describeRate } from "./ledger-answers.ts";
 import { type Listing, listEntries } from "./ledger-entries.ts";
 import { type LedgerRow, rowOf } from "./ledger-rows.ts";
 
-const ROWS_PER_READ = 1000;
-
 type Search = Omit<Listing, "expected">;
 
 /** An account's ledger for a period whose end is fixed when it opens. Each read is a short transaction of its own. */
 export class LedgerExport {
   done = false;
+  rowsPerRead = 1000;
 
   private constructor(
     private readonly reader: Reader,
@@ -72,9 +71,9 @@ export class LedgerExport {
         throw new RequestError("unavailable", "the ledger was rebuilt during the export; try again");
       const rows: LedgerRow[] = [];
       let [characters, before] = [0, search.before];
-      for await (const { entry, position } of listEntries(ledger, { ...search, expected: ROWS_PER_READ + 1 })) {
+      for await (const { entry, position } of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
         if (entry.kind === "opening") break;
-        if (rows.length === ROWS_PER_READ || characters >= CHARACTERS_PER_READ) return { rows, before };
+        if (rows.length === this.rowsPerRead || characters >= CHARACTERS_PER_READ) return { rows, before };
         rows.push(rowOf(account, entry, position.seq));
         characters += CHARACTERS_BESIDES_TEXT + (entry.memo?.length ?? 0);
         before = position;

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import ExcelJS from "exceljs";
 import { BLURT, fromUnits, VESTS } from "../events/amounts.ts";
@@ -17,6 +18,7 @@ const SUMMARY_COLUMNS: Pick<Column, "name" | "type">[] = [
   { name: "basis", type: "name" },
 ];
 
+type SheetInternals = { stream: { pipes: [PassThrough & { _writableState: { needDrain: boolean } }] } };
 type Total = { blurt: bigint; vests: bigint; value: bigint; basis: string };
 
 /** The ledger with typed cells, then a summary. Rows are added only as the bytes are asked for. */
@@ -41,8 +43,14 @@ export class Workbook implements ExportBody {
       this.addSummary();
       await this.book.commit();
       this.done = true;
-    }
+    } else await this.compressed(signal);
     return Buffer.concat(this.written.splice(0));
+  }
+
+  /** ExcelJS ignores its compressor's back pressure, so rows would pile up in front of it. */
+  private async compressed(signal?: AbortSignal): Promise<void> {
+    const [input] = (this.sheet as unknown as SheetInternals).stream.pipes;
+    if (input._writableState.needDrain) await once(input, "drain", { signal });
   }
 
   private add(row: LedgerRow): void {

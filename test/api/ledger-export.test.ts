@@ -3,8 +3,12 @@ import { parse } from "csv-parse/sync";
 import ExcelJS from "exceljs";
 import { toUnits } from "../../src/events/amounts.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
+import { LedgerExport } from "../../src/queries/ledger-export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { Reader } from "../../src/store/read/reader.ts";
 import { databaseWith, startNode } from "../support/chains.ts";
+import { disposeAfterTest, temporaryDirectory } from "../support/cleanup.ts";
+import { runCommand } from "../support/commands.ts";
 import { ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
 
@@ -66,3 +70,24 @@ test("every account's books add up to the node's balances, in each format", asyn
   }
   expect((await get({ account, format: "pdf" })).status).toBe(400);
 }, 180_000);
+
+test("a ledger of several reads is whole, and the command writes the workbook", async () => {
+  const chain = await ledgerChain();
+  const database = await databaseWith(chain);
+  const ledger = ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE);
+  await ledger.build();
+  const entries = (await ledger.entries({ account: "alice" })).filter(({ kind }) => kind !== "opening");
+  const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
+  const period = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
+  const opened = await LedgerExport.open(reader, "alice", { period });
+  opened.rowsPerRead = 7;
+  const reads = [];
+  while (!opened.done) reads.push(await opened.read());
+  expect(reads.length).toBe(Math.ceil(entries.length / 7));
+  expect(reads.flat().map(({ entry }) => entry)).toEqual([...entries, opened.opening.entry]);
+
+  const cwd = temporaryDirectory();
+  expect((await runCommand(["export", "alice", "-o", "alice.xlsx"], database.env, cwd)).code).toBe(0);
+  const book = await new ExcelJS.Workbook().xlsx.readFile(`${cwd}/alice.xlsx`);
+  expect(book.getWorksheet("Ledger").rowCount).toBe(entries.length + 2);
+});
