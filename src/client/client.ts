@@ -24,6 +24,7 @@ import type { OpType } from "../events/operations.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
 import type { IdentifiedEvent } from "./event-ids.ts";
 import { IndexerSource } from "./indexer-source.ts";
+import type { CurrentBalances } from "./node-balances.ts";
 import { NodeSource } from "./node-source.ts";
 import { patient, pause } from "./patience.ts";
 import {
@@ -182,6 +183,11 @@ export class WalletHistoryClient {
       }
       for (const event of events) if (!signal?.aborted) yield event;
     }
+  }
+
+  /** The newest balances, from the node when the ledger is missing or behind. */
+  getCurrentBalances({ account }: { account: string }): Promise<CurrentBalances & Answered> {
+    return this.ask(async (source) => source.balances(parseAccount(account)));
   }
 
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */

@@ -26,5 +26,6 @@ export {
   WalletHistoryClient,
 } from "./client.ts";
 export type { IdentifiedEvent } from "./event-ids.ts";
+export type { CurrentBalances } from "./node-balances.ts";
 export { WalletHistoryError } from "./rpc.ts";
 export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";

@@ -7,6 +7,7 @@ import {
   type Status,
 } from "../contract/answers.ts";
 import { encodeCursor } from "../contract/cursor.ts";
+import type { AccountBalances } from "../contract/ledger.ts";
 import { type Interval, toSeries } from "../contract/series.ts";
 import { type Period, secondsOf } from "../events/time.ts";
 import { type IdentifiedEvent, identifier } from "./event-ids.ts";
@@ -54,6 +55,13 @@ export class IndexerSource implements Source {
       series: toSeries(rewards, interval),
       indexer: commonCover(answers),
     };
+  }
+
+  async balances(account: string): Promise<AccountBalances> {
+    const [answer, { indexed_time, lag_seconds }] = await this.ask<AccountBalances>("get_balances", { account });
+    const lag = lag_seconds + secondsOf(indexed_time) - secondsOf(answer.timestamp);
+    if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+    return answer;
   }
 
   /** Fails when the indexer is too far behind. */

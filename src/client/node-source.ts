@@ -8,6 +8,7 @@ import { formatTime, type Period, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { type IdentifiedEvent, identifier } from "./event-ids.ts";
+import { type CurrentBalances, nodeBalances } from "./node-balances.ts";
 import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
 import { lastUncreditedBlock } from "./node-hardforks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
@@ -77,6 +78,10 @@ export class NodeSource implements Source {
       series: toSeries(rewards, interval),
       indexer,
     };
+  }
+
+  balances(account: string): Promise<CurrentBalances> {
+    return nodeBalances(this.call, account);
   }
 
   async status(): Promise<SourceStatus> {

@@ -5,6 +5,7 @@ import type { WalletEvent } from "../events/event.ts";
 import type { OpType } from "../events/operations.ts";
 import { MAX_LAG_SECONDS, type Period } from "../events/time.ts";
 import type { IdentifiedEvent } from "./event-ids.ts";
+import type { CurrentBalances } from "./node-balances.ts";
 
 /** A request after checking. */
 export interface Query {
@@ -41,6 +42,7 @@ export interface Source {
   totals(query: Query): Promise<Omit<RewardTotals, "indexer"> & Reach>;
   series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
   status(): Promise<SourceStatus>;
+  balances(account: string): Promise<CurrentBalances>;
 }
 
 /** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */

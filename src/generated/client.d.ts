@@ -428,6 +428,16 @@ interface IdentifiedEvent extends WalletEvent {
   /** Unique, and the same from both sources, with any filter and page size. */
   id: string;
 }
+type LedgerOnly = "pending_savings_balance" | "escrow_balance";
+/** What both sources can say of an account now. */
+interface CurrentBalances {
+  account: string;
+  /** From a node, its head just before the balances were read, which is still reversible. */
+  block_num: number;
+  timestamp: string;
+  balances: Omit<Amounts, LedgerOnly> & Partial<Pick<Amounts, LedgerOnly>>;
+  vesting_rate: string;
+}
 /** A request after checking. */
 interface Query {
   account: string;
@@ -461,6 +471,7 @@ interface Source {
   totals(query: Query): Promise<Omit<RewardTotals, "indexer"> & Reach>;
   series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
   status(): Promise<SourceStatus>;
+  balances(account: string): Promise<CurrentBalances>;
 }
 interface ClientOptions extends Partial<Transport> {
   /** Where `wallet_history.*` is served. It may be the node's own URL, behind a gateway or not. */
@@ -526,6 +537,10 @@ export declare class WalletHistoryClient {
   history(params: Dated<Params>): AsyncGenerator<SourcedEvent>;
   /** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
   subscribe(params: Omit<Params, "from" | "to" | "cursor" | "interval">, { after, fromBlock, signal, onError, pollMs }?: SubscriptionOptions): AsyncGenerator<SourcedEvent>;
+  /** The newest balances, from the node when the ledger is missing or behind. */
+  getCurrentBalances({ account }: {
+    account: string;
+  }): Promise<CurrentBalances & Answered>;
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */
   getBalances(params: Dated<LedgerFields<"block" | "at">>): Promise<AccountBalances & Answered>;
   getLedger(params: Dated<LedgerParams>): Promise<LedgerPage & Answered>;
@@ -578,4 +593,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, Effect, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SubscriptionOptions, Totals, VerifiedAccount, VerifierOptions, WalletEvent };
+export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, CurrentBalances, Effect, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SubscriptionOptions, Totals, VerifiedAccount, VerifierOptions, WalletEvent };

@@ -264,7 +264,9 @@ function unpackPath(base64 = "") {
 	if (!/^[A-Za-z0-9+/]*={0,2}$/.test(base64) || base64.length % 4 !== 0) throw new ProofError("a path is malformed");
 	return (bytesToHex(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))).match(/.{1,64}/g) ?? []).map(requireHash);
 }
-const FIELDS = Object.keys({
+// src/ledger/balances.ts
+/** What an account holds, under the node's own names where it has one. Stored data relies on the order. */
+const BALANCES = {
 	balance: BLURT,
 	savings_balance: BLURT,
 	reward_blurt_balance: BLURT,
@@ -274,12 +276,17 @@ const FIELDS = Object.keys({
 	reward_vesting_balance: VESTS,
 	delegated_vesting_shares: VESTS,
 	received_vesting_shares: VESTS
-});
+};
+const FIELDS = Object.keys(BALANCES);
 FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
-FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
+/** Those that `get_accounts` reports. */
+const NODE_FIELDS = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
 /** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
 const RATE = { decimals: 12 };
 const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);
+function rateOf(blurt, vests) {
+	return blurt * RATE_SCALE / vests;
+}
 /** To the nearest 0.001 BLURT, and the same for a negative amount as for a positive one. */
 function worthOf(vests, rate) {
 	return vests < 0n ? -worthOf(-vests, rate) : (vests * rate + RATE_SCALE / 2n) / RATE_SCALE;
@@ -763,6 +770,12 @@ var IndexerSource = class {
 			series: toSeries(rewards, interval),
 			indexer: commonCover(answers)
 		};
+	}
+	async balances(account) {
+		const [answer, { indexed_time, lag_seconds }] = await this.ask("get_balances", { account });
+		const lag = lag_seconds + secondsOf(indexed_time) - secondsOf(answer.timestamp);
+		if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+		return answer;
 	}
 	/** Fails when the indexer is too far behind. */
 	status() {
@@ -1318,6 +1331,27 @@ function overlapOf(reply) {
 function spell(entries) {
 	return entries.map(([index, operation]) => `${index} ${identityOf(operation)}`).join();
 }
+// src/client/node-balances.ts
+async function nodeBalances(call, account) {
+	const chain = await call("condenser_api.get_dynamic_global_properties", []);
+	const [held] = await call("condenser_api.get_accounts", [[account]]);
+	if (!held) throw invalid("account", "there is no such account; check the spelling");
+	const fund = toUnits(amountIn(chain, "total_vesting_fund_blurt", BLURT));
+	const shares = toUnits(amountIn(chain, "total_vesting_shares", VESTS));
+	const balances = NODE_FIELDS.map((field) => [field, amountIn(held, field, BALANCES[field])]);
+	return {
+		account,
+		block_num: chain.head_block_number,
+		timestamp: `${chain.time}Z`,
+		balances: Object.fromEntries(balances),
+		vesting_rate: fromUnits(rateOf(fund, shares), RATE)
+	};
+}
+function amountIn(reply, field, asset) {
+	const amount = parseAmount(reply[field], asset);
+	if (amount === void 0) throw new WalletHistoryError(UNAVAILABLE, `the node gave no usable ${field}`);
+	return amount;
+}
 Date.UTC(2020, 6, 4) / 1e3;
 // src/ledger/fund.ts
 const BACKUP_WEIGHT = 5n;
@@ -1408,6 +1442,9 @@ var NodeSource = class {
 			series: toSeries(rewards, interval),
 			indexer
 		};
+	}
+	balances(account) {
+		return nodeBalances(this.call, account);
 	}
 	async status() {
 		const { head, last } = await this.reach();
@@ -1674,6 +1711,10 @@ var WalletHistoryClient = class {
 			}
 			for (const event of events) if (!signal?.aborted) yield event;
 		}
+	}
+	/** The newest balances, from the node when the ledger is missing or behind. */
+	getCurrentBalances({ account }) {
+		return this.ask(async (source) => source.balances(parseAccount(account)));
 	}
 	/** After a block, before a time, or else the newest that the ledger has, however old that is. */
 	getBalances(params) {
