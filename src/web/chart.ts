@@ -1,63 +1,65 @@
-import type { SeriesPoint } from "../client/index.ts";
-import { DAY_SECONDS, secondsOf } from "../events/time.ts";
-import { element } from "./dom.ts";
+import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, Tooltip } from "chart.js";
+import { element, table } from "./dom.ts";
 import { quantity } from "./wording.ts";
 
-export const EARNINGS = {
-  author_reward: "Author",
-  curation_reward: "Curation",
-  comment_benefactor_reward: "Beneficiary",
-} as const;
-const TYPES = Object.keys(EARNINGS) as (keyof typeof EARNINGS)[];
-const DAYS_IN: Record<string, number> = { day: 1, week: 7, month: 30 };
-const FEWEST_BARS = 8;
+Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
 
-/** Stacked bars of VESTS on a true time axis, and the exact figures in a table. Floats only size the bars. */
-export function chart(series: readonly SeriesPoint[], interval: string): HTMLElement {
-  const dayOf = ({ start }: SeriesPoint): number => secondsOf(start) / DAY_SECONDS;
-  const dateOf = ({ start }: SeriesPoint): string => start.slice(0, 10);
-  const [first, last] = [series[0] as SeriesPoint, series.at(-1) as SeriesPoint];
-  const width = DAYS_IN[interval] ?? 1;
-  const days = dayOf(last) - dayOf(first) + width;
-  const barWidth = Math.min(0.8 * width, days / FEWEST_BARS);
-  const heights = series.map(({ totals }) => TYPES.map((type) => Number(totals[type].vesting_amount)));
-  const tallest = Math.max(...heights.map((parts) => parts.reduce((sum, part) => sum + part)));
-  const bars = series.flatMap((point, index) => {
-    let top = 100;
-    return TYPES.map((type, part) => {
-      const height = (100 * (heights[index]?.[part] ?? 0)) / (tallest || 1);
-      top -= height;
-      const x = dayOf(point) - dayOf(first) + (width - barWidth) / 2;
-      const title = `${dateOf(point)}: ${EARNINGS[type]}, ${quantity(point.totals[type].vesting_amount, "VESTS")}`;
-      return element("rect", { class: type, x, y: top, width: barWidth, height }, element("title", {}, title));
-    });
-  });
-  const caption = `VESTS earned by ${interval}. The tallest bar is about ${tallest.toLocaleString("en", { maximumSignificantDigits: 4 })}.`;
-  const row = (tag: string, cells: string[]): HTMLElement =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const rows = series.map((point) =>
-    row("td", [dateOf(point), ...TYPES.map((type) => point.totals[type].vesting_amount)]),
-  );
-  return element(
+const COLORS = ["#e8681c", "#3b82f6", "#8b5cf6", "#16a36a", "#d4a017", "#db4f8e", "#14a3b8"];
+
+export interface Series {
+  label: string;
+  /** Exact decimals, one for each date. Floats only size the bars. */
+  values: string[];
+}
+
+/** Stacked bars with their values on hover, and the same figures in a table for the keyboard. */
+export function chart(caption: string, unit: string, dates: string[], series: Series[]): HTMLElement {
+  for (const drawn of Object.values(Chart.instances)) if (!drawn.canvas.isConnected) drawn.destroy();
+  const canvas = element("canvas", { role: "img", "aria-label": caption });
+  const exact = (part: number, at: number): string => quantity(series[part]?.values[at] ?? "", unit);
+  const figure = element(
     "figure",
     {},
     element("figcaption", {}, caption),
-    element(
-      "svg",
-      { viewBox: `0 0 ${days} 100`, preserveAspectRatio: "none", role: "img", "aria-label": caption },
-      ...bars,
-    ),
-    element(
-      "div",
-      { class: "axis note" },
-      element("span", {}, dateOf(first)),
-      last !== first && element("span", {}, dateOf(last)),
-    ),
+    element("div", { class: "plot" }, canvas),
     element(
       "details",
       {},
       element("summary", {}, "The chart as a table"),
-      element("table", {}, row("th", ["From", ...Object.values(EARNINGS)]), ...rows),
+      table(
+        ["From", ...series.map(({ label }) => label)],
+        dates.map((date, at) => [date, ...series.map((_, part) => exact(part, at))]),
+      ),
     ),
   );
+  Chart.defaults.color = getComputedStyle(document.body).color;
+  new Chart(canvas as HTMLCanvasElement, {
+    type: "bar",
+    data: {
+      labels: dates,
+      datasets: series.map(({ label, values }, part) => ({
+        label,
+        data: values.map(Number),
+        backgroundColor: COLORS[part],
+        maxBarThickness: 56,
+      })),
+    },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      locale: "en",
+      interaction: { mode: "index", intersect: false },
+      scales: {
+        x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 16 } },
+        y: { stacked: true, grid: { color: "#8883" }, title: { display: true, text: unit } },
+      },
+      plugins: {
+        legend: { position: "bottom", labels: { boxWidth: 12 } },
+        tooltip: {
+          callbacks: { label: (bar) => `${bar.dataset.label}: ${exact(bar.datasetIndex, bar.dataIndex)}` },
+        },
+      },
+    },
+  });
+  return figure;
 }

@@ -3,8 +3,11 @@ import { toEvent } from "../client/operator.ts";
 import { dependsOnFill, effectOf, isOwnPowerDown, isSecondSideOfOwn, routedAway } from "../events/effects.ts";
 import { button, byId, element, isIncomplete, note, problem } from "./dom.ts";
 import { patientFetch } from "./patient-fetch.ts";
+import { pageWithin } from "./period.ts";
 import type { Verification } from "./verification.ts";
 import { EFFECT_LABELS, quantity, readableTime, sentenceFor } from "./wording.ts";
+
+const VERDICTS = { verified: "✓ verified", new: "too new to verify", unverified: "not proved", failed: "✗ failed" };
 
 /** Shows the first page, or with a cursor adds the next. */
 export async function showHistory(
@@ -17,7 +20,7 @@ export async function showHistory(
   if (!params.cursor) list.replaceChildren();
   state.replaceChildren(note("Loading…"));
   try {
-    const { items, next_cursor: cursor } = await client.getWalletHistory(params);
+    const { items, next_cursor: cursor } = await pageWithin(params, (asked) => client.getWalletHistory(asked));
     if (superseded.aborted) return;
     const rows = new Map(items.filter((event) => !isSecondSideOfOwn(event)).map((event) => [event, row(event)]));
     list.append(...rows.values());
@@ -26,7 +29,7 @@ export async function showHistory(
     for (const [index, verdict] of (await verification.check(items, !cursor)).entries()) {
       rows
         .get(items[index] as WalletEvent)
-        ?.lastElementChild?.append(verdict === "verified" ? " · ✓ verified" : " · unverified");
+        ?.lastElementChild?.append(" · ", element("span", { class: verdict }, VERDICTS[verdict]));
     }
     // One at a time, and after the rows are shown, since each costs requests.
     for (const [event, shown] of rows)
@@ -38,7 +41,7 @@ export async function showHistory(
   } catch (error) {
     if (superseded.aborted) return;
     byId("export").hidden = (error as { code?: number }).code === -32602 || isIncomplete(error);
-    state.replaceChildren(...problem(error, () => showHistory(client, params, verification, superseded)));
+    state.replaceChildren(...problem(error));
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Params } from "../client/index.ts";
+import { parseAccount } from "../contract/request.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
 import { DAY_SECONDS, formatTime, parseTypedTime } from "../events/time.ts";
 
@@ -16,7 +17,7 @@ export const FILTERS: Record<string, { label: string; types: readonly OpType[] }
   proposals: { label: "Proposal pay", types: ["proposal_pay"] },
 };
 
-const DEFAULTS = { account: "", type: "all", from: "", to: "", interval: "week", key: "" };
+const DEFAULTS = { account: "", counterparty: "", type: "all", from: "", to: "", interval: "week", key: "" };
 
 /** All of the page's state. It lives in the URL. */
 export type Search = typeof DEFAULTS;
@@ -35,15 +36,29 @@ export function toUrl(search: Search): string {
 }
 
 /** `earliest` is where an incomplete history starts. The API's `to` is exclusive, and a person's last day is not. */
-export function toParams({ account, type, from, to }: Search, earliest: string | undefined): Params {
+export function toParams({ account, counterparty, type, from, to }: Search, earliest: string | undefined): Params {
   const lastDay = /^\d{4}-\d\d-\d\d$/.test(to) ? parseTypedTime(to) : undefined;
   const end = lastDay === undefined ? to : formatTime(lastDay + DAY_SECONDS);
   const tooEarly = earliest !== undefined && from < earliest && !(end && end <= earliest);
-  return { account, op_types: FILTERS[type]?.types, from: (tooEarly ? earliest : from) || null, to: end || null };
+  return {
+    account,
+    counterparty: counterparty ? parseAccount(counterparty) : null,
+    op_types: FILTERS[type]?.types,
+    from: (tooEarly ? earliest : from) || null,
+    to: end || null,
+  };
 }
 
-export function exportUrl({ op_types = [], ...params }: Params): string {
-  const types = op_types?.length === OP_TYPES.length ? null : op_types?.join();
-  const given = Object.entries({ ...params, op_types: types }).filter(([, value]) => value);
-  return `export.csv?${new URLSearchParams(given as string[][])}`;
+/** What is wrong with the search, if anything. */
+export function mistakeIn({ account, counterparty, from, to }: Search): string | undefined {
+  for (const [label, name] of Object.entries({ account, counterparty })) {
+    try {
+      if (name) parseAccount(name);
+    } catch {
+      return `Invalid ${label} name. A name has up to 16 letters, digits, hyphens and dots. Each part between dots has at least 3, starts with a letter, and ends with a letter or digit.`;
+    }
+  }
+  const [start, end] = [parseTypedTime(from), parseTypedTime(to)];
+  if ((from && start === undefined) || (to && end === undefined)) return "Give dates such as 2026-05-01.";
+  return start !== undefined && end !== undefined && start > end ? "From is after To." : undefined;
 }

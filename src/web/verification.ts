@@ -7,14 +7,11 @@ import {
   type WalletEvent,
 } from "../client/index.ts";
 import { encodeEvent, requirePlainFields } from "../proofs/encoding.ts";
-import { button, byId, element, note } from "./dom.ts";
+import { button, byId, element, note, retryButton } from "./dom.ts";
 import { patientFetch } from "./patient-fetch.ts";
 import { quantity, readableTime } from "./wording.ts";
 
-// A narrow filter can lie far back in a long history, all of which has to be fetched to check it.
-const PROVED_PAGES_PER_CHECK = 5;
-
-export type Verdict = "verified" | "unverified";
+export type Verdict = "verified" | "new" | "unverified" | "failed";
 
 /** Checks the rows that the page shows against the proved history, and says so in its panel. */
 export class Verification {
@@ -41,45 +38,46 @@ export class Verification {
     const verdicts = events.map((): Verdict => "unverified");
     const account = await this.account;
     if (!account || this.failed) return verdicts;
+    for (const [at, event] of events.entries()) if (event.block_num > account.checkpoint.height) verdicts[at] = "new";
     this.pages ??= account.provedPages();
     try {
       const sealed = events.filter((event) => event.block_num <= account.checkpoint.height);
-      const ended = await this.fetchProved(this.pages, sealed.length + (isLastPage ? 1 : 0));
+      await this.fetchProved(this.pages, sealed.length + (isLastPage ? 1 : 0));
       for (const event of sealed) {
         const proved = this.expected.shift();
-        if (!proved && !ended) return this.stopChecking(verdicts);
         if (!proved || encodeEvent(proved) !== encodeEvent(requirePlainFields(event)))
           throw new ProofError("the rows below are not those that were signed");
         verdicts[events.indexOf(event)] = "verified";
       }
       if (isLastPage && this.expected.length > 0) throw new ProofError("signed events are missing below");
-      return isLastPage && !ended ? this.stopChecking(verdicts) : verdicts;
+      return verdicts;
     } catch (error) {
       this.fail(error);
-      return verdicts.fill("unverified");
+      return verdicts.fill(error instanceof ProofError ? "failed" : "unverified");
     }
   }
 
-  /** Returns whether no more events can match. */
-  private async fetchProved(pages: AsyncGenerator<WalletEvent[]>, wanted: number): Promise<boolean> {
-    const { op_types, from, to } = this.params;
+  /** A narrow filter can lie far back in a long history, all of which has to be fetched to check it. */
+  private async fetchProved(pages: AsyncGenerator<WalletEvent[]>, wanted: number): Promise<void> {
+    const { op_types, from, to, counterparty } = this.params;
     const [since, until] = [from ? Date.parse(from) : 0, to ? Date.parse(to) : Number.POSITIVE_INFINITY];
-    for (let fetched = 0; this.expected.length < wanted && fetched < PROVED_PAGES_PER_CHECK; fetched++) {
+    const matches = (event: WalletEvent): unknown =>
+      op_types?.includes(event.op_type) &&
+      Date.parse(event.timestamp) < until &&
+      (!counterparty || event.counterparty === counterparty);
+    const progress = note("");
+    if (!this.superseded.aborted) byId("verification").append(progress);
+    while (this.expected.length < wanted) {
+      this.superseded.throwIfAborted();
       const { done, value } = await pages.next();
-      if (done) return true;
+      if (done) break;
       const recent = value.filter(({ timestamp }) => Date.parse(timestamp) >= since);
-      this.expected.push(
-        ...recent.filter((event) => op_types?.includes(event.op_type) && Date.parse(event.timestamp) < until),
-      );
+      this.expected.push(...recent.filter(matches));
+      const oldest = value.at(-1);
+      if (oldest) progress.textContent = `Checking the rows: back to ${readableTime(oldest.timestamp)} so far…`;
       if (recent.length < value.length) await pages.return(undefined);
     }
-    return false;
-  }
-
-  private stopChecking(verdicts: Verdict[]): Verdict[] {
-    this.failed = true;
-    if (!this.superseded.aborted) byId("verification").append(note("Older rows lie too far back to be checked here."));
-    return verdicts;
+    progress.remove();
   }
 
   private async open(): Promise<VerifiedAccount | undefined> {
@@ -97,13 +95,13 @@ export class Verification {
       throw error;
     });
     localStorage.setItem(remembered, JSON.stringify(verifier.lastSeen));
-    const { checkpoint, event_count, totals, stale } = account;
+    const { checkpoint, totals, stale } = account;
     const vests = (type: keyof typeof totals): string => quantity(totals[type].vesting_amount, "VESTS");
     this.show(
       element(
         "p",
         {},
-        `Verified up to block ${checkpoint.height.toLocaleString("en")} (${readableTime(checkpoint.time)}): ${event_count.toLocaleString("en")} events, with lifetime author rewards of ${vests("author_reward")} and curation rewards of ${vests("curation_reward")}. Rows marked ✓ match that history.`,
+        `Verified up to block ${checkpoint.height.toLocaleString("en")} (${readableTime(checkpoint.time)}): lifetime author rewards of ${vests("author_reward")} and curation rewards of ${vests("curation_reward")}. Rows marked ✓ match that history.`,
       ),
       element(
         "p",
@@ -123,7 +121,7 @@ export class Verification {
     this.failed = true;
     const { message } = error as Error;
     if (!(error instanceof ProofError)) {
-      this.show(note(`Nothing here is verified: ${message}.`));
+      this.show(note(`Nothing here is verified: ${message}.`), retryButton());
       return;
     }
     const { forgetCheckpoint } = this;

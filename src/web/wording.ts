@@ -1,10 +1,62 @@
 import type { Effect, WalletEvent } from "../client/index.ts";
+import type { Basis } from "../contract/ledger.ts";
+import type { Field } from "../ledger/balances.ts";
+import type { EntryKind } from "../ledger/entry.ts";
+
+export const FIELD_LABELS: Record<Field, string> = {
+  balance: "Liquid",
+  savings_balance: "Savings",
+  reward_blurt_balance: "Unclaimed BLURT",
+  pending_savings_balance: "Leaving savings",
+  escrow_balance: "In escrow",
+  vesting_shares: "Blurt Power",
+  reward_vesting_balance: "Unclaimed power",
+  delegated_vesting_shares: "Lent",
+  received_vesting_shares: "Borrowed",
+};
+
+export const KIND_LABELS: Record<EntryKind, string> = {
+  opening: "Opening balance",
+  transaction_fee: "Transaction fee",
+  account_creation_fee: "Account creation fee",
+  proposal_fee: "Proposal fee",
+  escrow_fee: "Escrow agent's fee",
+  escrow_refund: "Escrow refund",
+  producer_reward: "Witness pay",
+  treasury_funding: "Treasury funding",
+  burn: "Burned",
+  unexplained: "Unexplained difference from the node",
+  transfer: "Transfer",
+  transfer_to_savings: "Transfer to savings",
+  transfer_from_savings: "Savings withdrawal requested",
+  cancel_transfer_from_savings: "Savings withdrawal cancelled",
+  fill_transfer_from_savings: "Savings withdrawal paid",
+  transfer_to_vesting: "Power-up",
+  withdraw_vesting: "Power-down set",
+  fill_vesting_withdraw: "Power-down payment",
+  delegate_vesting_shares: "Delegation",
+  return_vesting_delegation: "Delegation returned",
+  claim_reward_balance: "Rewards claimed",
+  interest: "Interest",
+  author_reward: "Author reward",
+  curation_reward: "Curation reward",
+  comment_benefactor_reward: "Beneficiary reward",
+  escrow_transfer: "Escrow opened",
+  escrow_approve: "Escrow approval",
+  escrow_dispute: "Escrow disputed",
+  escrow_release: "Escrow released",
+  proposal_pay: "Proposal pay",
+};
+
+export function basisNote(basis: Basis): string {
+  return basis === "estimated" ? " (estimated)" : "";
+}
 
 export const EFFECT_LABELS: Record<Effect, string> = {
   earned: "Earned",
   moved_in: "Came in",
   moved_out: "Went out",
-  routed_out: "Part went out",
+  routed_out: "Routed to others",
   moved_within: "Own funds",
   announced: "Notice only",
 };
@@ -46,7 +98,7 @@ export function sentenceFor(event: WalletEvent, effect: Effect): string {
         `${other} asked to send ${blurt} from their savings`,
       );
     case "cancel_transfer_from_savings":
-      return `Cancelled savings withdrawal ${event.request_id}`;
+      return "Cancelled a savings withdrawal";
     case "fill_transfer_from_savings":
       return side(`Withdrew ${blurt} from savings`, "", `Received ${blurt} from ${other}'s savings`);
     case "transfer_to_vesting":
@@ -65,8 +117,16 @@ export function sentenceFor(event: WalletEvent, effect: Effect): string {
       );
     case "delegate_vesting_shares":
       if (isZero(vesting_amount))
-        return side("", `Ended the delegation to ${other}`, `${other} ended their delegation`);
-      return side("", `Set the delegation to ${other} at ${vests}`, `${other} set their delegation at ${vests}`);
+        return side(
+          "Ended the delegation to self",
+          `Ended the delegation to ${other}`,
+          `${other} ended their delegation`,
+        );
+      return side(
+        `Set a delegation to self at ${vests}`,
+        `Set the delegation to ${other} at ${vests}`,
+        `${other} set their delegation at ${vests}`,
+      );
     case "return_vesting_delegation":
       return `${vests} came back from a delegation`;
     case "claim_reward_balance":

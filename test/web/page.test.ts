@@ -46,9 +46,9 @@ browserTest("search, paging, filters, the URL and export work by keyboard, and a
   expect((await rows(page)).slice(-2)).toEqual(["Sent 1,234.500 BLURT to self", "Received 10.000 BLURT from bob"]);
   expect(await rows(page)).toHaveLength(63);
   expect(await page.locator(".memo").textContent()).toBe(MARKUP);
-  await page.getByText("2.500060 VESTS", { exact: true }).waitFor();
+  await page.locator("dl").getByText("2.500060 VESTS", { exact: true }).waitFor();
   await page.getByText("2.500 Blurt Power at 1.000001046810 BLURT each, the rate of 2024-03-09 12:00").waitFor();
-  expect(await page.locator("svg rect").count()).toBeGreaterThan(0);
+  expect(await page.locator("#rewards canvas").count()).toBeGreaterThan(0);
 
   await page.getByLabel("From", { exact: true }).fill("2024-03-04");
   await page.getByLabel("To, inclusive").fill("2024-03-04");
@@ -66,7 +66,12 @@ browserTest("empty, partial and failed answers each say so, and a failure can be
   const api = await startApi(await databaseWith(chain, [[3, 9]]));
   const { page } = await openPage();
   await page.goto(`${api.url}/?account=nobody`);
-  for (const text of ["No events match", "No rewards in this period", "reach back only to 2024-03-03"])
+  for (const text of [
+    "No events match",
+    "No rewards in this period",
+    "reach back only to 2024-03-03",
+    "Balances, fees and some income are missing",
+  ])
     await page.getByText(text).waitFor();
   await page.goto(`${api.url}/?account=a!`);
   expect(await page.getByRole("alert").first().textContent()).toStartWith("Invalid account");
@@ -93,33 +98,28 @@ browserTest("the recording reads well on a dark phone, escrow included", async (
   expect(problems).toEqual([]);
 });
 
-browserTest(
-  "rows that take look-ups settle within the default rate limit, and too long a period says what to do",
-  async () => {
-    const request = (request_id) => [
-      ["transfer_from_savings", { from: "ann", to: "bob", request_id, amount: "1.000 BLURT", memo: "" }],
-    ];
-    const fill = (to_account, vests) => [
-      "fill_vesting_withdraw",
-      { from_account: "ann", to_account, withdrawn: `${vests}.000000 VESTS`, deposited: `${vests}.000 BLURT` },
-    ];
-    const busy = chainWith(2, {
-      1: { transactions: Array.from({ length: 20 }, (_, id) => request(id)) },
-      2: { virtual: [fill("bob", 7), fill("ann", 3)] },
-    });
-    const api = await startApi(await databaseWith(busy), { WALLET_API_RATE_RPS: "" });
-    const { page } = await openPage();
-    await page.goto(`${api.url}/?account=ann`);
-    expect((await rows(page))[0]).toBe(
-      "Powered down 3.000000 VESTS to 3.000 BLURT, and routed 7.000000 VESTS to others",
-    );
-    expect(await page.getByText("Notice only").count()).toBe(20);
-    await page.goto(`${api.url}/?account=ann&from=2018-01-01&to=2020-07-04T00:05:00Z`);
-    await rows(page);
-    const csv = await fetch(new URL(await page.getByText("Export CSV").getAttribute("href"), api.url));
-    expect(await csv.text()).toContain("routed_out");
-  },
-);
+browserTest("rows that take look-ups settle within the default rate limit, and a long period is exported", async () => {
+  const request = (request_id) => [
+    ["transfer_from_savings", { from: "ann", to: "bob", request_id, amount: "1.000 BLURT", memo: "" }],
+  ];
+  const fill = (to_account, vests) => [
+    "fill_vesting_withdraw",
+    { from_account: "ann", to_account, withdrawn: `${vests}.000000 VESTS`, deposited: `${vests}.000 BLURT` },
+  ];
+  const busy = chainWith(2, {
+    1: { transactions: Array.from({ length: 20 }, (_, id) => request(id)) },
+    2: { virtual: [fill("bob", 7), fill("ann", 3)] },
+  });
+  const api = await startApi(await databaseWith(busy), { WALLET_API_RATE_RPS: "" });
+  const { page } = await openPage();
+  await page.goto(`${api.url}/?account=ann`);
+  expect((await rows(page))[0]).toBe("Powered down 3.000000 VESTS to 3.000 BLURT, and routed 7.000000 VESTS to others");
+  expect(await page.locator("#events").getByText("Notice only").count()).toBe(20);
+  await page.goto(`${api.url}/?account=ann&from=2018-01-01&to=2020-07-04T00:05:00Z`);
+  await rows(page);
+  const csv = await fetch(new URL(await page.getByText("Export CSV").getAttribute("href"), api.url));
+  expect(await csv.text()).toContain("fill_vesting_withdraw");
+});
 
 browserTest(
   "an index that is behind shows no totals for dates past its end, and names the end of an export",
