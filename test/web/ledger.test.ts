@@ -42,6 +42,9 @@ test.skipIf(!CHROMIUM)("the page shows an account's books, and says what is wron
   expect(new Set(await entries.locator("a").allTextContents())).toEqual(new Set(["bob"]));
   await page.getByLabel("From", { exact: true }).fill("2020-07-05");
   expect(await page.locator("#export a").first().getAttribute("href")).toMatch(/from=2020-07-05.*counterparty=bob/);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.locator("#export a").first().click()]);
+  expect(await download.failure()).toBeNull();
+  expect(download.suggestedFilename()).toMatch(/alice.*\.xlsx$/);
 
   await open("account=blurt.dao");
   await page.locator("#income-body dt").getByText("Treasury funding").waitFor();
