@@ -52,7 +52,13 @@ export class Exports {
     }
     const kinds = parseNames("op_types", request.op_types, ENTRY_KINDS);
     const counterparty = parseCounterparty(request.counterparty);
-    const ledger = await LedgerExport.open(this.reader, account, { period, kinds, counterparty }, signal);
+    const ledger = await LedgerExport.open(
+      this.reader,
+      account,
+      { period, kinds, counterparty },
+      this.history.completeness,
+      signal,
+    );
     const blocks = { first: ledger.opening.entry.block_num + 1, last: ledger.closing.entry.block_num };
     const layout = LAYOUTS[format];
     if (layout) return { name: nameOf(blocks), type: CSV_TYPE, blocks, body: ledgerCsv(ledger, layout) };

@@ -39,7 +39,7 @@ export interface HistoryOptions extends PageLimits {
 
 /** What a wallet may ask. Each rule is here once, for every transport. */
 export class History {
-  private readonly completeness: Completeness;
+  readonly completeness: Completeness;
 
   constructor(
     private readonly reader: Reader,

@@ -47,8 +47,7 @@ function taxLayout(
     header,
     line(row) {
       const { entry, value } = row;
-      // A later period's opening balance came in with the earlier periods' files.
-      if (value === 0n || (entry.kind === "opening" && entry.block_num > 0)) return undefined;
+      if (value === 0n || row.carriedOver) return undefined;
       return cellsOf(row, {
         date: entry.timestamp.slice(0, 19).replace("T", " "),
         sent: side(-value),

@@ -1,10 +1,11 @@
 import { RequestError } from "../contract/errors.ts";
 import type { LedgerEntry } from "../contract/ledger.ts";
 import { formatTime, type Period } from "../events/time.ts";
+import { isDaily } from "../store/ledger/pay.ts";
 import type { Reader } from "../store/read/reader.ts";
-import { IncompleteError } from "./completeness.ts";
+import { type Completeness, IncompleteError } from "./completeness.ts";
 import { CHARACTERS_BESIDES_TEXT, CHARACTERS_PER_READ, noHistory } from "./event-export.ts";
-import { AccountLedger } from "./ledger-account.ts";
+import { AccountLedger, GENESIS } from "./ledger-account.ts";
 import { describeAmounts, describeRate } from "./ledger-answers.ts";
 import { type Listing, listEntries } from "./ledger-entries.ts";
 import { type LedgerRow, rowOf } from "./ledger-rows.ts";
@@ -25,12 +26,20 @@ export class LedgerExport {
     readonly closing: LedgerRow,
   ) {}
 
-  static open(reader: Reader, account: string, search: Search, signal?: AbortSignal): Promise<LedgerExport> {
+  static open(
+    reader: Reader,
+    account: string,
+    search: Search,
+    completeness: Completeness,
+    signal?: AbortSignal,
+  ): Promise<LedgerExport> {
     return reader.snapshot(async (sql, window) => {
       try {
         const ledger = await AccountLedger.open(sql, window, account);
         if (ledger.kept.unknown && Object.keys(ledger.opening).length === 0) throw noHistory(account);
         const marks = await ledger.marksBefore([search.period.from, search.period.to]);
+        // Also without a `to`: nobody checks a file for lag.
+        completeness.requireEnd(ledger.newest.time, search.period.to);
         const sums = await ledger.sumsAt(marks);
         const [opening, closing] = marks.map(({ number, time, rate }, place) => {
           const balances = describeAmounts(ledger.balancesIn(sums[place] as bigint[]));
@@ -46,7 +55,7 @@ export class LedgerExport {
             vesting_rate: describeRate(rate),
             basis: ledger.basisAt(number),
           };
-          return rowOf(account, entry, "opening");
+          return { ...rowOf(account, entry, "opening"), carriedOver: number > 0 || search.period.to <= GENESIS.time };
         }) as [LedgerRow, LedgerRow];
         const to = Math.min(search.period.to, (marks[1]?.time as number) + 1);
         const period: Period = { from: Math.min(search.period.from, to), to };
@@ -74,7 +83,7 @@ export class LedgerExport {
       for await (const { entry, position } of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
         if (entry.kind === "opening") break;
         if (rows.length === this.rowsPerRead || characters >= CHARACTERS_PER_READ) return { rows, before };
-        rows.push(rowOf(account, entry, position.seq));
+        rows.push(rowOf(account, entry, isDaily(entry.kind) ? "daily" : position.seq));
         characters += CHARACTERS_BESIDES_TEXT + (entry.memo?.length ?? 0);
         before = position;
       }

@@ -5,6 +5,8 @@ import { BALANCES, FIELDS, OWNED_FIELDS, RATE, worthOf } from "../ledger/balance
 import { type EntryKind, FEE_KINDS, INCOME_KINDS } from "../ledger/entry.ts";
 
 export interface LedgerRow {
+  /** An opening balance that another period brings in. */
+  carriedOver?: boolean;
   account: string;
   entry: LedgerEntry;
   /** No other row of any account has it. */
@@ -22,7 +24,7 @@ interface Movement {
   moved: bigint;
 }
 
-export function rowOf(account: string, entry: LedgerEntry, place: number | "opening"): LedgerRow {
+export function rowOf(account: string, entry: LedgerEntry, place: number | "opening" | "daily"): LedgerRow {
   const [blurt, vests] = [movementOf(entry, BLURT), movementOf(entry, VESTS)];
   const effect = effectOf(account, entry, blurt, vests);
   const value = effect === "moved_within" ? 0n : blurt.net + worthOf(vests.net, toUnits(entry.vesting_rate));

@@ -3,6 +3,7 @@ import { parse } from "csv-parse/sync";
 import ExcelJS from "exceljs";
 import { toUnits } from "../../src/events/amounts.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
+import { Completeness } from "../../src/queries/completeness.ts";
 import { LedgerExport } from "../../src/queries/ledger-export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
@@ -11,6 +12,9 @@ import { disposeAfterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
+
+// The recording ends years ago.
+const PARTIAL = { WALLET_API_ALLOW_PARTIAL: "true" };
 
 const sum = (rows, column) => rows.reduce((total, row) => total + toUnits(row[column] || "0"), 0n);
 const net = (rows, asset) => sum(rows, `${asset}_in`) - sum(rows, `${asset}_out`);
@@ -21,12 +25,15 @@ const VESTS = ["vesting_shares", "reward_vesting_balance"];
 test("every account's books add up to the node's balances, in each format", async () => {
   const chain = await ledgerChain();
   const database = await databaseWith(chain);
-  const api = await startApi(database);
+  const api = await startApi(database, PARTIAL);
   const get = (query, type = "csv") => fetch(`${api.url}/export.${type}?${new URLSearchParams(query)}`);
   const rowsOf = async (query) => parse(await (await get(query)).text(), { bom: true, columns: true });
   const early = await get({ account: "alice" });
   expect([early.status, await early.text()]).toEqual([503, expect.stringContaining("format=events")]);
   await ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE).build();
+  const stale = await fetch(`${(await startApi(database)).url}/export.csv?account=alice`);
+  expect([stale.status, await stale.text()]).toEqual([503, expect.stringContaining("ends at 2021-07-20")]);
+  expect(await rowsOf({ account: "alice", to: "2020-01-01", format: "koinly" })).toEqual([]);
 
   for (const [account, reported] of Object.entries(chain.stateAt(chain.head).accounts)) {
     const all = await rowsOf({ account });
@@ -79,7 +86,7 @@ test("a ledger of several reads is whole, and the command writes the workbook", 
   const entries = (await ledger.entries({ account: "alice" })).filter(({ kind }) => kind !== "opening");
   const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
   const period = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
-  const opened = await LedgerExport.open(reader, "alice", { period });
+  const opened = await LedgerExport.open(reader, "alice", { period }, new Completeness(true));
   opened.rowsPerRead = 7;
   const reads = [];
   while (!opened.done) reads.push(await opened.read());
@@ -87,7 +94,9 @@ test("a ledger of several reads is whole, and the command writes the workbook", 
   expect(reads.flat().map(({ entry }) => entry)).toEqual([...entries, opened.opening.entry]);
 
   const cwd = temporaryDirectory();
-  expect((await runCommand(["export", "alice", "-o", "alice.xlsx"], database.env, cwd)).code).toBe(0);
+  expect((await runCommand(["export", "alice", "-o", "alice.xlsx"], { ...database.env, ...PARTIAL }, cwd)).code).toBe(
+    0,
+  );
   const book = await new ExcelJS.Workbook().xlsx.readFile(`${cwd}/alice.xlsx`);
   expect(book.getWorksheet("Ledger").rowCount).toBe(entries.length + 2);
 });

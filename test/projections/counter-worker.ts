@@ -12,6 +12,8 @@ serveSteps((session) => {
       await commit(progress, `to ${progress.height + 10}`, progress.height + 10);
     },
     rewind: (progress, block) => commit(progress, `back to ${block}`, block),
-    idle: (progress) => commit(progress, "idle", undefined),
+    async idle(progress) {
+      await commit(progress, "idle", undefined);
+    },
   };
 });
