@@ -196,3 +196,8 @@ function unescapeBytes(text: Text): Text {
 export function numberList(values: { join(): string }): string {
   return `{${values.join()}}`;
 }
+
+/** For `decode(string_to_table(…, ','), 'hex')`. */
+export function hexList(buffers: readonly Buffer[]): string {
+  return buffers.map((buffer) => buffer.toString("hex")).join();
+}

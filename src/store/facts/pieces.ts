@@ -1,6 +1,6 @@
 import type { BlockRange } from "../../events/event.ts";
 import type { Queryable, Statement } from "../connection.ts";
-import { numberList } from "../event-row.ts";
+import { hexList, numberList } from "../event-row.ts";
 
 export const BUCKET_BLOCKS = 1024;
 
@@ -12,10 +12,9 @@ export function bucketOf(block: number): number {
 
 /** One piece for each of some buckets. */
 export function appendPieces(sql: Queryable, table: Table, pieces: ReadonlyMap<number, Buffer>): Statement {
-  const texts = [...pieces.values()].map((piece) => piece.toString("hex"));
   return sql`
     insert into ${sql(table)} as stored
-    select unnest(${numberList([...pieces.keys()])}::text::integer[]), decode(string_to_table(${texts.join()}, ','), 'hex')
+    select unnest(${numberList([...pieces.keys()])}::text::integer[]), decode(string_to_table(${hexList([...pieces.values()])}, ','), 'hex')
     on conflict (bucket) do update set pieces = stored.pieces || excluded.pieces`;
 }
 

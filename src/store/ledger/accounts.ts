@@ -2,7 +2,8 @@ import { noBalances } from "../../ledger/balances.ts";
 import { type Account, genesisAccount, newAccount, type Positions } from "../../ledger/state.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
-import { fromJson, hexList, readChanges, toJson, writeChanges } from "./packing.ts";
+import { hexList, numberList } from "../event-row.ts";
+import { fromJson, readChanges, toJson, writeChanges } from "./packing.ts";
 import { OpenPage } from "./pages.ts";
 
 /** An account as the rules have it, and what the store keeps beside that. A block number of 0 means none. */
@@ -82,7 +83,7 @@ function pack(kept: KeptAccount): Buffer {
 }
 
 export function storeAccounts(sql: Queryable, accounts: readonly [name: string, KeptAccount][]): Statement {
-  const flags = (of: (kept: KeptAccount) => boolean): string => `{${accounts.map(([, kept]) => +of(kept)).join()}}`;
+  const flags = (of: (kept: KeptAccount) => boolean): string => numberList(accounts.map(([, kept]) => +of(kept)));
   return sql`
     insert into ledger_accounts
     select json_array_elements_text(${JSON.stringify(accounts.map(([name]) => name))}::text::json),

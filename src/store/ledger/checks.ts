@@ -2,10 +2,10 @@ import type { BlockRange } from "../../events/event.ts";
 import { addChanges, type Changes, noBalances } from "../../ledger/balances.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
-import { numberList } from "../event-row.ts";
+import { hexList, numberList } from "../event-row.ts";
 import { readAccounts } from "./accounts.ts";
 import { entriesDownFrom } from "./entries.ts";
-import { hexList, readChanges, writeChanges } from "./packing.ts";
+import { readChanges, writeChanges } from "./packing.ts";
 import { ledgerHeight } from "./state.ts";
 
 /** What the node says that an account had after a block. */

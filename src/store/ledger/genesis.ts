@@ -1,4 +1,5 @@
 import type { Queryable } from "../connection.ts";
+import { numberList } from "../event-row.ts";
 
 export interface GenesisLine {
   name: string;
@@ -13,7 +14,7 @@ export function clearGenesis(sql: Queryable) {
 
 /** Returns a name that was stored already, if there is one. */
 export async function insertGenesis(sql: Queryable, lines: readonly GenesisLine[]): Promise<string | undefined> {
-  const list = (field: "balance" | "power"): string => `{${lines.map((line) => line[field]).join()}}`;
+  const list = (field: "balance" | "power"): string => numberList(lines.map((line) => line[field]));
   const stored = await sql`
     insert into ledger_genesis
     select json_array_elements_text(${JSON.stringify(lines.map(({ name }) => name))}::text::json),

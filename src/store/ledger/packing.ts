@@ -45,8 +45,3 @@ export function toJson(value: unknown): string {
 export function fromJson<Value>(text: string): Value {
   return JSON.parse(text, (_, part) => (part?.$big ? BigInt(part.$big) : part?.$map ? new Map(part.$map) : part));
 }
-
-/** For `decode(string_to_table(…, ','), 'hex')`. */
-export function hexList(buffers: readonly Buffer[]): string {
-  return buffers.map((buffer) => buffer.toString("hex")).join();
-}

@@ -5,8 +5,8 @@ import { ENTRY_KINDS, type Entry, type EntryKind } from "../../ledger/entry.ts";
 import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
-import { numberList } from "../event-row.ts";
-import { hexList, readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
+import { hexList, numberList } from "../event-row.ts";
+import { readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
 
 export const PAGE_ENTRIES = 32;
 const HAS = { counterparty: 1, trxId: 2, memo: 4, unlisted: 8 };

@@ -7,8 +7,7 @@ import type { BookedBlock, Entry, EntryKind } from "../../ledger/entry.ts";
 import { TREASURY } from "../../ledger/state.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
-import { numberList } from "../event-row.ts";
-import { hexList } from "./packing.ts";
+import { hexList, numberList } from "../event-row.ts";
 import type { Moment } from "./pages.ts";
 
 const ROW_BLOCKS = 256;
@@ -99,7 +98,7 @@ export function addPay(pay: DayPay, rows: PayRow[], block: BookedBlock, moment: 
 }
 
 export function appendPayRows(sql: Queryable, rows: readonly PayRow[]): Statement {
-  const list = (of: (row: PayRow) => number | bigint): string => `{${rows.map(of).join()}}`;
+  const list = (of: (row: PayRow) => number | bigint): string => numberList(rows.map(of));
   return sql`
     insert into ledger_blocks as stored
     select unnest(${list(({ first }) => first.number)}::text::integer[]), unnest(${list(({ last }) => last.number)}::text::integer[]),
