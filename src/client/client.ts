@@ -1,5 +1,4 @@
 import { invalid, RequestError } from "../contract/errors.ts";
-import type { Filters } from "../contract/filters.ts";
 import type {
   AccountBalances,
   AccountPositions,
@@ -8,24 +7,25 @@ import type {
   LedgerPage,
   LedgerRequest,
 } from "../contract/ledger.ts";
-import {
-  HISTORY_FIELDS,
-  type HistoryRequest,
-  parseAccount,
-  parseCounterparty,
-  parseLimit,
-  parseOpTypes,
-  parsePeriod,
-} from "../contract/request.ts";
+import { parseAccount, parseLimit } from "../contract/request.ts";
 import { type Interval, parseInterval } from "../contract/series.ts";
 import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
-import type { OpType } from "../events/operations.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
 import type { IdentifiedEvent } from "./event-ids.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import type { CurrentBalances } from "./node-balances.ts";
 import { NodeSource } from "./node-source.ts";
+import {
+  type Dated,
+  type LedgerFields,
+  type LedgerParams,
+  type Params,
+  parseForSums,
+  parseQuery,
+  type WithInterval,
+  withoutDates,
+} from "./params.ts";
 import { patient, pause } from "./patience.ts";
 import {
   type Call,
@@ -36,7 +36,7 @@ import {
   UNAVAILABLE,
   WalletHistoryError,
 } from "./rpc.ts";
-import { formatBookmark, parseBookmark, type Query, type Reach, type Source, type SourceStatus } from "./source.ts";
+import { formatBookmark, parseBookmark, type Reach, type Source, type SourceStatus } from "./source.ts";
 import { Subscription } from "./subscription.ts";
 
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
@@ -49,22 +49,6 @@ export interface ClientOptions extends Partial<Transport> {
   /** 180 by default: irreversibility alone takes about a minute. */
   maxLagSeconds?: number;
 }
-
-export type Params = Omit<HistoryRequest, "op_types" | "interval"> & {
-  account: string;
-  op_types?: readonly OpType[] | null;
-  interval?: Interval | null;
-};
-
-const TIME_FIELDS = ["from", "to", "at"] as const;
-type Dated<Fields> = {
-  [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)[number] ? Fields[Name] | Date : Fields[Name];
-};
-
-/** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
-type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
-  interval?: (string extends Text ? Text : Interval) | null;
-};
 
 export interface SubscriptionOptions {
   /** The id of the last event that was handled. */
@@ -80,9 +64,6 @@ export interface SubscriptionOptions {
 }
 
 type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
-
-type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
-export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
 
 export interface Answered {
   source: "indexer" | "node";
@@ -279,35 +260,6 @@ export class WalletHistoryClient {
 
 function sourcedEvents({ items, source }: HistoryPage): SourcedEvent[] {
   return items.map((event) => ({ ...(event as IdentifiedEvent), source }));
-}
-
-function withoutDates<Fields>(params: Dated<Fields>): Fields {
-  const fields: Record<string, unknown> = { ...params };
-  for (const name of TIME_FIELDS) {
-    const time = fields[name];
-    if (!(time instanceof Date)) continue;
-    if (Number.isNaN(time.getTime())) throw invalid(name, "it is an invalid Date");
-    fields[name] = time.toISOString();
-  }
-  return fields as Fields;
-}
-
-function parseQuery(given: Dated<HistoryRequest>): Query {
-  const params = withoutDates<HistoryRequest>(given);
-  const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name as keyof Params));
-  if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
-  return {
-    account: parseAccount(params.account),
-    // A period that is too long for the indexer is split.
-    period: parsePeriod(params, Number.POSITIVE_INFINITY),
-    types: parseOpTypes(params.op_types),
-    counterparty: parseCounterparty(params.counterparty),
-  };
-}
-
-function parseForSums(params: Dated<HistoryRequest>): Query {
-  if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
-  return parseQuery(params);
 }
 
 function toClientError(cause: unknown): WalletHistoryError {

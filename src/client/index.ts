@@ -20,12 +20,11 @@ export {
   type Answered,
   type ClientOptions,
   type HistoryPage,
-  type LedgerParams,
-  type Params,
   type SubscriptionOptions,
   WalletHistoryClient,
 } from "./client.ts";
 export type { IdentifiedEvent } from "./event-ids.ts";
 export type { CurrentBalances } from "./node-balances.ts";
+export type { LedgerParams, Params } from "./params.ts";
 export { WalletHistoryError } from "./rpc.ts";
 export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";

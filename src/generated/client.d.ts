@@ -406,22 +406,6 @@ interface Agreement {
 }
 /** VESTS as Blurt Power, rounded as the ledger does. `vestingRate` is an answer's `vesting_rate`. */
 export declare function toBlurtPower(vests: string, vestingRate: string): string;
-type Direction = "in" | "out";
-interface Filters {
-  direction?: Direction;
-  memo?: string;
-}
-/** A request's fields as a caller sent them. Null means absent. */
-interface HistoryRequest {
-  account?: string | null;
-  from?: string | null;
-  to?: string | null;
-  limit?: number | null;
-  cursor?: string | null;
-  op_types?: readonly string[] | null;
-  counterparty?: string | null;
-  interval?: string | null;
-}
 declare const INTERVALS: readonly ["day", "week", "month"];
 type Interval = (typeof INTERVALS)[number];
 interface IdentifiedEvent extends WalletEvent {
@@ -437,6 +421,22 @@ interface CurrentBalances {
   timestamp: string;
   balances: Omit<Amounts, LedgerOnly> & Partial<Pick<Amounts, LedgerOnly>>;
   vesting_rate: string;
+}
+type Direction = "in" | "out";
+interface Filters {
+  direction?: Direction;
+  memo?: string;
+}
+/** A request's fields as a caller sent them. Null means absent. */
+interface HistoryRequest {
+  account?: string | null;
+  from?: string | null;
+  to?: string | null;
+  limit?: number | null;
+  cursor?: string | null;
+  op_types?: readonly string[] | null;
+  counterparty?: string | null;
+  interval?: string | null;
 }
 /** A request after checking. */
 interface Query {
@@ -473,14 +473,6 @@ interface Source {
   status(): Promise<SourceStatus>;
   balances(account: string): Promise<CurrentBalances>;
 }
-interface ClientOptions extends Partial<Transport> {
-  /** Where `wallet_history.*` is served. It may be the node's own URL, behind a gateway or not. */
-  indexerUrl?: string;
-  /** The node to fall back to. Without one, the indexer answers however far behind it is. */
-  nodeUrl?: string;
-  /** 180 by default: irreversibility alone takes about a minute. */
-  maxLagSeconds?: number;
-}
 type Params = Omit<HistoryRequest, "op_types" | "interval"> & {
   account: string;
   op_types?: readonly OpType[] | null;
@@ -492,6 +484,18 @@ type Dated<Fields> = { [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)
 type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
   interval?: (string extends Text ? Text : Interval) | null;
 };
+type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
+  account: string;
+};
+type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
+interface ClientOptions extends Partial<Transport> {
+  /** Where `wallet_history.*` is served. It may be the node's own URL, behind a gateway or not. */
+  indexerUrl?: string;
+  /** The node to fall back to. Without one, the indexer answers however far behind it is. */
+  nodeUrl?: string;
+  /** 180 by default: irreversibility alone takes about a minute. */
+  maxLagSeconds?: number;
+}
 interface SubscriptionOptions {
   /** The id of the last event that was handled. */
   after?: string;
@@ -505,10 +509,6 @@ interface SubscriptionOptions {
   pollMs?: number;
 }
 type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
-type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
-  account: string;
-};
-type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
 interface Answered {
   source: "indexer" | "node";
   /** Why the indexer did not answer, if there is one. */

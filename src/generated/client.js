@@ -1538,6 +1538,37 @@ var NodeSource = class {
 function involves({ operations }, account) {
 	return decodeOperations(operations).some((event) => event.account === account);
 }
+// src/client/params.ts
+const TIME_FIELDS = [
+	"from",
+	"to",
+	"at"
+];
+function withoutDates(params) {
+	const fields = { ...params };
+	for (const name of TIME_FIELDS) {
+		const time = fields[name];
+		if (!(time instanceof Date)) continue;
+		if (Number.isNaN(time.getTime())) throw invalid(name, "it is an invalid Date");
+		fields[name] = time.toISOString();
+	}
+	return fields;
+}
+function parseQuery(given) {
+	const params = withoutDates(given);
+	const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name));
+	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+	return {
+		account: parseAccount(params.account),
+		period: parsePeriod(params, Number.POSITIVE_INFINITY),
+		types: parseOpTypes(params.op_types),
+		counterparty: parseCounterparty(params.counterparty)
+	};
+}
+function parseForSums(params) {
+	if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+	return parseQuery(params);
+}
 // src/client/patience.ts
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 1e3;
@@ -1607,11 +1638,6 @@ const PAGE_LIMITS = {
 	defaultLimit: 50,
 	maxLimit: 200
 };
-const TIME_FIELDS = [
-	"from",
-	"to",
-	"at"
-];
 /** Wallet history from an indexer when it is there, fresh and complete enough, and otherwise from a node. */
 var WalletHistoryClient = class {
 	indexer;
@@ -1796,31 +1822,6 @@ function sourcedEvents({ items, source }) {
 		...event,
 		source
 	}));
-}
-function withoutDates(params) {
-	const fields = { ...params };
-	for (const name of TIME_FIELDS) {
-		const time = fields[name];
-		if (!(time instanceof Date)) continue;
-		if (Number.isNaN(time.getTime())) throw invalid(name, "it is an invalid Date");
-		fields[name] = time.toISOString();
-	}
-	return fields;
-}
-function parseQuery(given) {
-	const params = withoutDates(given);
-	const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name));
-	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
-	return {
-		account: parseAccount(params.account),
-		period: parsePeriod(params, Number.POSITIVE_INFINITY),
-		types: parseOpTypes(params.op_types),
-		counterparty: parseCounterparty(params.counterparty)
-	};
-}
-function parseForSums(params) {
-	if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
-	return parseQuery(params);
 }
 function toClientError(cause) {
 	if (cause instanceof WalletHistoryError) return cause;
