@@ -1,5 +1,6 @@
+import { directionOf } from "../../events/direction.ts";
 import type { BlockRange, Position, WalletEvent } from "../../events/event.ts";
-import { type Kind, kindsOf } from "../../events/kinds.ts";
+import { kindsOf } from "../../events/kinds.ts";
 import type { OpType } from "../../events/operations.ts";
 import { ALL_TIME, type Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
@@ -7,21 +8,6 @@ import { EVENT_ROW, type EventRow, toWalletEvent } from "../event-row.ts";
 import { REVISION } from "./window.ts";
 
 const KINDS_STEP = 6;
-
-const DIRECTIONS: Partial<Record<Kind["role"], PageQuery["direction"]>> = {
-  sender: "out",
-  delegator: "out",
-  receiver: "in",
-  delegatee: "in",
-  author: "in",
-  curator: "in",
-  beneficiary: "in",
-};
-
-/** But for interest, an owner's events move funds between the account's own balances, and so have none. */
-function directionOf({ type, role }: Kind): PageQuery["direction"] {
-  return type === "interest" ? "in" : DIRECTIONS[role];
-}
 
 export interface PageQuery {
   account: string;
@@ -61,7 +47,7 @@ export async function readPageAt(
   for (const type of query.types)
     for (const kind of kindsOf(type)) {
       if (kind.ofPost && (counterparty || memo)) continue;
-      if (direction && directionOf(kind) !== direction) continue;
+      if (direction && directionOf(kind.type, kind.role) !== direction) continue;
       if (!heldKinds || heldKinds.includes(kind.id)) kinds.push(kind.id);
     }
   if (kinds.length === 0) return [];
