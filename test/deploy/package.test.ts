@@ -1,12 +1,19 @@
 import { expect, test } from "bun:test";
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { busyChain, startNode } from "../support/chains.ts";
+import { devDependencies } from "../../package.json";
+import { busyChain, databaseWith, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";
 import { documentedCommands } from "../support/database-docs.ts";
 import { PASSWORDS, startPostgres } from "../support/servers.ts";
 import { jsonRpc, TEST_ENV } from "../support/services.ts";
+
+function copyOf(...paths) {
+  const directory = temporaryDirectory();
+  for (const path of paths) cpSync(join(ROOT, path), join(directory, path), { recursive: true });
+  return directory;
+}
 
 const SOURCES = {
   async "a packed tarball"() {
@@ -15,9 +22,7 @@ const SOURCES = {
     return file;
   },
   async "a git URL"() {
-    const repository = temporaryDirectory();
-    for (const path of ["package.json", "src", "sql"])
-      cpSync(join(ROOT, path), join(repository, path), { recursive: true });
+    const repository = copyOf("package.json", "src", "sql");
     await Bun.$`git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm test`.cwd(
       repository,
     );
@@ -63,3 +68,26 @@ test.each(Object.keys(SOURCES))(
   },
   180_000,
 );
+
+test("a production install has no development tools, and serves the page and both documentation pages", async () => {
+  const cwd = copyOf("package.json", "bun.lock", "bunfig.toml", "src", "sql");
+  await Bun.$`${process.execPath} install --frozen-lockfile --production`.cwd(cwd).quiet();
+  const tools = [...Object.keys(devDependencies), "bun-types"];
+  expect(tools.filter((name) => existsSync(join(cwd, "node_modules", name)))).toEqual([]);
+
+  const { env } = await databaseWith(busyChain(1));
+  const url = await spawnProcess(
+    [process.execPath, "src/cli/main.ts", "api"],
+    { ...TEST_ENV, ...env },
+    { cwd },
+  ).apiUrl();
+  for (const [path, defines] of [
+    ["v2/docs/swagger.js", "SwaggerUIBundle"],
+    ["v2/docs/scalar.js", "createApiReference"],
+    ["web/app.js", "wallet_history."],
+  ]) {
+    const response = await fetch(`${url}/${path}`);
+    expect(response.headers.get("content-type")).toStartWith("text/javascript");
+    expect((await response.text()).includes(defines), path).toBe(true);
+  }
+}, 180_000);

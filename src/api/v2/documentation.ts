@@ -1,5 +1,5 @@
-import { dirname, join } from "node:path";
 import { pageHeaders } from "../page.ts";
+import { scalarScript } from "./scalar-script.ts";
 
 // Both pages style themselves inline. Neither may reach another host.
 const POLICY =
@@ -28,25 +28,24 @@ const html = (head: string, ...scripts: string[]): Blob => {
   );
 };
 const script = (code: string): Blob => new Blob([code], { type: "text/javascript" });
-const installed = (entry: string, path: string): Blob =>
-  Bun.file(join(dirname(Bun.resolveSync(entry, import.meta.dir)), path));
+const swaggerFile = (name: string): Blob => Bun.file(Bun.resolveSync(`swagger-ui-dist/${name}`, import.meta.dir));
 const swaggerPage = (): Blob =>
   html('<link rel="stylesheet" href="/v2/docs/swagger.css">', "swagger.js", "start-swagger.js");
 
-const FILES = new Map<string, () => Blob>([
+const FILES = new Map<string, () => Blob | Promise<Blob>>([
   [DOCUMENT, () => Bun.file(new URL("../../generated/v2/openapi.json", import.meta.url))],
   ["/v2", swaggerPage],
   ["/v2/", swaggerPage],
-  ["/v2/docs/swagger.css", () => installed("swagger-ui-dist", "swagger-ui.css")],
-  ["/v2/docs/swagger.js", () => installed("swagger-ui-dist", "swagger-ui-bundle.js")],
+  ["/v2/docs/swagger.css", () => swaggerFile("swagger-ui.css")],
+  ["/v2/docs/swagger.js", () => swaggerFile("swagger-ui-bundle.js")],
   ["/v2/docs/start-swagger.js", () => script(`SwaggerUIBundle(${JSON.stringify(SWAGGER)})`)],
   ["/v2/scalar", () => html("", "scalar.js", "start-scalar.js")],
-  ["/v2/docs/scalar.js", () => installed("@scalar/api-reference", "browser/standalone.js")],
+  ["/v2/docs/scalar.js", scalarScript],
   ["/v2/docs/start-scalar.js", () => script(`Scalar.createApiReference("#app", ${JSON.stringify(SCALAR)})`)],
 ]);
 
 /** The OpenAPI document and its two viewers, from the installed packages. Undefined for any other request. */
-export function documentation(request: Request): Response | undefined {
+export function documentation(request: Request): Promise<Response> | undefined {
   const file = request.method === "GET" ? FILES.get(new URL(request.url).pathname) : undefined;
-  return file && new Response(file(), { headers: pageHeaders(POLICY) });
+  return file && Promise.resolve(file()).then((body) => new Response(body, { headers: pageHeaders(POLICY) }));
 }
