@@ -9,6 +9,7 @@ import type { EventExport } from "./event-export.ts";
 import type { History } from "./history.ts";
 import { COINTRACKING_CSV, type CsvLayout, KOINLY_CSV, LEDGER_CSV } from "./ledger-csv.ts";
 import { LedgerExport } from "./ledger-export.ts";
+import { Workbook } from "./workbook.ts";
 
 const FORMATS = ["ledger", "events", "xlsx", "koinly", "cointracking"];
 const LAYOUTS: Record<string, CsvLayout> = { ledger: LEDGER_CSV, koinly: KOINLY_CSV, cointracking: COINTRACKING_CSV };
@@ -62,8 +63,6 @@ export class Exports {
     const blocks = { first: ledger.opening.entry.block_num + 1, last: ledger.closing.entry.block_num };
     const layout = LAYOUTS[format];
     if (layout) return { name: nameOf(blocks), type: CSV_TYPE, blocks, body: ledgerCsv(ledger, layout) };
-    // Loaded on first use, to keep the library out of the server's start.
-    const { Workbook } = await import("./workbook.ts");
     return { name: nameOf(blocks), type: WORKBOOK_TYPE, blocks, body: new Workbook(ledger) };
   }
 }

@@ -3,6 +3,7 @@ import type { LedgerEntry } from "../contract/ledger.ts";
 import { type Asset, BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
 import { BALANCES, FIELDS, OWNED_FIELDS, RATE, worthOf } from "../ledger/balances.ts";
 import { type EntryKind, FEE_KINDS, INCOME_KINDS } from "../ledger/entry.ts";
+import type { SheetColumn } from "./xlsx.ts";
 
 export interface LedgerRow {
   /** An opening balance that another period brings in. */
@@ -56,10 +57,7 @@ function effectOf(account: string, entry: LedgerEntry, blurt: Movement, vests: M
   return isOneOf(FEE_KINDS) ? "fee" : "moved_out";
 }
 
-export interface Column {
-  name: string;
-  /** "text" is what users wrote; a number is so many decimal places. */
-  type: "name" | "text" | "time" | number;
+export interface Column extends SheetColumn {
   cell(row: LedgerRow): string | null;
 }
 

@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
-import ExcelJS from "exceljs";
 import { toUnits } from "../../src/events/amounts.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
 import { Completeness } from "../../src/queries/completeness.ts";
@@ -12,6 +11,7 @@ import { disposeAfterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
+import { sheetsIn } from "../support/spreadsheets.ts";
 
 // The recording ends years ago.
 const PARTIAL = { WALLET_API_ALLOW_PARTIAL: "true" };
@@ -61,15 +61,24 @@ test("every account's books add up to the node's balances, in each format", asyn
 
   const reply = await get({ account, from: "2000-01-01" }, "xlsx");
   expect(reply.headers.get("content-disposition")).toContain(`alice-2000-01-01-to-block-${chain.head}.xlsx`);
-  const book = await new ExcelJS.Workbook().xlsx.load(await reply.arrayBuffer());
-  const [ledger, summary] = ["Ledger", "Summary"].map((name) => book.getWorksheet(name).getSheetValues().slice(1));
+  const { Ledger: ledger } = await sheetsIn(await reply.bytes());
   const column = (name) => ledger.slice(1).map((cells) => cells[ledger[0].indexOf(name)]);
   expect(column("balance")).toEqual(rows.map(({ balance }) => Number(balance)));
   expect(column("timestamp").map((date) => date.toISOString().slice(0, 19))).toEqual(
     rows.map(({ timestamp }) => timestamp.slice(0, 19)),
   );
-  const blurt = summary.slice(1).map((cells) => BigInt(Math.round(cells[3] * 1000)));
-  expect([blurt.pop(), blurt.reduce((a, b) => a + b)]).toEqual([net(rows, "blurt"), net(rows, "blurt")]);
+  const closingValue =
+    net(rows, "blurt") +
+    worthOf(net(rows, "vests"), toUnits((await api.call("get_balances", { account })).vesting_rate));
+  for (const query of [{}, { from: rows[20].timestamp }, { counterparty: "bob" }]) {
+    const { Summary } = await sheetsIn(await (await get({ account, ...query }, "xlsx")).bytes());
+    const totals = [1e3, 1e6, 1e3].map((scale, place) => {
+      const units = Summary.slice(1).map((cells) => BigInt(Math.round(cells[2 + place] * scale)));
+      return [units.pop(), units.reduce((a, b) => a + b)];
+    });
+    expect(totals).toEqual([net(rows, "blurt"), net(rows, "vests"), closingValue].map((units) => [units, units]));
+    expect(Summary.at(-2)[0]).toEndWith("change in value of VESTS");
+  }
 
   for (const query of [{}, { format: "events", to: rows[0].timestamp }]) {
     const misspelt = await get({ account: "alcie", ...query });
@@ -97,6 +106,5 @@ test("a ledger of several reads is whole, and the command writes the workbook", 
   expect((await runCommand(["export", "alice", "-o", "alice.xlsx"], { ...database.env, ...PARTIAL }, cwd)).code).toBe(
     0,
   );
-  const book = await new ExcelJS.Workbook().xlsx.readFile(`${cwd}/alice.xlsx`);
-  expect(book.getWorksheet("Ledger").rowCount).toBe(entries.length + 2);
+  expect((await sheetsIn(await Bun.file(`${cwd}/alice.xlsx`).bytes())).Ledger).toHaveLength(entries.length + 2);
 });
