@@ -3,6 +3,7 @@ import { Argument, Command } from "commander";
 import { ceilings } from "./sections/ceilings.ts";
 import { cost } from "./sections/cost.ts";
 import { crowded } from "./sections/crowded.ts";
+import { filters } from "./sections/filters.ts";
 import { latency } from "./sections/latency.ts";
 import { ledger, ledgerScale } from "./sections/ledger.ts";
 import { ledgerLatency } from "./sections/ledger-latency.ts";
@@ -28,6 +29,7 @@ const SECTIONS = {
   crowded,
   pool,
   latency,
+  filters,
   reads,
   "reads-scale": readsScale,
   cost,

@@ -32,7 +32,7 @@ export async function latency(cluster: BenchCluster): Promise<void> {
   heading("Median API latency: an account with 1,000,000 events over two years, and one with 1,000");
   await using database = await cluster.createDatabase();
   await storeChain(database, spreadChain(EVENTS));
-  await using api = await startApi({ ...database.env, WALLET_API_ALLOW_PARTIAL: "true" });
+  await using api = await startApi({ ...database.env, WALLET_API_ALLOW_PARTIAL: "true", WALLET_API_CACHE_MB: 0 });
   for (const [name, request] of Object.entries(CASES)) {
     const times = { whale: [], minnow: [] };
     for (let round = 0; round < ROUNDS; round++) {

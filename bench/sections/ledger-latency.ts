@@ -33,7 +33,7 @@ export async function ledgerLatency(cluster: BenchCluster): Promise<void> {
   await storeBlocks(database);
   using genesis = await genesisFile(100);
   await buildLedger(database, PAYMENTS, { LEDGER_GENESIS_FILE: genesis.path });
-  await using api = await startApi(database.env);
+  await using api = await startApi({ ...database.env, WALLET_API_CACHE_MB: 0 });
 
   const random = seededRandom(1);
   // One request covers a year at most.

@@ -1,5 +1,6 @@
+import type { Direction } from "../events/direction.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
-import type { Changes } from "./balances.ts";
+import type { Changes, Field } from "./balances.ts";
 
 /** The kinds of entry that no wallet operation is named for. */
 export const LEDGER_KINDS = [
@@ -46,6 +47,19 @@ export interface Entry {
   memo: string | null;
   /** Never empty, and never zero. */
   changes: Changes;
+}
+
+/** A move between the account's own balances has none. What it delegates goes out. */
+export function directionOf(changes: Changes): Direction | undefined {
+  let [rises, falls] = [false, false];
+  for (const field in changes) {
+    const units = changes[field as Field] as bigint;
+    if (units === 0n) continue;
+    if (units > 0n === (field === "delegated_vesting_shares")) falls = true;
+    else rises = true;
+  }
+  if (rises === falls) return undefined;
+  return rises ? "in" : "out";
 }
 
 /** All that a block moved. Its entries have the block's own time and its closing rate. */

@@ -4,7 +4,7 @@ import type { FeeRates } from "./facts.ts";
 import { firstSchedule, type Schedule } from "./schedule.ts";
 
 /** Raise it with any change to the rules or to how their results are stored: the ledger is then built again. */
-export const RULES_VERSION = 1;
+export const RULES_VERSION = 2;
 
 export const NULL_ACCOUNT = "null";
 export const TREASURY = "blurt.dao";

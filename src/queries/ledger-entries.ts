@@ -1,4 +1,3 @@
-import type { Direction, Filters } from "../contract/filters.ts";
 import type { LedgerEntry } from "../contract/ledger.ts";
 import { MAX_INT32, type Position } from "../events/event.ts";
 import { formatTime, type Period } from "../events/time.ts";
@@ -6,15 +5,14 @@ import { addChanges, type Changes, FIELDS } from "../ledger/balances.ts";
 import type { EntryKind } from "../ledger/entry.ts";
 import { noSums, type Sums } from "../ledger/sums.ts";
 import { entriesDownFrom, isWithin } from "../store/ledger/entries.ts";
+import { type EntryFilter, matches } from "../store/ledger/keys.ts";
 import type { Moment, StoredEntry } from "../store/ledger/pages.ts";
 import { dailyKindOf, dayOf, isDaily, type Mark } from "../store/ledger/pay.ts";
 import { type AccountLedger, GENESIS } from "./ledger-account.ts";
 import { describeAmounts, describeRate } from "./ledger-answers.ts";
 
-export interface Listing extends Filters {
+export interface Listing extends EntryFilter {
   period: Period;
-  kinds?: readonly EntryKind[];
-  counterparty?: string;
   /** The position of the last entry that the caller has. */
   before?: Position;
   expected: number;
@@ -25,12 +23,10 @@ type Listed = Omit<StoredEntry, "index">;
 /** Newest first: the pay of a day that the period ends in, the stored entries, and the opening. */
 export async function* listEntries(
   ledger: AccountLedger,
-  { period, kinds, counterparty, direction, memo, before, expected }: Listing,
+  { period, before, expected, ...filter }: Listing,
 ): AsyncGenerator<{ entry: LedgerEntry; position: Position }> {
   const { opening, name } = ledger;
   const [start, end] = (await ledger.marksBefore([period.from, period.to])) as [Mark, Mark];
-  const isWanted = (kind: EntryKind): boolean =>
-    counterparty === undefined && memo === undefined && (!kinds || kinds.includes(kind));
   const plain = (kind: EntryKind, changes: Changes, { number, time, rate }: Moment): Listed => {
     return { kind, changes, number, time, rate, counterparty: null, trxId: null, memo: null, unlisted: undefined };
   };
@@ -38,7 +34,6 @@ export async function* listEntries(
     const clipped = isDaily(entry.kind) && dayOf(entry.time) === dayOf(start.time);
     const changes = clipped ? without(entry.changes, start.unlisted) : entry.changes;
     if (Object.keys(changes).length === 0) return;
-    if (direction && directionOf(changes) !== direction) return;
     const balances = ledger.balancesIn(sums);
     if (entry.unlisted) addChanges(balances, entry.unlisted);
     yield {
@@ -58,27 +53,21 @@ export async function* listEntries(
     };
   }
 
-  if (!before && end.unlisted && isWanted(dailyKindOf(name))) {
+  const pay = end.unlisted && plain(dailyKindOf(name), end.unlisted, end);
+  if (!before && pay && matches(filter, pay)) {
     const [sums] = await ledger.sumsAt([end]);
-    yield* describe(plain(dailyKindOf(name), end.unlisted, end), sums as Sums, MAX_INT32);
+    yield* describe(pay, sums as Sums, MAX_INT32);
   }
   // After such an entry, the day's stored one would list the same pay again.
   const last =
     before?.seq === MAX_INT32 && before.block <= end.number ? { ...end, number: before.block, closesDay: false } : end;
   const block = Math.min(last.number, before?.block ?? MAX_INT32);
-  const search = { block, before: before?.seq, downTo: start.number, kinds, counterparty, memo, expected };
+  const search = { block, before: before?.seq, downTo: start.number, filter, expected };
   for await (const { entry, sums } of entriesDownFrom(ledger.sql, name, ledger.kept, search))
     if (isWithin(entry, last) && !isWithin(entry, start)) yield* describe(entry, sums, entry.index);
-  if (period.from <= GENESIS.time && period.to > GENESIS.time && isWanted("opening"))
-    yield* describe(plain("opening", opening, GENESIS), noSums(), 0);
-}
-
-/** A move between the account's own balances has none. What it delegates goes out. */
-function directionOf(changes: Changes): Direction | undefined {
-  const gains = FIELDS.map((field) => (changes[field] ?? 0n) * (field === "delegated_vesting_shares" ? -1n : 1n));
-  const [rises, falls] = [gains.some((units) => units > 0n), gains.some((units) => units < 0n)];
-  if (rises === falls) return undefined;
-  return rises ? "in" : "out";
+  const first = plain("opening", opening, GENESIS);
+  if (period.from <= GENESIS.time && period.to > GENESIS.time && matches(filter, first))
+    yield* describe(first, noSums(), 0);
 }
 
 function without(changes: Changes, part: Changes = {}): Changes {

@@ -6,7 +6,8 @@ import { type Account, type Chain, chainAtGenesis, TREASURY } from "../../ledger
 import type { Queryable } from "../connection.ts";
 import { type KeptAccount, readAccounts, storeAccounts } from "./accounts.ts";
 import { type Check, insertChecks } from "./checks.ts";
-import { type FullPage, insertPages, type Moment } from "./pages.ts";
+import { insertKeys } from "./keys.ts";
+import { type FullPage, insertPages, keysOfPage, type Moment } from "./pages.ts";
 import { addPay, appendPayRows, dailyEntries, dayOf, noPay, type PayRow, unlistedPay } from "./pay.ts";
 import { type LedgerState, readLedgerState, storeLedgerState } from "./state.ts";
 
@@ -112,6 +113,7 @@ export class Books {
     }
     await send(payRows, appendPayRows);
     await send(pages, insertPages);
+    await send(pages.flatMap(keysOfPage), insertKeys);
     await send(accounts, storeAccounts);
     await send(checks, insertChecks);
     await sent.at(-1);

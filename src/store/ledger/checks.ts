@@ -54,7 +54,11 @@ export async function readUnexplained(sql: Queryable): Promise<{ account: string
     const kept = (await readAccounts(sql, [account])).get(account);
     if (!kept) continue;
     const sum = noBalances();
-    const search = { block: kept.correctedBlock, downTo: kept.doubtedBlock, kinds: ["unexplained" as const] };
+    const search = {
+      block: kept.correctedBlock,
+      downTo: kept.doubtedBlock,
+      filter: { kinds: ["unexplained" as const] },
+    };
     for await (const { entry } of entriesDownFrom(sql, account, kept, search)) addChanges(sum, entry.changes);
     totals.push({ account, changes: Object.fromEntries(Object.entries(sum).filter(([, units]) => units !== 0n)) });
   }

@@ -1,9 +1,9 @@
 // Reads one account's entries, from its full pages and its open one alike.
 import { MAX_INT32 } from "../../events/event.ts";
-import type { EntryKind } from "../../ledger/entry.ts";
 import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import type { Queryable } from "../connection.ts";
 import type { KeptAccount } from "./accounts.ts";
+import { type EntryFilter, matches } from "./keys.ts";
 import { PAGE_ENTRIES, type PackedPage, readPagesAt, type StoredEntry, searchPages, unpackPage } from "./pages.ts";
 import { dailyKindOf, isDaily, type Mark } from "./pay.ts";
 
@@ -46,9 +46,7 @@ export interface EntrySearch {
   before?: number;
   /** The oldest block that is wanted. */
   downTo: number;
-  kinds?: readonly EntryKind[];
-  counterparty?: string;
-  memo?: string;
+  filter?: EntryFilter;
   /** How many the caller is likely to take. */
   expected?: number;
 }
@@ -58,15 +56,10 @@ export async function* entriesDownFrom(
   sql: Queryable,
   account: string,
   { page: open }: KeptAccount,
-  { block, before = MAX_INT32, downTo, kinds, counterparty, memo, expected = PAGE_ENTRIES }: EntrySearch,
+  { block, before = MAX_INT32, downTo, filter = {}, expected = PAGE_ENTRIES }: EntrySearch,
 ): AsyncGenerator<{ entry: StoredEntry; sums: Sums }> {
   const isWanted = (entry: StoredEntry): boolean =>
-    entry.index < before &&
-    entry.number <= block &&
-    entry.number >= downTo &&
-    (!kinds || kinds.includes(entry.kind)) &&
-    (memo === undefined || entry.memo === memo) &&
-    (counterparty === undefined || entry.counterparty === counterparty);
+    entry.index < before && entry.number <= block && entry.number >= downTo && matches(filter, entry);
   function wantedIn(page: PackedPage): { entry: StoredEntry; sums: Sums }[] {
     const { sums, entries } = unpackPage(page);
     const found = [];
@@ -82,7 +75,7 @@ export async function* entriesDownFrom(
   if (open.count < PAGE_ENTRIES) return;
   let upTo = { block, page: Math.floor((before - 1) / PAGE_ENTRIES) };
   for (let limit = Math.ceil(expected / PAGE_ENTRIES) + 1; ; limit = Math.min(4 * limit, MOST_PAGES)) {
-    const pages = await searchPages(sql, account, { upTo, downTo, kinds, text: memo ?? counterparty, limit });
+    const pages = await searchPages(sql, account, { upTo, downTo, filter, limit });
     for (const page of pages) yield* wantedIn(page);
     const last = pages[limit - 1];
     if (!last) return;

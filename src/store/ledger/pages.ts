@@ -6,6 +6,7 @@ import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
 import { hexList, numberList } from "../event-row.ts";
+import { type EntryFilter, keysOfEntries, keysOfFilter, type PageKey, UNKEYED_PAGES } from "./keys.ts";
 import { readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
 
 export const PAGE_ENTRIES = 32;
@@ -154,24 +155,45 @@ export interface PageSearch {
   upTo: { block: number; page: number };
   /** The block at which the search ends. */
   downTo: number;
-  kinds?: readonly EntryKind[];
-  /** A counterparty or memo. Some pages without it are returned too. */
-  text?: string;
+  filter: EntryFilter;
   limit: number;
 }
 
-/** Newest first. */
-export function searchPages(sql: Queryable, account: string, { upTo, downTo, kinds, text, limit }: PageSearch) {
-  const wanted = kinds?.reduce((bits, kind) => bits + 2 ** (KIND_CODES.get(kind) as number), 0) ?? -1;
-  const packedText = new VarintWriter();
+/** Newest first. Some pages without a matching entry are returned too. */
+export function searchPages(sql: Queryable, account: string, { upTo, downTo, filter, limit }: PageSearch) {
+  const inRange = sql`(first_block, page) <= (${upTo.block}, ${upTo.page}) and first_block >= coalesce(
+    (select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)`;
+  const newest = sql`order by first_block desc, page desc limit ${limit}`;
+  const keys = keysOfFilter(account, filter);
+  if (!keys)
+    return sql<PackedPage[]>`
+      select page, first_block as "firstBlock", entries from ledger_pages where account = ${account} and ${inRange} ${newest}`;
+
+  const kinds = filter.kinds?.reduce((bits, kind) => bits + 2 ** (KIND_CODES.get(kind) as number), 0) ?? -1;
+  const [text, packedText] = [filter.memo ?? filter.counterparty, new VarintWriter()];
   if (text !== undefined) packedText.text(text);
   return sql<PackedPage[]>`
-    select page, first_block as "firstBlock", entries from ledger_pages
-    where account = ${account} and (first_block, page) <= (${upTo.block}, ${upTo.page})
-      and first_block >= coalesce(
-        (select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)
-      and kinds & ${String(wanted)}::text::bigint <> 0 and position(${packedText.bytes}::bytea in entries) > 0
-    order by first_block desc, page desc limit ${limit}`;
+    select page, first_block as "firstBlock", entries from (
+      select distinct first_block, page from unnest(${numberList(keys)}::text::bigint[]) wanted (key), lateral (
+        select first_block, page from ledger_keys where key = wanted.key and ${inRange} ${newest}
+      ) keyed
+      union all
+      select first_block, page from (
+        select * from ledger_pages where account = ${account} order by first_block, page limit ${UNKEYED_PAGES}
+      ) unkeyed
+      where ${inRange} and kinds & ${String(kinds)}::text::bigint <> 0 and position(${packedText.bytes}::bytea in entries) > 0
+      ${newest}
+    ) found, lateral (
+      select entries from ledger_pages where account = ${account} and first_block = found.first_block and page = found.page offset 0
+    ) held
+    order by page desc`;
+}
+
+/** What `searchPages` finds a page by. */
+export function keysOfPage(full: FullPage): PageKey[] {
+  const { account, firstBlock, page } = full;
+  if (page < UNKEYED_PAGES) return [];
+  return keysOfEntries(account, unpackPage(full).entries).map((key) => ({ key, firstBlock, page }));
 }
 
 /** For each block, the last page that starts no later. Oldest first, and each once. */

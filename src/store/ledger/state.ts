@@ -47,7 +47,7 @@ export function storeLedgerState(sql: Queryable, state: LedgerState): Statement 
  * a reader either holds it, and is waited for, or finds no ledger at all.
  */
 export async function clearLedger(sql: Queryable, origin: Origin): Promise<void> {
-  await sql`truncate ledger_state, ledger_accounts, ledger_pages, ledger_blocks`;
+  await sql`truncate ledger_state, ledger_accounts, ledger_pages, ledger_keys, ledger_blocks`;
   await storeLedgerState(sql, unbuilt(origin));
 }
 
