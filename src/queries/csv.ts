@@ -1,6 +1,4 @@
-import { changeOf } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
-import type { Entry } from "./event-export.ts";
 
 const FIELDS = [
   "timestamp",
@@ -23,10 +21,8 @@ const FIELDS = [
   "virtual_op",
 ] as const satisfies readonly (keyof WalletEvent)[];
 
-export const CSV_COLUMNS: readonly string[] = [...FIELDS, "effect", "blurt_in", "blurt_out", "vests_in", "vests_out"];
-
 /** Without the byte order mark, spreadsheets do not read the file as UTF-8. */
-export const CSV_HEADER: string = `\uFEFF${CSV_COLUMNS.join()},last_row\r\n`;
+export const CSV_HEADER: string = `\uFEFF${FIELDS.join()},last_row\r\n`;
 
 // Where a spreadsheet may take a cell to start: some split at semicolons and tabs, whatever the quotes say.
 const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
@@ -34,14 +30,13 @@ const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
 const NEEDS_CHANGE = /^[ =+\-@＝＋－＠]|[\0";\t\r\n]/;
 
 /** `ends` marks the final row, so that a file that was cut off shows it. */
-export function csvRows(entries: readonly Entry[], ends: boolean): string {
-  if (entries.length === 0) return "";
-  return `${entries.map(cellsOf).join("\r\n")}${ends ? "true" : ""}\r\n`;
+export function csvRows(events: readonly WalletEvent[], ends: boolean): string {
+  if (events.length === 0) return "";
+  return `${events.map(cellsOf).join("\r\n")}${ends ? "true" : ""}\r\n`;
 }
 
 // Spelled out in the order of FIELDS, because a look-up by name for each cell is slow.
-function cellsOf({ event, effect, routed }: Entry): string {
-  const change = changeOf(event, effect, routed);
+function cellsOf(event: WalletEvent): string {
   return [
     event.timestamp,
     event.account,
@@ -61,11 +56,6 @@ function cellsOf({ event, effect, routed }: Entry): string {
     event.trx_id,
     event.op_in_trx,
     event.virtual_op,
-    effect,
-    change.blurt_in,
-    change.blurt_out,
-    change.vests_in,
-    change.vests_out,
     "",
   ].join();
 }

@@ -1,23 +1,13 @@
 import { RequestError } from "../contract/errors.ts";
-import { dependsOnFill, type Effect, effectOf, isOwnPowerDown, routedAway } from "../events/effects.ts";
 import type { BlockRange, WalletEvent } from "../events/event.ts";
 import { OP_TYPES } from "../events/operations.ts";
-import type { Queryable } from "../store/connection.ts";
-import { readBlockEvents } from "../store/read/blocks.ts";
 import { type PageQuery, readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
-import { findFilled } from "../store/read/savings.ts";
 
 // A read's rows stay in memory until the client takes them, so their size is bounded as well as their number.
 export const CHARACTERS_PER_READ = 500_000;
 export const CHARACTERS_BESIDES_TEXT = 200;
 const FIRST_READ_ROWS = 250;
-
-export interface Entry {
-  event: WalletEvent;
-  effect: Effect;
-  routed: string | null;
-}
 
 export function noHistory(account: string): RequestError {
   return new RequestError("not-found", `${account} has no history; check the spelling`);
@@ -34,19 +24,17 @@ export class EventExport {
     readonly query: Omit<PageQuery, "limit">,
   ) {}
 
-  async read(signal?: AbortSignal): Promise<Entry[]> {
-    const { entries, done } = await this.reader.snapshot(async (sql, served) => {
+  async read(signal?: AbortSignal): Promise<WalletEvent[]> {
+    const events = await this.reader.snapshot(async (sql, served) => {
       if (served.first > this.window.first || served.irreversible < this.window.last) {
         throw new RequestError("unavailable", "the served blocks changed during the export; try again");
       }
-      const events = await readPage(sql, this.window, { ...this.query, limit: this.rowsPerRead + 1 });
-      const more = events.splice(this.countFitting(events)).length > 0;
-      return { entries: await this.entriesOf(sql, events), done: !more };
+      return readPage(sql, this.window, { ...this.query, limit: this.rowsPerRead + 1 });
     }, signal);
-    const last = entries.at(-1)?.event;
+    this.done = events.splice(this.countFitting(events)).length === 0;
+    const last = events.at(-1);
     if (last) this.query.before = { block: last.block_num, seq: last.block_seq };
-    this.done = done;
-    return entries;
+    return events;
   }
 
   /** Tells a quiet period from a name that has no event at all. */
@@ -69,18 +57,5 @@ export class EventExport {
     }
     if (count > 0) this.rowsPerRead = Math.ceil((count * CHARACTERS_PER_READ) / characters);
     return count;
-  }
-
-  private async entriesOf(sql: Queryable, events: readonly WalletEvent[]): Promise<Entry[]> {
-    const filled = await findFilled(sql, events.filter(dependsOnFill).reverse(), this.window.last);
-    const routes = new Map<WalletEvent, string | null>();
-    for (const event of events.filter(isOwnPowerDown)) {
-      const block = { first: event.block_num, last: event.block_num };
-      routes.set(event, routedAway(event, await readBlockEvents(sql, block, event.op_type)));
-    }
-    return events.map((event) => {
-      const routed = routes.get(event) ?? null;
-      return { event, effect: routed ? "routed_out" : effectOf(event, filled.has(event)), routed };
-    });
   }
 }

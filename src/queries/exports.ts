@@ -75,13 +75,14 @@ function describe({ from, to }: Period, lastBlock: number): string {
 function eventsCsv(events: EventExport): ExportBody {
   return csvBody(events, CSV_HEADER, async (signal) => {
     const isFirst = !events.query.before;
-    const entries = await events.read(signal);
-    if (isFirst && entries.length === 0) await events.requireHistory(signal);
-    return csvRows(entries, events.done);
+    const piece = await events.read(signal);
+    if (isFirst && piece.length === 0) await events.requireHistory(signal);
+    return csvRows(piece, events.done);
   });
 }
 
-function ledgerCsv(ledger: LedgerExport, { header, line }: CsvLayout): ExportBody {
+function ledgerCsv(ledger: LedgerExport, { header, line, withEvents }: CsvLayout): ExportBody {
+  ledger.withEvents = withEvents;
   return csvBody(ledger, `${header}\r\n`, async (signal) => {
     const rows = await ledger.read(signal);
     const lines = rows.flatMap((row, place) => line(row, ledger.done && place === rows.length - 1) ?? []);

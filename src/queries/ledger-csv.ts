@@ -1,21 +1,20 @@
 import { BLURT, fromUnits } from "../events/amounts.ts";
-import { asText, CSV_COLUMNS } from "./csv.ts";
+import { asText } from "./csv.ts";
 import { LEDGER_COLUMNS, type LedgerRow } from "./ledger-rows.ts";
 
 export interface CsvLayout {
   header: string;
+  /** Whether it has columns from the event behind an entry. */
+  withEvents: boolean;
   /** Undefined for a row that the format leaves out. */
   line(row: LedgerRow, isLast: boolean): string | undefined;
 }
 
-// The events' columns keep their places. Those that only an event has stay empty.
-const NAMES = [...new Set([...CSV_COLUMNS, ...LEDGER_COLUMNS.map(({ name }) => name)])];
-const COLUMNS = NAMES.map((name) => LEDGER_COLUMNS.find((column) => column.name === name));
-
 export const LEDGER_CSV: CsvLayout = {
-  header: `\uFEFF${NAMES.join()},last_row`,
+  header: `\uFEFF${LEDGER_COLUMNS.map(({ name }) => name).join()},last_row`,
+  withEvents: true,
   line(row, isLast) {
-    const cells = COLUMNS.map((column) => (column?.type === "text" ? asText(column.cell(row)) : column?.cell(row)));
+    const cells = LEDGER_COLUMNS.map(({ type, cell }) => (type === "text" ? asText(cell(row)) : cell(row)));
     return `${cells.join()},${isLast ? "true" : ""}`;
   },
 };
@@ -45,6 +44,7 @@ function taxLayout(
   const side = (units: bigint): string[] => (units > 0n ? [fromUnits(units, BLURT), BLURT.symbol] : ["", ""]);
   return {
     header,
+    withEvents: false,
     line(row) {
       const { entry, value } = row;
       if (value === 0n || row.carriedOver) return undefined;

@@ -1,9 +1,11 @@
 import { RequestError } from "../contract/errors.ts";
 import type { LedgerEntry } from "../contract/ledger.ts";
+import type { Position } from "../events/event.ts";
 import { formatTime, type Period } from "../events/time.ts";
 import { isDaily } from "../store/ledger/pay.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { type Completeness, IncompleteError } from "./completeness.ts";
+import { EntryEvents } from "./entry-events.ts";
 import { CHARACTERS_BESIDES_TEXT, CHARACTERS_PER_READ, noHistory } from "./event-export.ts";
 import { AccountLedger, GENESIS } from "./ledger-account.ts";
 import { describeAmounts, describeRate } from "./ledger-answers.ts";
@@ -16,6 +18,8 @@ type Search = Omit<Listing, "expected">;
 export class LedgerExport {
   done = false;
   rowsPerRead = 1000;
+  withEvents = true;
+  private readonly events: EntryEvents;
 
   private constructor(
     private readonly reader: Reader,
@@ -24,7 +28,9 @@ export class LedgerExport {
     /** All that the account held at each end of the period, whatever the filter. */
     readonly opening: LedgerRow,
     readonly closing: LedgerRow,
-  ) {}
+  ) {
+    this.events = new EntryEvents(account);
+  }
 
   static open(
     reader: Reader,
@@ -74,23 +80,27 @@ export class LedgerExport {
   /** Newest first. The last row is the opening balance, unless a filter keeps the rows from adding up. */
   async read(signal?: AbortSignal): Promise<LedgerRow[]> {
     const { account, search } = this;
-    const { rows, before } = await this.reader.snapshot(async (sql, window) => {
+    const { listed, more, candidates } = await this.reader.snapshot(async (sql, window) => {
       const ledger = await AccountLedger.open(sql, window, account);
       if (ledger.state.height < this.closing.entry.block_num)
         throw new RequestError("unavailable", "the ledger was rebuilt during the export; try again");
-      const rows: LedgerRow[] = [];
-      let [characters, before] = [0, search.before];
-      for await (const { entry, position } of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
-        if (entry.kind === "opening") break;
-        if (rows.length === this.rowsPerRead || characters >= CHARACTERS_PER_READ) return { rows, before };
-        rows.push(rowOf(account, entry, isDaily(entry.kind) ? "daily" : position.seq));
-        characters += CHARACTERS_BESIDES_TEXT + (entry.memo?.length ?? 0);
-        before = position;
+      const listed: { entry: LedgerEntry; position: Position }[] = [];
+      let [characters, more] = [0, false];
+      for await (const item of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
+        if (item.entry.kind === "opening") break;
+        more = listed.length === this.rowsPerRead || characters >= CHARACTERS_PER_READ;
+        if (more) break;
+        listed.push(item);
+        characters += CHARACTERS_BESIDES_TEXT + (item.entry.memo?.length ?? 0);
       }
-      return { rows, before: undefined };
+      const entries = this.withEvents ? listed.map(({ entry }) => entry) : [];
+      return { listed, more, candidates: await this.events.read(sql, entries) };
     }, signal);
-    search.before = before;
-    this.done = !before;
+    const rows = listed.map(({ entry, position }, place) =>
+      rowOf(account, entry, isDaily(entry.kind) ? "daily" : position.seq, this.events.take(entry, candidates[place])),
+    );
+    search.before = listed.at(-1)?.position;
+    this.done = !more;
     const opens = search.counterparty === undefined && (search.kinds?.includes("opening") ?? true);
     if (this.done && opens) rows.push(this.opening);
     return rows;

@@ -25,23 +25,10 @@ async function exportOf(head, content) {
   });
 }
 
-test.each([
-  ["paid, then cancelled", (block) => block <= 1000],
-  ["cancelled, then paid", (block) => block > 1000],
-  ["paid and cancelled in turn", (block) => block % 2 === 0],
-])("savings withdrawals that are %s cost a few rows each", async (_, isPaid) => {
-  const { pieces, rowsRead } = await exportOf(2000, (block) => {
-    const body = { from: "ann", to: "bob", request_id: block % 1500, amount: "1.000 BLURT", memo: "" };
-    const request = [["transfer_from_savings", body]];
-    return isPaid(block)
-      ? { transactions: [request], virtual: [["fill_transfer_from_savings", body]] }
-      : { transactions: [request, [["cancel_transfer_from_savings", { from: "ann", request_id: body.request_id }]]] };
-  });
-  const requests = pieces.flat().filter(({ event }) => event.op_type === "transfer_from_savings");
-  expect(requests.map(({ effect }) => effect).reverse()).toEqual(
-    Array.from({ length: 2000 }, (_, index) => (isPaid(index + 1) ? "moved_out" : "announced")),
-  );
-  expect(rowsRead).toBeWithin(3000, 9000);
+test("each event is read about once", async () => {
+  const { pieces, rowsRead } = await exportOf(60, () => ({ transactions: Array(100).fill([transfer("ann", "bob")]) }));
+  expect(pieces.flat()).toHaveLength(6000);
+  expect(rowsRead).toBeWithin(6000, 6100);
 });
 
 test("a piece stays small when the longest memos follow short ones", async () => {
@@ -49,6 +36,6 @@ test("a piece stays small when the longest memos follow short ones", async () =>
     transactions: Array(100).fill([transfer("ann", "bob", "1.000", block > 10 ? "" : "x".repeat(2047))]),
   }));
   expect(Math.max(...pieces.map((piece) => csvRows(piece, false).length))).toBeLessThan(510_000);
-  const positions = pieces.flat().map(({ event }) => `${event.block_num}/${event.block_seq}`);
+  const positions = pieces.flat().map((event) => `${event.block_num}/${event.block_seq}`);
   expect([positions.length, new Set(positions).size]).toEqual([1300, 1300]);
 });

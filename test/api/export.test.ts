@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { parse } from "csv-parse/sync";
-import { WalletHistoryClient } from "../../src/client/index.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { blocksOf, chainWith, curation, databaseWith, openWriter, recordedChain, transfer } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
@@ -18,8 +17,6 @@ const startApi = (database, env = {}) => startStrictApi(database, { ...PARTIAL, 
 const rowsIn = (text) => parse(text, { columns: true, bom: true });
 const download = async (api, query) =>
   rowsIn(await (await fetch(`${api.url}/export.csv?format=events&${query}`)).text());
-const units = (rows) =>
-  rows.reduce((sum, row) => sum + BigInt(row.blurt_in.replace(".", "")) - BigInt(row.blurt_out.replace(".", "")), 0n);
 const long = (head) =>
   new SimulatedChain({
     head,
@@ -28,54 +25,23 @@ const long = (head) =>
     }),
   });
 
-test("the rows are the account's events, with the effects that the client gives, and the last is marked", async () => {
+test("the rows are the account's events, with no other column, and the last is marked", async () => {
   const api = await startApi(await databaseWith(await recordedChain()));
-  const client = new WalletHistoryClient({ indexerUrl: api.url });
   for (const account of RECORDED_ACCOUNTS) {
     const [rows, events] = [
       await download(api, `account=${account}`),
       await api.history({ account, op_types: ALL_TYPES }),
     ];
     expect(rows).toHaveLength(events.length);
-    for (const [index, { memo: _, ...event }] of events.entries()) {
+    for (const [index, event] of events.entries()) {
       const cells = Object.fromEntries(Object.entries(event).map(([field, value]) => [field, `${value ?? ""}`]));
-      expect(rows[index]).toMatchObject({
+      expect(rows[index]).toEqual({
         ...cells,
-        effect: rows[index].effect === "routed_out" ? "routed_out" : await client.effectOf(event),
+        memo: expect.any(String),
         last_row: index === events.length - 1 ? "true" : "",
       });
     }
   }
-});
-
-test("savings, escrow and claims count once", async () => {
-  const api = await startApi(await databaseWith(await recordedChain()));
-  const net = async (account, pattern) =>
-    units((await download(api, `account=${account}`)).filter((row) => pattern.test(row.op_type)));
-  // Of three requests, one went to herself, one was cancelled, and 50 BLURT went to dave.
-  expect([await net("alice", /from_savings/), await net("dave", /from_savings/)]).toEqual([-50_000n, 50_000n]);
-  // Of four escrows, 40 and 60 BLURT were released to bob; the rest came back, mostly without an operation.
-  expect([await net("alice", /escrow/), await net("bob", /escrow/)]).toEqual([-100_000n, 100_000n]);
-  expect(await net("alice", /claim/)).toBe(0n);
-});
-
-test("a savings request to another counts only once paid, also when its id is used again", async () => {
-  const body = (amount) => ({ from: "ann", to: "bob", request_id: 1, amount: `${amount} BLURT`, memo: "" });
-  const request = (amount) => ({ transactions: [[["transfer_from_savings", body(amount)]]] });
-  const chain = chainWith(9, {
-    2: request("1.000"),
-    3: { transactions: [[["cancel_transfer_from_savings", { from: "ann", request_id: 1 }]]] },
-    4: request("2.000"),
-    5: { virtual: [["fill_transfer_from_savings", body("2.000")]] },
-    6: request("4.000"),
-  });
-  const api = await startApi(await databaseWith(chain));
-  const effects = ["announced", "moved_out", "announced", "announced"];
-  expect((await download(api, "account=ann")).map((row) => row.effect)).toEqual(effects);
-  const client = new WalletHistoryClient({ indexerUrl: api.url });
-  expect(await Promise.all((await api.history({ account: "ann" })).map((event) => client.effectOf(event)))).toEqual(
-    effects,
-  );
 });
 
 test("a memo never starts a cell as a formula, and is otherwise kept", async () => {
@@ -94,7 +60,7 @@ test("a memo never starts a cell as a formula, and is otherwise kept", async () 
   const rows = rowsIn(Buffer.from(bytes)).reverse();
   expect([...bytes.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
   expect(rows.map((row) => row.memo)).toEqual(Object.values(memos));
-  expect(rows[0].blurt_out).toBe("123456789012345678901.001");
+  expect(rows[0].amount).toBe("123456789012345678901.001");
 });
 
 test("filters apply, and a bad or unanswerable request gets an error and no file", async () => {
@@ -120,6 +86,7 @@ test("filters apply, and a bad or unanswerable request gets an error and no file
     const response = await fetch(`${api.url}/export.csv?format=events&${query}`);
     expect([response.status, response.headers.has("content-disposition")]).toEqual([status, false]);
   }
+  expect((await fetch(`${api.url}/export.csv?format=events&account=bob`, { method: "HEAD" })).status).toBe(405);
 });
 
 test("a slow reader holds no connection, gets one fixed window, and takes a place until it leaves", async () => {
@@ -179,18 +146,4 @@ test("the command writes the same CSV, to a pipe or a file", async () => {
     cwd,
   );
   expect(rowsIn(await Bun.file(`${cwd}/ann.csv`).text())).toEqual(served);
-});
-
-test("what a power-down routes to others goes out of its owner's account as it comes into theirs", async () => {
-  const api = await startApi(await databaseWith(await recordedChain()));
-  const rows = (
-    await Promise.all(
-      RECORDED_ACCOUNTS.map((account) => download(api, `account=${account}&op_types=fill_vesting_withdraw`)),
-    )
-  ).flat();
-  const vests = (effect, field) =>
-    rows.filter((row) => row.effect === effect).reduce((sum, row) => sum + BigInt(row[field].replace(".", "")), 0n);
-  expect(vests("moved_in", "vesting_amount")).toBeGreaterThan(0n);
-  expect(vests("routed_out", "vests_out")).toBe(vests("moved_in", "vesting_amount"));
-  expect((await fetch(`${api.url}/export.csv?format=events&account=bob`, { method: "HEAD" })).status).toBe(405);
 });
