@@ -3,6 +3,7 @@ import { Argument, Command } from "commander";
 import { ceilings } from "./sections/ceilings.ts";
 import { cost } from "./sections/cost.ts";
 import { crowded } from "./sections/crowded.ts";
+import { ledgerExports } from "./sections/exports.ts";
 import { filters } from "./sections/filters.ts";
 import { latency } from "./sections/latency.ts";
 import { ledger, ledgerScale } from "./sections/ledger.ts";
@@ -40,6 +41,7 @@ const SECTIONS = {
   ledger,
   "ledger-latency": ledgerLatency,
   "ledger-scale": ledgerScale,
+  exports: ledgerExports,
   micro,
   scale,
   migration,
