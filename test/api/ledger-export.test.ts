@@ -6,7 +6,7 @@ import { Completeness } from "../../src/queries/completeness.ts";
 import { LedgerExport } from "../../src/queries/ledger-export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
-import { databaseWith, startNode } from "../support/chains.ts";
+import { blocksOf, databaseWith, startNode } from "../support/chains.ts";
 import { disposeAfterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
@@ -58,6 +58,16 @@ test("every account's books add up to the node's balances, in each format", asyn
   expect(sum(tracking, "Buy Amount") - sum(tracking, "Sell Amount")).toBe(sum(rows, "value_blurt"));
   expect(new Set(koinly.map(({ Label }) => Label))).toEqual(new Set(["", "reward", "cost"]));
   expect(new Set(tracking.map((row) => row["Tx-ID"])).size).toBe(tracking.length);
+
+  // Files that overlap by whole days give a day's witness pay one id, by which CoinTracking drops the second.
+  const witness = blocksOf(chain, chain.head)[0].production.producer;
+  const payOf = (period) =>
+    rowsOf({ account: witness, format: "cointracking", op_types: "producer_reward", ...period });
+  const pay = await payOf({});
+  const [from, to] = [pay.at(-3).Date.slice(0, 10), pay[2].Date.slice(0, 10)];
+  expect(pay.length).toBeGreaterThan(8);
+  expect(await payOf({ from, to })).toEqual(pay.slice(3, -2));
+  expect(await payOf({ from })).toEqual(pay.slice(0, -2));
 
   const reply = await get({ account, from: "2000-01-01" }, "xlsx");
   expect(reply.headers.get("content-disposition")).toContain(`alice-2000-01-01-to-block-${chain.head}.xlsx`);

@@ -2,13 +2,16 @@ import { expect, test } from "bun:test";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
 import { CHROMIUM, openPage } from "../support/browser.ts";
-import { busyChain, databaseWith, startNode } from "../support/chains.ts";
+import { busyChain, chainWith, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { ROOT } from "../support/commands.ts";
 import { GATEWAY_ENV, HAS_NGINX, startGateway } from "../support/gateway.ts";
 import { recordedNode } from "../support/histories.ts";
+import { ledgerOf } from "../support/ledger.ts";
 import { jsonRpc, startApi } from "../support/services.ts";
+import { sheetsIn } from "../support/spreadsheets.ts";
 import { freePort } from "../support/tools.ts";
 
 async function gateway(env = {}) {
@@ -63,6 +66,16 @@ test.skipIf(!HAS_NGINX)("preflights are answered, and the page, exports and /hea
     await (await fetch(`${url}/export.csv?format=events&account=user-1&to=2020-07-04T00:01:00Z`)).text(),
   ).toContain("last_row");
   expect(await (await fetch(`${url}/health`)).json()).toEqual({ ok: true });
+});
+
+test.skipIf(!HAS_NGINX)("the workbook comes through whole, under its name", async () => {
+  const chain = chainWith(3, { 2: { transactions: [[transfer("alice", "bob", "1.500", "007")]] } });
+  const [database, node] = [await databaseWith(chain), startNode(chain)];
+  await ledgerOf(database, chain, node, LEDGER_GENESIS_FILE).build();
+  const url = await startGateway((await startApi(database, GATEWAY_ENV)).url, node.url);
+  const reply = await fetch(`${url}/export.xlsx?account=bob&to=2020-07-04T00:00:09Z`);
+  expect(reply.headers.get("content-disposition")).toContain("bob-start-to-2020-07-04T000009.xlsx");
+  expect((await sheetsIn(await reply.bytes())).Ledger[1]).toEqual(expect.arrayContaining(["alice", 1.5, "007"]));
 });
 
 test.skipIf(!HAS_NGINX)("a chunked body of up to 1 MiB reaches the node, and a larger one is refused", async () => {
