@@ -1,4 +1,3 @@
-import { invalid, RequestError } from "../contract/errors.ts";
 import type {
   AccountBalances,
   AccountPositions,
@@ -11,10 +10,11 @@ import { parseAccount, parseLimit } from "../contract/request.ts";
 import { type Interval, parseInterval } from "../contract/series.ts";
 import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
-import { BLOCK_SECONDS } from "../events/time.ts";
+import { isMalformed, isUnknownMethod, toClientError } from "./errors.ts";
 import type { IdentifiedEvent } from "./event-ids.ts";
 import { IndexerSource } from "./indexer-source.ts";
-import type { CurrentBalances } from "./node-balances.ts";
+import { readStream } from "./indexer-stream.ts";
+import type { CurrentBalances, CurrentPositions } from "./node-account.ts";
 import { NodeSource } from "./node-source.ts";
 import {
   type Dated,
@@ -23,21 +23,22 @@ import {
   type Params,
   parseForSums,
   parseQuery,
+  type SubscriptionParams,
   type WithInterval,
   withoutDates,
 } from "./params.ts";
-import { patient, pause } from "./patience.ts";
+import { patient } from "./patience.ts";
+import { type Call, jsonRpc, type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import {
-  type Call,
-  INVALID_PARAMS,
-  jsonRpc,
-  type Transport,
-  transportOf,
-  UNAVAILABLE,
-  WalletHistoryError,
-} from "./rpc.ts";
-import { formatBookmark, parseBookmark, type Reach, type Source, type SourceStatus } from "./source.ts";
-import { Subscription } from "./subscription.ts";
+  type Answered,
+  formatBookmark,
+  parseBookmark,
+  type Reach,
+  type Source,
+  type SourcedEvent,
+  type SourceStatus,
+} from "./source.ts";
+import { type Feeds, type SubscriptionOptions, subscribe } from "./subscription.ts";
 
 const PAGE_LIMITS = { defaultLimit: 50, maxLimit: 200 };
 
@@ -50,27 +51,6 @@ export interface ClientOptions extends Partial<Transport> {
   maxLagSeconds?: number;
 }
 
-export interface SubscriptionOptions {
-  /** The id of the last event that was handled. */
-  after?: string;
-  /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
-  fromBlock?: number;
-  /** Ends the subscription. */
-  signal?: AbortSignal;
-  /** Told of each failure that will be tried again. */
-  onError?: (error: WalletHistoryError) => void;
-  /** The time between two looks for new events; one block by default. */
-  pollMs?: number;
-}
-
-type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
-
-export interface Answered {
-  source: "indexer" | "node";
-  /** Why the indexer did not answer, if there is one. */
-  fallback_reason?: string;
-}
-
 export interface HistoryPage extends Reach, Answered {
   account: string;
   /** Each has its `id`. The type lets a list hold these beside the API's own events. */
@@ -81,8 +61,9 @@ export interface HistoryPage extends Reach, Answered {
 
 /** Wallet history from an indexer when it is there, fresh and complete enough, and otherwise from a node. */
 export class WalletHistoryClient {
-  private readonly indexer: Source | undefined;
-  private readonly node: Source | undefined;
+  private readonly indexer: IndexerSource | undefined;
+  private readonly node: NodeSource | undefined;
+  private readonly stream: Feeds["stream"];
   private readonly callIndexer: Call | undefined;
 
   constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }: ClientOptions) {
@@ -90,6 +71,7 @@ export class WalletHistoryClient {
     const transport = transportOf(network);
     if (indexerUrl) {
       const call = jsonRpc(transport, indexerUrl);
+      this.stream = (request) => readStream(transport, indexerUrl, request);
       this.callIndexer = patient(call, transport.timeoutMs);
       this.indexer = nodeUrl
         ? new IndexerSource(call, maxLagSeconds)
@@ -134,41 +116,24 @@ export class WalletHistoryClient {
     let { cursor } = params;
     do {
       const page = await this.getWalletHistory({ limit: PAGE_LIMITS.maxLimit, ...params, cursor });
-      yield* sourcedEvents(page);
+      yield* page.items.map((event) => ({ ...(event as IdentifiedEvent), source: page.source }));
       cursor = page.next_cursor;
     } while (cursor);
   }
 
-  /** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
-  async *subscribe(
-    params: Omit<Params, "from" | "to" | "cursor" | "interval">,
-    { after, fromBlock, signal, onError, pollMs = BLOCK_SECONDS * 1000 }: SubscriptionOptions = {},
-  ): AsyncGenerator<SourcedEvent> {
-    const page = async (from: string | undefined, cursor: string | null) => {
-      const answer = await this.getWalletHistory({ limit: PAGE_LIMITS.maxLimit, ...params, from, cursor });
-      return { ...answer, items: sourcedEvents(answer) };
-    };
-    let subscription: Subscription<SourcedEvent> | undefined;
-    for (; !signal?.aborted; await pause(pollMs, signal)) {
-      let events: SourcedEvent[] = [];
-      try {
-        const bound = ["from", "to", "cursor"].find((name) => name in params);
-        if (bound) throw invalid(bound, "a subscription starts at its after or fromBlock, and has no end");
-        parseQuery(params);
-        subscription ??= new Subscription({ status: () => this.getStatus(), page }, after, fromBlock);
-        events = await subscription.read();
-      } catch (cause) {
-        const error = toClientError(cause);
-        if (isMalformed(error)) throw error;
-        onError?.(error);
-      }
-      for (const event of events) if (!signal?.aborted) yield event;
-    }
+  /** Each new irreversible event of one account or of up to 1,000, once and oldest first, through any outage. */
+  subscribe(params: SubscriptionParams, options: SubscriptionOptions = {}): AsyncGenerator<SourcedEvent> {
+    return subscribe({ stream: this.stream, indexer: this.indexer, node: this.node }, params, options);
   }
 
   /** The newest balances, from the node when the ledger is missing or behind. */
   getCurrentBalances({ account }: { account: string }): Promise<CurrentBalances & Answered> {
     return this.ask(async (source) => source.balances(parseAccount(account)));
+  }
+
+  /** What is under way now. When the ledger is missing or behind, the node gives what it can, and `unknown` names the rest. */
+  getCurrentPositions({ account }: { account: string }): Promise<CurrentPositions & Answered> {
+    return this.ask(async (source) => source.positions(parseAccount(account)));
   }
 
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */
@@ -256,27 +221,4 @@ export class WalletHistoryClient {
       throw toClientError(cause);
     }
   }
-}
-
-function sourcedEvents({ items, source }: HistoryPage): SourcedEvent[] {
-  return items.map((event) => ({ ...(event as IdentifiedEvent), source }));
-}
-
-function toClientError(cause: unknown): WalletHistoryError {
-  if (cause instanceof WalletHistoryError) return cause;
-  return new WalletHistoryError(
-    cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE,
-    (cause as Error).message,
-    { cause },
-  );
-}
-
-// As an indexer says it, and as blurtd does.
-function isUnknownMethod({ code, message }: WalletHistoryError): boolean {
-  return code === -32601 || message.includes("Could not find API");
-}
-
-// The contract gives rate limiting the code of an invalid request.
-function isMalformed({ code, message }: WalletHistoryError): boolean {
-  return code === INVALID_PARAMS || code === -32700 || (code === -32600 && !message.includes("rate limit"));
 }

@@ -37,6 +37,6 @@ export function identifier(): (event: WalletEvent) => IdentifiedEvent {
 
 export function blockOfId(field: string, id: string): number {
   const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
-  if (!block) throw invalid(field, "expected the id of an event");
+  if (!block) throw invalid(field, "expected the id of an event, or a block number");
   return Number(block);
 }

@@ -17,14 +17,14 @@ export { ProofError } from "../proofs/hash.ts";
 export type { Agreement } from "./agreement.ts";
 export { toBlurtPower } from "./blurt-power.ts";
 export {
-  type Answered,
   type ClientOptions,
   type HistoryPage,
-  type SubscriptionOptions,
   WalletHistoryClient,
 } from "./client.ts";
 export type { IdentifiedEvent } from "./event-ids.ts";
-export type { CurrentBalances } from "./node-balances.ts";
-export type { LedgerParams, Params } from "./params.ts";
+export type { CurrentBalances, CurrentPositions } from "./node-account.ts";
+export type { LedgerParams, Params, SubscriptionParams } from "./params.ts";
 export { WalletHistoryError } from "./rpc.ts";
+export type { Answered, SourcedEvent } from "./source.ts";
+export type { SubscriptionOptions } from "./subscription.ts";
 export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";

@@ -7,11 +7,12 @@ import {
   type Status,
 } from "../contract/answers.ts";
 import { encodeCursor } from "../contract/cursor.ts";
-import type { AccountBalances } from "../contract/ledger.ts";
+import type { AccountBalances, AccountPositions } from "../contract/ledger.ts";
 import { type Interval, toSeries } from "../contract/series.ts";
-import { type Period, secondsOf } from "../events/time.ts";
+import { BLOCK_SECONDS, type Period, secondsOf } from "../events/time.ts";
 import { type IdentifiedEvent, identifier } from "./event-ids.ts";
 import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.ts";
+import type { CurrentPositions } from "./node-account.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import { type Bookmark, bookmarkAfter, endsBeyond, type Query, type Slice, type Source } from "./source.ts";
 
@@ -59,9 +60,14 @@ export class IndexerSource implements Source {
 
   async balances(account: string): Promise<AccountBalances> {
     const [answer, { indexed_time, lag_seconds }] = await this.ask<AccountBalances>("get_balances", { account });
-    const lag = lag_seconds + secondsOf(indexed_time) - secondsOf(answer.timestamp);
-    if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+    this.requireFreshLedger(lag_seconds + secondsOf(indexed_time) - secondsOf(answer.timestamp));
     return answer;
+  }
+
+  async positions(account: string): Promise<CurrentPositions> {
+    const [answer, { indexed_block, lag_seconds }] = await this.ask<AccountPositions>("get_positions", { account });
+    this.requireFreshLedger(lag_seconds + (indexed_block - answer.block_num) * BLOCK_SECONDS);
+    return { ...answer, unknown: [] };
   }
 
   /** Fails when the indexer is too far behind. */
@@ -77,13 +83,17 @@ export class IndexerSource implements Source {
     return this.seen.status;
   }
 
+  private requireFreshLedger(lag: number): void {
+    if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+  }
+
   private async readPage(
     query: Query,
     pieces: Period[],
     bookmark: Bookmark | undefined,
     limit: number,
   ): Promise<Slice> {
-    const { account, types, counterparty } = query;
+    const { account, types, counterparty, direction, memo } = query;
     const pages: Page[] = [];
     const items: IdentifiedEvent[] = [];
     const identify = identifier();
@@ -96,6 +106,8 @@ export class IndexerSource implements Source {
           ...describePeriod(period),
           op_types: types,
           counterparty,
+          direction,
+          memo,
           cursor,
           limit: Math.max(1, limit - items.length + skip),
         };

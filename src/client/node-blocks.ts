@@ -41,6 +41,6 @@ export async function trueOperations(call: Call, number: number): Promise<Applie
   return undouble(reply, transactionsOf(number, block));
 }
 
-async function readBlock(call: Call, number: number): Promise<CheckedReply> {
+export async function readBlock(call: Call, number: number): Promise<CheckedReply> {
   return checkReply(number, await call("condenser_api.get_ops_in_block", [number, false]));
 }

@@ -3,21 +3,23 @@ import { type Interval, toSeries } from "../contract/series.ts";
 import { toUnits } from "../events/amounts.ts";
 import { decodeOperations } from "../events/decode.ts";
 import type { AppliedOperation, DatedRewards, RewardPart, WalletEvent } from "../events/event.ts";
-import { isOpType, isRewardType, REWARD_TYPES } from "../events/operations.ts";
-import { formatTime, type Period, secondsOf } from "../events/time.ts";
+import { isOpType, isRewardType, type OpType, REWARD_TYPES } from "../events/operations.ts";
+import { ALL_TIME, formatTime, type Period, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { type IdentifiedEvent, identifier } from "./event-ids.ts";
-import { type CurrentBalances, nodeBalances } from "./node-balances.ts";
-import { identityOf, inBlockOrder, newestFiled, trueOperations } from "./node-blocks.ts";
+import { type CurrentBalances, type CurrentPositions, nodeBalances, nodePositions } from "./node-account.ts";
+import { identityOf, inBlockOrder, newestFiled, readBlock, trueOperations } from "./node-blocks.ts";
 import { lastUncreditedBlock } from "./node-hardforks.ts";
 import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
 import {
   type Bookmark,
   bookmarkAfter,
   endsBeyond,
+  isSelected,
   type Query,
   type Reach,
+  type Run,
   type Slice,
   type Source,
   type SourceStatus,
@@ -84,6 +86,23 @@ export class NodeSource implements Source {
     return nodeBalances(this.call, account);
   }
 
+  positions(account: string): Promise<CurrentPositions> {
+    return nodePositions(this.call, account);
+  }
+
+  /** All that is irreversible after a block, if anything is. Without a block, an empty run up to now. */
+  async runAfter(account: string, types: readonly OpType[], block: number | undefined): Promise<Run | undefined> {
+    const { last } = await this.reach();
+    if (block === undefined) return { events: [], lastBlock: last.number };
+    if (last.number <= block) return undefined;
+    // No later event is older than this block, which spares a search of the whole history.
+    const period = block > 0 ? { ...ALL_TIME, from: (await readBlock(this.call, block)).time } : ALL_TIME;
+    const events: WalletEvent[] = [];
+    for await (const { event } of this.events({ account, types, period }, last))
+      if (event.block_num > block) events.push(event);
+    return { events: events.reverse(), lastBlock: last.number };
+  }
+
   async status(): Promise<SourceStatus> {
     const { head, last } = await this.reach();
     return {
@@ -125,7 +144,7 @@ export class NodeSource implements Source {
   }
 
   private async *events(query: Query, last: CheckedReply, bookmark?: Bookmark): AsyncGenerator<Found> {
-    const { account, period, types, counterparty } = query;
+    const { account, period } = query;
     const history = new AccountHistory(this.call, account);
     const newest = bookmark?.block ?? last.number;
     // Times rise with the entries, so all above an entry that is too late are too.
@@ -143,10 +162,7 @@ export class NodeSource implements Source {
         const events = decodeOperations(inBlockOrder(await this.settle(entries)));
         for (const { trx_in_block: _, extra: __, ...event } of events.reverse()) {
           const seconds = secondsOf(event.timestamp);
-          const wanted =
-            event.account === account &&
-            types.includes(event.op_type) &&
-            (!counterparty || event.counterparty === counterparty);
+          const wanted = event.account === account && isSelected(event, query);
           if (wanted && seconds >= period.from && seconds < period.to) yield { event, above };
         }
       }

@@ -1,6 +1,6 @@
 // What a caller may pass to the client, and how it is read.
 import { invalid } from "../contract/errors.ts";
-import type { Filters } from "../contract/filters.ts";
+import { type Direction, FILTER_FIELDS, type FilterRequest, parseFilters } from "../contract/filters.ts";
 import type { LedgerRequest } from "../contract/ledger.ts";
 import {
   HISTORY_FIELDS,
@@ -11,15 +11,31 @@ import {
   parsePeriod,
 } from "../contract/request.ts";
 import type { Interval } from "../contract/series.ts";
+import { parseAccounts } from "../contract/watched.ts";
 import type { OpType } from "../events/operations.ts";
 import { INVALID_PARAMS, WalletHistoryError } from "./rpc.ts";
-import type { Query } from "./source.ts";
+import type { Query, Selection } from "./source.ts";
 
-export type Params = Omit<HistoryRequest, "op_types" | "interval"> & {
-  account: string;
-  op_types?: readonly OpType[] | null;
-  interval?: Interval | null;
-};
+interface FilterParams {
+  direction?: Direction | null;
+  /** The whole memo, exactly. */
+  memo?: string | null;
+}
+
+export type Params = Omit<HistoryRequest, "op_types" | "interval"> &
+  FilterParams & {
+    account: string;
+    op_types?: readonly OpType[] | null;
+    interval?: Interval | null;
+  };
+
+export type SubscriptionParams = Pick<Params, "op_types" | "counterparty" | "direction" | "memo"> &
+  ({ account: string; accounts?: never } | { accounts: readonly string[]; account?: never });
+
+/** A subscription's parameters after checking. */
+export interface Watch extends Selection {
+  accounts: readonly string[];
+}
 
 const TIME_FIELDS = ["from", "to", "at"] as const;
 export type Dated<Fields> = {
@@ -32,7 +48,7 @@ export type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
 };
 
 export type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
-export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
+export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & FilterParams;
 
 export function withoutDates<Fields>(params: Dated<Fields>): Fields {
   const fields: Record<string, unknown> = { ...params };
@@ -45,20 +61,41 @@ export function withoutDates<Fields>(params: Dated<Fields>): Fields {
   return fields as Fields;
 }
 
-export function parseQuery(given: Dated<HistoryRequest>): Query {
-  const params = withoutDates<HistoryRequest>(given);
-  const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name as keyof Params));
+type FilteredRequest = HistoryRequest & FilterRequest;
+
+function refuseUnknown(params: object, known: readonly string[]): void {
+  const unknown = Object.keys(params).find((name) => !known.includes(name));
   if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+}
+
+function parseSelection(params: FilteredRequest): Selection {
+  return {
+    types: parseOpTypes(params.op_types),
+    counterparty: parseCounterparty(params.counterparty),
+    ...parseFilters(params),
+  };
+}
+
+export function parseQuery(given: Dated<FilteredRequest>): Query {
+  const params = withoutDates<FilteredRequest>(given);
+  refuseUnknown(params, [...HISTORY_FIELDS, ...FILTER_FIELDS]);
   return {
     account: parseAccount(params.account),
     // A period that is too long for the indexer is split.
     period: parsePeriod(params, Number.POSITIVE_INFINITY),
-    types: parseOpTypes(params.op_types),
-    counterparty: parseCounterparty(params.counterparty),
+    ...parseSelection(params),
   };
 }
 
-export function parseForSums(params: Dated<HistoryRequest>): Query {
-  if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+export function parseWatch(params: SubscriptionParams): Watch {
+  refuseUnknown(params, ["account", "accounts", "op_types", "counterparty", ...FILTER_FIELDS]);
+  const { account, accounts } = params;
+  if (account != null && accounts != null) throw invalid("accounts", "give either account or accounts");
+  return { accounts: accounts == null ? [parseAccount(account)] : parseAccounts(accounts), ...parseSelection(params) };
+}
+
+export function parseForSums(params: Dated<FilteredRequest>): Query {
+  const filter = (["counterparty", ...FILTER_FIELDS] as const).find((name) => params[name] != null);
+  if (filter) throw invalid(filter, "sums of rewards cannot be filtered by it");
   return parseQuery(params);
 }

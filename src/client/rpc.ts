@@ -56,7 +56,7 @@ export async function fetchJson<Body>(
 }
 
 /** Runtimes quote the URL in their errors, and it may hold a password or a key. */
-function withoutUrl(error: unknown): Error {
+export function withoutUrl(error: unknown): Error {
   const {
     name = "Error",
     code,

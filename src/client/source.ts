@@ -1,18 +1,33 @@
 import type { RewardSeries, RewardTotals, Status } from "../contract/answers.ts";
 import { invalid } from "../contract/errors.ts";
+import type { Filters } from "../contract/filters.ts";
 import type { Interval } from "../contract/series.ts";
+import { directionOf } from "../events/direction.ts";
 import type { WalletEvent } from "../events/event.ts";
 import type { OpType } from "../events/operations.ts";
 import { MAX_LAG_SECONDS, type Period } from "../events/time.ts";
 import type { IdentifiedEvent } from "./event-ids.ts";
-import type { CurrentBalances } from "./node-balances.ts";
+import type { CurrentBalances, CurrentPositions } from "./node-account.ts";
 
 /** A request after checking. */
-export interface Query {
+export interface Query extends Selection {
   account: string;
   period: Period;
+}
+
+/** Which of an account's events are wanted. */
+export interface Selection extends Filters {
   types: readonly OpType[];
-  counterparty: string | undefined;
+  counterparty?: string;
+}
+
+export function isSelected(event: WalletEvent, { types, counterparty, direction, memo }: Selection): boolean {
+  return (
+    types.includes(event.op_type) &&
+    (!counterparty || event.counterparty === counterparty) &&
+    (!direction || directionOf(event.op_type, event.role) === direction) &&
+    (!memo || event.memo === memo)
+  );
 }
 
 /** A point in a history that both sources understand. They number events differently, but agree on their order within a block. */
@@ -34,6 +49,20 @@ export interface Slice extends Reach {
   next: Bookmark | undefined;
 }
 
+/** What a subscription watches in some whole blocks, oldest first. */
+export interface Run {
+  events: WalletEvent[];
+  lastBlock: number;
+}
+
+export interface Answered {
+  source: "indexer" | "node";
+  /** Why the indexer did not answer, if there is one. */
+  fallback_reason?: string;
+}
+
+export type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
+
 export type SourceStatus = Pick<Status, "indexed_block" | "indexed_time" | "lag_seconds"> & Partial<Status>;
 
 /** Each method fails, unless it can answer exactly. */
@@ -43,6 +72,7 @@ export interface Source {
   series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
   status(): Promise<SourceStatus>;
   balances(account: string): Promise<CurrentBalances>;
+  positions(account: string): Promise<CurrentPositions>;
 }
 
 /** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */

@@ -1,52 +1,142 @@
 import { invalid } from "../contract/errors.ts";
-import { blockOfId, type IdentifiedEvent } from "./event-ids.ts";
-import type { Reach, SourceStatus } from "./source.ts";
+import { BLOCK_SECONDS } from "../events/time.ts";
+import { toClientError } from "./errors.ts";
+import { blockOfId, identifier } from "./event-ids.ts";
+import type { IndexerSource } from "./indexer-source.ts";
+import { NoStreamError, type StreamRequest } from "./indexer-stream.ts";
+import type { NodeSource } from "./node-source.ts";
+import { parseWatch, type SubscriptionParams, type Watch } from "./params.ts";
+import { pause } from "./patience.ts";
+import type { WalletHistoryError } from "./rpc.ts";
+import { type Answered, isSelected, type Run, type SourcedEvent } from "./source.ts";
+import { StreamPlace } from "./stream-place.ts";
 
-export interface Feed<Event> {
-  status(): Promise<SourceStatus>;
-  page(
-    from: string | undefined,
-    cursor: string | null,
-  ): Promise<Reach & { items: Event[]; next_cursor: string | null }>;
+// Three of the server's heartbeats.
+const SILENCE_MS = 30_000;
+// What the stream's ids have room for.
+const MAX_BLOCK = 999_999_999;
+
+export interface SubscriptionOptions {
+  /** Where to go on from: the id of the last event that was handled, or a block that `onProgress` was given. */
+  after?: string | number | null;
+  /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
+  fromBlock?: number;
+  /** Ends the subscription. */
+  signal?: AbortSignal;
+  /** Called, and awaited, once every event up to the end of this block has been handled, also while there are none. */
+  onProgress?: (block: number) => unknown;
+  /** Told of each failure that will be tried again. */
+  onError?: (error: WalletHistoryError) => void;
+  /** The wait after a try that brought nothing, and between two polls of a node. One block by default. */
+  retryMs?: number;
+  /** A stream that sends nothing for so long is opened anew. 30 s by default. */
+  silenceMs?: number;
 }
 
-/** A place in a history, which moves only when all that follows it has been read. */
-export class Subscription<Event extends IdentifiedEvent> {
-  private readonly feed: Feed<Event>;
-  /** The first block that has not been given out whole. */
-  private nextBlock: number | undefined;
-  /** The last event of that block that has been. */
-  private after: string | undefined;
-  /** No new event is older. It keeps a node from searching the whole history each time. */
-  private since: string | undefined;
+export interface Feeds {
+  stream?: (request: StreamRequest) => AsyncIterable<Run>;
+  indexer?: IndexerSource;
+  node?: NodeSource;
+}
 
-  constructor(feed: Feed<Event>, after: string | undefined, fromBlock: number | undefined) {
-    if (fromBlock !== undefined && !(Number.isInteger(fromBlock) && fromBlock >= 1))
-      throw invalid("fromBlock", "expected a whole number from 1");
-    this.feed = feed;
-    this.after = after;
-    this.nextBlock = after === undefined ? fromBlock : blockOfId("after", after);
+/** Each irreversible event once, oldest first. */
+export async function* subscribe(
+  feeds: Feeds,
+  params: SubscriptionParams,
+  options: SubscriptionOptions,
+): AsyncGenerator<SourcedEvent> {
+  const { signal, onProgress } = options;
+  let { watch, afterBlock, afterId } = parse(feeds, params, options);
+  for await (const { events, lastBlock, source } of new Follower(feeds, watch, afterBlock, options).runs()) {
+    const identified = events.reverse().map(identifier()).reverse();
+    const handled = afterId ? identified.findIndex(({ id }) => id === afterId) + 1 : 0;
+    if (afterId && handled === 0)
+      throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
+    afterId = undefined;
+    for (const event of identified.slice(handled)) {
+      if (signal?.aborted) return;
+      if (isSelected(event, watch)) yield { ...event, source };
+    }
+    if (signal?.aborted) return;
+    await onProgress?.(lastBlock);
+  }
+}
+
+function parse({ stream }: Feeds, params: SubscriptionParams, options: SubscriptionOptions) {
+  try {
+    const watch = parseWatch(params);
+    if (!stream && watch.accounts.length > 1)
+      throw invalid("accounts", "several need an indexerUrl, because a node is asked for each on its own");
+    return { watch, ...parseStart(options) };
+  } catch (cause) {
+    throw toClientError(cause);
+  }
+}
+
+function parseStart({ after, fromBlock }: SubscriptionOptions): { afterBlock?: number; afterId?: string } {
+  if (fromBlock !== undefined && !(Number.isInteger(fromBlock) && fromBlock >= 1 && fromBlock <= MAX_BLOCK))
+    throw invalid("fromBlock", `expected a whole number from 1 to ${MAX_BLOCK}`);
+  if (after == null) return { afterBlock: fromBlock && fromBlock - 1 };
+  if (/^\d{1,9}$/.test(String(after))) return { afterBlock: Number(after) };
+  return { afterBlock: blockOfId("after", String(after)) - 1, afterId: String(after) };
+}
+
+/** Moves a place on through the indexer's stream, or through a node while there is none. */
+class Follower {
+  private readonly feeds: Feeds;
+  private readonly watch: Watch;
+  private readonly options: SubscriptionOptions;
+  private place: StreamPlace;
+  /** Whether the stream has ever worked. */
+  private streamed = false;
+
+  constructor(feeds: Feeds, watch: Watch, afterBlock: number | undefined, options: SubscriptionOptions) {
+    this.feeds = watch.accounts.length === 1 ? feeds : { stream: feeds.stream };
+    this.watch = watch;
+    this.place = new StreamPlace(afterBlock);
+    this.options = options;
   }
 
-  /** What is new, oldest first. After a failure, it can be asked again. */
-  async read(): Promise<Event[]> {
-    const status = await this.feed.status();
-    if (this.nextBlock === undefined) [this.nextBlock, this.since] = [status.indexed_block + 1, status.indexed_time];
-    const first = this.nextBlock;
-    let page = await this.feed.page(this.since, null);
-    const last = page.indexer.indexed_block;
-    if (last < first) return [];
-    const found = [...page.items];
-    while (page.next_cursor && page.items.every((event) => event.block_num >= first)) {
-      page = await this.feed.page(this.since, page.next_cursor);
-      found.push(...page.items);
+  async *runs(): AsyncGenerator<Run & Answered> {
+    const { signal, retryMs = BLOCK_SECONDS * 1000 } = this.options;
+    while (!signal?.aborted) {
+      const before = this.place.lastEventId;
+      yield* this.attempt("indexer", this.fromStream());
+      if (this.place.lastEventId !== before || signal?.aborted) continue;
+      yield* this.attempt("node", this.fromNode());
+      await pause(retryMs, signal);
     }
-    const events = found.filter(({ block_num }) => block_num >= first && block_num <= last).reverse();
-    const given = events.findIndex(({ id }) => id === this.after) + 1;
-    if (this.after !== undefined && given === 0)
-      throw invalid("after", "no event of this account and filter has that id");
-    [this.nextBlock, this.after] = [last + 1, undefined];
-    if (status.indexed_block <= last) this.since = status.indexed_time;
-    return events.slice(given);
+  }
+
+  private async *attempt(source: Answered["source"], runs: AsyncIterable<Run>): AsyncGenerator<Run & Answered> {
+    try {
+      for await (const run of runs) {
+        this.streamed ||= source === "indexer";
+        yield { ...run, source };
+      }
+    } catch (cause) {
+      if (this.options.signal?.aborted) return;
+      const error = toClientError(cause);
+      // A wrong URL or password will not mend itself. But a gateway may say the same of a server that is restarting.
+      if (error instanceof NoStreamError && !this.streamed && !this.feeds.node) throw error;
+      this.options.onError?.(error);
+    }
+  }
+
+  private async *fromStream(): AsyncGenerator<Run> {
+    const { stream, indexer, node } = this.feeds;
+    if (!stream) return;
+    // It fails when the indexer is too far behind.
+    if (node) await indexer?.status();
+    const { signal, silenceMs = SILENCE_MS } = this.options;
+    yield* stream({ ...this.watch, place: this.place, silenceMs, needsBlocks: Boolean(node), signal });
+  }
+
+  private async *fromNode(): AsyncGenerator<Run> {
+    const { accounts, types } = this.watch;
+    const run = await this.feeds.node?.runAfter(accounts[0] as string, types, this.place.block);
+    if (!run) return;
+    this.place = new StreamPlace(run.lastBlock);
+    yield run;
   }
 }

@@ -9,7 +9,7 @@ export async function bundleClient(): Promise<Map<string, string>> {
   const { output } = await build({
     cwd: ROOT,
     input: { client: "src/client/index.ts" },
-    external: /^@noble\//,
+    external: [/^@noble\//, "eventsource-parser"],
     tsconfig,
     plugins: [dts({ cwd: ROOT, tsconfig })],
     write: false,

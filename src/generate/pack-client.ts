@@ -7,7 +7,7 @@ import { build } from "rolldown";
 import { ROOT } from "./files.ts";
 
 const NAME = "blurt-wallet-client";
-const BUNDLED = ["@noble/curves", "@noble/hashes"];
+const BUNDLED = ["@noble/curves", "@noble/hashes", "eventsource-parser"];
 const read = (path: string): string => readFileSync(join(ROOT, path), "utf8");
 
 async function writePackage(directory: string): Promise<void> {

@@ -229,6 +229,7 @@ declare const BALANCES: {
   readonly received_vesting_shares: Asset;
 };
 type Field = keyof typeof BALANCES;
+type Direction = "in" | "out";
 /** The kinds of entry that no wallet operation is named for. */
 declare const LEDGER_KINDS: readonly ["opening", "transaction_fee", "account_creation_fee", "proposal_fee", "escrow_fee", "escrow_refund", "producer_reward", "treasury_funding", "burn", "unexplained"];
 type EntryKind = OpType | (typeof LEDGER_KINDS)[number];
@@ -422,7 +423,11 @@ interface CurrentBalances {
   balances: Omit<Amounts, LedgerOnly> & Partial<Pick<Amounts, LedgerOnly>>;
   vesting_rate: string;
 }
-type Direction = "in" | "out";
+type PositionList = Exclude<keyof AccountPositions, "account" | "indexer" | "block_num" | "power_down">;
+/** A list that the source cannot give is absent, and named in `unknown`. An empty list means that there are none. */
+interface CurrentPositions extends Pick<AccountPositions, "account" | "block_num" | "power_down">, Partial<Pick<AccountPositions, PositionList>> {
+  unknown: PositionList[];
+}
 interface Filters {
   direction?: Direction;
   memo?: string;
@@ -439,11 +444,14 @@ interface HistoryRequest {
   interval?: string | null;
 }
 /** A request after checking. */
-interface Query {
+interface Query extends Selection {
   account: string;
   period: Period;
+}
+/** Which of an account's events are wanted. */
+interface Selection extends Filters {
   types: readonly OpType[];
-  counterparty: string | undefined;
+  counterparty?: string;
 }
 /** A point in a history that both sources understand. They number events differently, but agree on their order within a block. */
 interface Bookmark {
@@ -464,6 +472,12 @@ interface Slice extends Reach {
   items: IdentifiedEvent[];
   next: Bookmark | undefined;
 }
+interface Answered {
+  source: "indexer" | "node";
+  /** Why the indexer did not answer, if there is one. */
+  fallback_reason?: string;
+}
+type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
 type SourceStatus = Pick<Status, "indexed_block" | "indexed_time" | "lag_seconds"> & Partial<Status>;
 /** Each method fails, unless it can answer exactly. */
 interface Source {
@@ -472,12 +486,25 @@ interface Source {
   series(query: Query, interval: Interval): Promise<Omit<RewardSeries, "indexer"> & Reach>;
   status(): Promise<SourceStatus>;
   balances(account: string): Promise<CurrentBalances>;
+  positions(account: string): Promise<CurrentPositions>;
 }
-type Params = Omit<HistoryRequest, "op_types" | "interval"> & {
+interface FilterParams {
+  direction?: Direction | null;
+  /** The whole memo, exactly. */
+  memo?: string | null;
+}
+type Params = Omit<HistoryRequest, "op_types" | "interval"> & FilterParams & {
   account: string;
   op_types?: readonly OpType[] | null;
   interval?: Interval | null;
 };
+type SubscriptionParams = Pick<Params, "op_types" | "counterparty" | "direction" | "memo"> & ({
+  account: string;
+  accounts?: never;
+} | {
+  accounts: readonly string[];
+  account?: never;
+});
 declare const TIME_FIELDS: readonly ["from", "to", "at"];
 type Dated<Fields> = { [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)[number] ? Fields[Name] | Date : Fields[Name]; };
 /** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
@@ -487,7 +514,23 @@ type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
 type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
   account: string;
 };
-type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & Filters;
+type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & FilterParams;
+interface SubscriptionOptions {
+  /** Where to go on from: the id of the last event that was handled, or a block that `onProgress` was given. */
+  after?: string | number | null;
+  /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
+  fromBlock?: number;
+  /** Ends the subscription. */
+  signal?: AbortSignal;
+  /** Called, and awaited, once every event up to the end of this block has been handled, also while there are none. */
+  onProgress?: (block: number) => unknown;
+  /** Told of each failure that will be tried again. */
+  onError?: (error: WalletHistoryError) => void;
+  /** The wait after a try that brought nothing, and between two polls of a node. One block by default. */
+  retryMs?: number;
+  /** A stream that sends nothing for so long is opened anew. 30 s by default. */
+  silenceMs?: number;
+}
 interface ClientOptions extends Partial<Transport> {
   /** Where `wallet_history.*` is served. It may be the node's own URL, behind a gateway or not. */
   indexerUrl?: string;
@@ -495,24 +538,6 @@ interface ClientOptions extends Partial<Transport> {
   nodeUrl?: string;
   /** 180 by default: irreversibility alone takes about a minute. */
   maxLagSeconds?: number;
-}
-interface SubscriptionOptions {
-  /** The id of the last event that was handled. */
-  after?: string;
-  /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
-  fromBlock?: number;
-  /** Ends the subscription. */
-  signal?: AbortSignal;
-  /** Told of each failure that will be tried again. */
-  onError?: (error: WalletHistoryError) => void;
-  /** The time between two looks for new events; one block by default. */
-  pollMs?: number;
-}
-type SourcedEvent = IdentifiedEvent & Pick<Answered, "source">;
-interface Answered {
-  source: "indexer" | "node";
-  /** Why the indexer did not answer, if there is one. */
-  fallback_reason?: string;
 }
 interface HistoryPage extends Reach, Answered {
   account: string;
@@ -525,6 +550,7 @@ interface HistoryPage extends Reach, Answered {
 export declare class WalletHistoryClient {
   private readonly indexer;
   private readonly node;
+  private readonly stream;
   private readonly callIndexer;
   constructor({ indexerUrl, nodeUrl, maxLagSeconds, ...network }: ClientOptions);
   getWalletHistory(params: Dated<Params>): Promise<HistoryPage>;
@@ -535,12 +561,16 @@ export declare class WalletHistoryClient {
   getStatus(): Promise<SourceStatus & Answered>;
   /** Every matching event, newest first. The source may change from one page to the next. */
   history(params: Dated<Params>): AsyncGenerator<SourcedEvent>;
-  /** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
-  subscribe(params: Omit<Params, "from" | "to" | "cursor" | "interval">, { after, fromBlock, signal, onError, pollMs }?: SubscriptionOptions): AsyncGenerator<SourcedEvent>;
+  /** Each new irreversible event of one account or of up to 1,000, once and oldest first, through any outage. */
+  subscribe(params: SubscriptionParams, options?: SubscriptionOptions): AsyncGenerator<SourcedEvent>;
   /** The newest balances, from the node when the ledger is missing or behind. */
   getCurrentBalances({ account }: {
     account: string;
   }): Promise<CurrentBalances & Answered>;
+  /** What is under way now. When the ledger is missing or behind, the node gives what it can, and `unknown` names the rest. */
+  getCurrentPositions({ account }: {
+    account: string;
+  }): Promise<CurrentPositions & Answered>;
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */
   getBalances(params: Dated<LedgerFields<"block" | "at">>): Promise<AccountBalances & Answered>;
   getLedger(params: Dated<LedgerParams>): Promise<LedgerPage & Answered>;
@@ -593,4 +623,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, CurrentBalances, Effect, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SubscriptionOptions, Totals, VerifiedAccount, VerifierOptions, WalletEvent };
+export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, CurrentBalances, CurrentPositions, Effect, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, Totals, VerifiedAccount, VerifierOptions, WalletEvent };

@@ -1,5 +1,6 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import { createParser } from "eventsource-parser";
 import { ed25519 } from "@noble/curves/ed25519.js";
 // src/events/amounts.ts
 const BLURT = {
@@ -300,18 +301,6 @@ function unitsOf(name, decimal, { decimals }) {
 	if (new RegExp(`^-?\\d+\\.\\d{${decimals}}$`).test(decimal)) return toUnits(decimal);
 	throw new TypeError(`${name} must be a decimal with ${decimals} places and no symbol, as the API gives it`);
 }
-// src/contract/errors.ts
-/** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
-var RequestError = class extends Error {
-	reason;
-	constructor(reason, message) {
-		super(message);
-		this.reason = reason;
-	}
-};
-function invalid(field, problem) {
-	return new RequestError("invalid", `invalid ${field}: ${problem}`);
-}
 // src/events/names.ts
 const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
 /** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
@@ -375,6 +364,22 @@ function parseTypedTime(text) {
 	const offset = (Number(zoneHours) * 3600 + Number(zoneMinutes) * 60) * (sign === "-" ? -1 : 1);
 	const fraction = /[1-9]/.test(digits) ? Math.min(Math.max(Number(`0.${digits}`), 1e-4), .9999) : 0;
 	return local - offset + fraction;
+}
+const ALL_TIME = {
+	from: Number.NEGATIVE_INFINITY,
+	to: Number.POSITIVE_INFINITY
+};
+// src/contract/errors.ts
+/** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
+var RequestError = class extends Error {
+	reason;
+	constructor(reason, message) {
+		super(message);
+		this.reason = reason;
+	}
+};
+function invalid(field, problem) {
+	return new RequestError("invalid", `invalid ${field}: ${problem}`);
 }
 // src/contract/request.ts
 const HISTORY_FIELDS = [
@@ -508,109 +513,6 @@ function toSeries(rewards, interval) {
 		totals: addUp(parts)
 	}));
 }
-// src/events/event.ts
-/** The most that the store holds as a block number or a place in a block. */
-const MAX_INT32 = 2 ** 31 - 1;
-const TRANSACTION_ID = /^[0-9a-f]{40}$/;
-/** The `trx_in_block` of what happens at the end of a block. */
-const NO_TRANSACTION = 2 ** 32 - 1;
-/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
-function isSigned$1(applied) {
-	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
-}
-// src/contract/cursor.ts
-/** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
-function encodeCursor(account, { block, seq }) {
-	const text = `1.${block}.${seq}.`;
-	return btoa(text + checksum(text + account)).replace(/=+$/, "");
-}
-function checksum(text) {
-	let hash = 0x811c9dc5;
-	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
-	return hash >>> 0;
-}
-// src/client/event-ids.ts
-const CONTENT = [
-	"account",
-	"role",
-	"op_type",
-	"trx_id",
-	"virtual_op",
-	"amount",
-	"vesting_amount",
-	"counterparty",
-	"memo",
-	"author",
-	"permlink",
-	"request_id"
-];
-/** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
-function identifier() {
-	const counts = /* @__PURE__ */ new Map();
-	return (event) => {
-		const hash = portableHash(JSON.stringify(CONTENT.map((field) => event[field])));
-		const key = `${event.block_num}-${hash.slice(0, 32)}`;
-		const twins = counts.get(key) ?? 0;
-		counts.set(key, twins + 1);
-		return {
-			id: `${key}-${twins}`,
-			...event
-		};
-	};
-}
-function blockOfId(field, id) {
-	const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
-	if (!block) throw invalid(field, "expected the id of an event");
-	return Number(block);
-}
-// src/client/long-periods.ts
-/** The longest period that an indexer serves, if this is its refusal of a longer one. */
-function maxDaysIn(error) {
-	const [, days] = /more than ([1-9]\d*) days apart/.exec(error.message) ?? [];
-	return days ? Number(days) : void 0;
-}
-function isTooLong({ from, to }, maxDays) {
-	return Number.isFinite(to - from) && to - from > maxDays * 86400;
-}
-/**
-* Newest first, and at least one. The time before the first block and after the present costs no requests; a little
-* of each is kept, so that the indexer still refuses what it does not cover.
-*/
-function splitPeriod(period, maxDays, status) {
-	const within = (seconds) => Math.min(Math.max(seconds, period.from), period.to);
-	const from = within(secondsOf(status.first_time) - HOUR_SECONDS);
-	let to = within(secondsOf(status.indexed_time) + status.lag_seconds + HOUR_SECONDS);
-	const pieces = [];
-	do {
-		pieces.push({
-			from: Math.max(from, to - maxDays * DAY_SECONDS),
-			to
-		});
-		to -= maxDays * DAY_SECONDS;
-	} while (to > from);
-	return pieces;
-}
-/** The blocks that all of these answers are exact for. */
-function commonCover(answers) {
-	return {
-		first_block: Math.max(...answers.map(({ indexer }) => indexer.first_block)),
-		indexed_block: Math.min(...answers.map(({ indexer }) => indexer.indexed_block))
-	};
-}
-function partsOf(totals) {
-	return REWARD_TYPES.map((type) => {
-		const total = totals[type];
-		const amount = toUnits("amount" in total ? total.amount : null);
-		const uncredited = "uncredited_amount" in total && total.uncredited_amount ? toUnits(total.uncredited_amount) : void 0;
-		return {
-			type,
-			count: total.count,
-			amount,
-			vesting: toUnits(total.vesting_amount),
-			uncredited
-		};
-	});
-}
 // src/client/credentials.ts
 const WITH_CREDENTIALS = /^\s*((?:https?:)?\/\/)([^/?#]*)@(.*)$/is;
 /** Moves `user:password@` into a header, since Node and browsers refuse a URL that has them. The URL may be relative. */
@@ -703,7 +605,138 @@ function jsonRpc(transport, url) {
 		throw new WalletHistoryError(reply?.error?.code ?? -32603, reply?.error?.message ?? "no usable reply");
 	};
 }
+// src/client/errors.ts
+function toClientError(cause) {
+	if (cause instanceof WalletHistoryError) return cause;
+	return new WalletHistoryError(cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE, cause.message, { cause });
+}
+function isUnknownMethod({ code, message }) {
+	return code === -32601 || message.includes("Could not find API");
+}
+function isMalformed({ code, message }) {
+	return code === -32602 || code === -32700 || code === -32600 && !message.includes("rate limit");
+}
+// src/events/event.ts
+/** The most that the store holds as a block number or a place in a block. */
+const MAX_INT32 = 2 ** 31 - 1;
+const TRANSACTION_ID = /^[0-9a-f]{40}$/;
+/** The `trx_in_block` of what happens at the end of a block. */
+const NO_TRANSACTION = 2 ** 32 - 1;
+/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
+function isSigned$1(applied) {
+	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
+}
+// src/contract/cursor.ts
+/** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
+function encodeCursor(account, { block, seq }) {
+	const text = `1.${block}.${seq}.`;
+	return btoa(text + checksum(text + account)).replace(/=+$/, "");
+}
+function checksum(text) {
+	let hash = 0x811c9dc5;
+	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
+	return hash >>> 0;
+}
+// src/client/event-ids.ts
+const CONTENT = [
+	"account",
+	"role",
+	"op_type",
+	"trx_id",
+	"virtual_op",
+	"amount",
+	"vesting_amount",
+	"counterparty",
+	"memo",
+	"author",
+	"permlink",
+	"request_id"
+];
+/** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
+function identifier() {
+	const counts = /* @__PURE__ */ new Map();
+	return (event) => {
+		const hash = portableHash(JSON.stringify(CONTENT.map((field) => event[field])));
+		const key = `${event.block_num}-${hash.slice(0, 32)}`;
+		const twins = counts.get(key) ?? 0;
+		counts.set(key, twins + 1);
+		return {
+			id: `${key}-${twins}`,
+			...event
+		};
+	};
+}
+function blockOfId(field, id) {
+	const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
+	if (!block) throw invalid(field, "expected the id of an event, or a block number");
+	return Number(block);
+}
+// src/client/long-periods.ts
+/** The longest period that an indexer serves, if this is its refusal of a longer one. */
+function maxDaysIn(error) {
+	const [, days] = /more than ([1-9]\d*) days apart/.exec(error.message) ?? [];
+	return days ? Number(days) : void 0;
+}
+function isTooLong({ from, to }, maxDays) {
+	return Number.isFinite(to - from) && to - from > maxDays * 86400;
+}
+/**
+* Newest first, and at least one. The time before the first block and after the present costs no requests; a little
+* of each is kept, so that the indexer still refuses what it does not cover.
+*/
+function splitPeriod(period, maxDays, status) {
+	const within = (seconds) => Math.min(Math.max(seconds, period.from), period.to);
+	const from = within(secondsOf(status.first_time) - HOUR_SECONDS);
+	let to = within(secondsOf(status.indexed_time) + status.lag_seconds + HOUR_SECONDS);
+	const pieces = [];
+	do {
+		pieces.push({
+			from: Math.max(from, to - maxDays * DAY_SECONDS),
+			to
+		});
+		to -= maxDays * DAY_SECONDS;
+	} while (to > from);
+	return pieces;
+}
+/** The blocks that all of these answers are exact for. */
+function commonCover(answers) {
+	return {
+		first_block: Math.max(...answers.map(({ indexer }) => indexer.first_block)),
+		indexed_block: Math.min(...answers.map(({ indexer }) => indexer.indexed_block))
+	};
+}
+function partsOf(totals) {
+	return REWARD_TYPES.map((type) => {
+		const total = totals[type];
+		const amount = toUnits("amount" in total ? total.amount : null);
+		const uncredited = "uncredited_amount" in total && total.uncredited_amount ? toUnits(total.uncredited_amount) : void 0;
+		return {
+			type,
+			count: total.count,
+			amount,
+			vesting: toUnits(total.vesting_amount),
+			uncredited
+		};
+	});
+}
+// src/events/direction.ts
+const DIRECTIONS = {
+	sender: "out",
+	delegator: "out",
+	receiver: "in",
+	delegatee: "in",
+	author: "in",
+	curator: "in",
+	beneficiary: "in"
+};
+/** But for interest, an owner's events move funds between the account's own balances, and so have none. */
+function directionOf(type, role) {
+	return type === "interest" ? "in" : DIRECTIONS[role];
+}
 // src/client/source.ts
+function isSelected(event, { types, counterparty, direction, memo }) {
+	return types.includes(event.op_type) && (!counterparty || event.counterparty === counterparty) && (!direction || directionOf(event.op_type, event.role) === direction) && (!memo || event.memo === memo);
+}
 /** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
 function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
 	return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(600, slackSeconds);
@@ -773,9 +806,16 @@ var IndexerSource = class {
 	}
 	async balances(account) {
 		const [answer, { indexed_time, lag_seconds }] = await this.ask("get_balances", { account });
-		const lag = lag_seconds + secondsOf(indexed_time) - secondsOf(answer.timestamp);
-		if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+		this.requireFreshLedger(lag_seconds + secondsOf(indexed_time) - secondsOf(answer.timestamp));
 		return answer;
+	}
+	async positions(account) {
+		const [answer, { indexed_block, lag_seconds }] = await this.ask("get_positions", { account });
+		this.requireFreshLedger(lag_seconds + (indexed_block - answer.block_num) * 3);
+		return {
+			...answer,
+			unknown: []
+		};
 	}
 	/** Fails when the indexer is too far behind. */
 	status() {
@@ -792,8 +832,11 @@ var IndexerSource = class {
 		}
 		return this.seen.status;
 	}
+	requireFreshLedger(lag) {
+		if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+	}
 	async readPage(query, pieces, bookmark, limit) {
-		const { account, types, counterparty } = query;
+		const { account, types, counterparty, direction, memo } = query;
 		const pages = [];
 		const items = [];
 		const identify = identifier();
@@ -809,6 +852,8 @@ var IndexerSource = class {
 					...describePeriod(period),
 					op_types: types,
 					counterparty,
+					direction,
+					memo,
 					cursor,
 					limit: Math.max(1, limit - items.length + skip)
 				};
@@ -883,6 +928,79 @@ var IndexerSource = class {
 /** An operator may let the indexer answer from part of the history. A wallet must not take that for the whole. */
 function requireCover(period, { indexer }, status) {
 	if (!(indexer.first_block === 1 || indexer.first_block > 1 && indexer.first_block <= status.first_block && period.from >= secondsOf(status.first_time))) throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+}
+// src/client/indexer-stream.ts
+const ROUTE = "/v2/availability/stream/accounts";
+/** The answer of something that has no such stream, or will not give it to this caller. */
+var NoStreamError = class extends WalletHistoryError {};
+/** One connection to an indexer's stream. It ends only by an error. */
+async function* readStream({ fetch }, indexerUrl, { accounts, types, place, silenceMs, needsBlocks, signal }) {
+	const connection = new AbortController();
+	const close = () => connection.abort();
+	signal?.addEventListener("abort", close);
+	let silentMs = 0;
+	async function hear(listen, failure) {
+		const [started, timer] = [performance.now(), setTimeout(close, Math.max(0, silenceMs - silentMs))];
+		try {
+			return await listen();
+		} catch (error) {
+			const message = connection.signal.aborted ? `the stream was silent for ${silenceMs} ms` : failure;
+			throw new WalletHistoryError(UNAVAILABLE, message, { cause: withoutUrl(error) });
+		} finally {
+			clearTimeout(timer);
+			silentMs += performance.now() - started;
+		}
+	}
+	try {
+		signal?.throwIfAborted();
+		const { url, headers } = splitCredentials(indexerUrl.replace(/\/*(?=[?#]|$)/, ROUTE));
+		const init = {
+			method: "POST",
+			headers: {
+				"content-type": "application/json",
+				...headers
+			},
+			body: JSON.stringify({
+				accounts,
+				opTypes: types.join(),
+				lastEventId: place.lastEventId
+			}),
+			signal: connection.signal
+		};
+		const response = await hear(() => fetch(url, init), "no reply");
+		if (!response.ok || !response.body || !response.headers.get("content-type")?.startsWith("text/event-stream")) throw refusalOf(response.status, await hear(() => response.json(), "").catch(() => void 0));
+		const messages = [];
+		const parser = createParser({
+			onId: (id) => {
+				if (place.lastEventId === void 0) place.add({
+					id,
+					completeBlock: Number(id)
+				});
+			},
+			onEvent: ({ data }) => messages.push(JSON.parse(data))
+		});
+		const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
+		for (;;) {
+			const { done, value } = await hear(() => reader.read(), "the stream was cut");
+			if (done) throw new WalletHistoryError(UNAVAILABLE, "the stream ended");
+			parser.feed(decoder.decode(value, { stream: true }));
+			if (messages.length > 0 || !needsBlocks) silentMs = 0;
+			let failure;
+			for (const message of messages.splice(0)) if ("error" in message) failure = message.error.message;
+			else place.add(message);
+			const run = place.take();
+			if (run) yield run;
+			if (failure) throw new WalletHistoryError(UNAVAILABLE, failure);
+		}
+	} finally {
+		signal?.removeEventListener("abort", close);
+		close();
+	}
+}
+function refusalOf(status, reply) {
+	const told = reply?.error?.status ? reply.error.message : void 0;
+	if (status >= 500 || status === 429 || status === 408) return new WalletHistoryError(UNAVAILABLE, told ?? `no usable reply (HTTP ${status})`);
+	return new NoStreamError(UNAVAILABLE, `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
 }
 // src/events/sequence.ts
 /** Follows one block's operations in the node's order: it numbers the signed ones, and notes what is irregular. */
@@ -1331,11 +1449,40 @@ function overlapOf(reply) {
 function spell(entries) {
 	return entries.map(([index, operation]) => `${index} ${identityOf(operation)}`).join();
 }
-// src/client/node-balances.ts
+// src/client/node-account.ts
+/** The node has no list, but for most a count or a sum, which shows when the list is empty. */
+const TOTALS = {
+	delegations_out: "delegated_vesting_shares",
+	delegations_in: "received_vesting_shares",
+	expiring_delegations: "delegated_vesting_shares",
+	savings_withdrawals: "savings_withdraw_requests",
+	escrows: void 0,
+	withdraw_routes: "withdraw_routes"
+};
+async function nodePositions(call, account) {
+	const { chain, held } = await readAccount(call, account);
+	const positions = {
+		account,
+		block_num: chain.head_block_number,
+		power_down: powerDownOf(held),
+		unknown: []
+	};
+	for (const [list, total] of Object.entries(TOTALS)) if (total && Number.parseFloat(String(held[total])) === 0) positions[list] = [];
+	else positions.unknown.push(list);
+	return positions;
+}
+function powerDownOf(held) {
+	const weekly_amount = amountIn(held, "vesting_withdraw_rate", VESTS);
+	if (toUnits(weekly_amount) === 0n) return null;
+	const left = BigInt(textIn(held, "to_withdraw", /^\d+$/)) - BigInt(textIn(held, "withdrawn", /^\d+$/));
+	return {
+		weekly_amount,
+		next_date: `${textIn(held, "next_vesting_withdrawal", /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/)}Z`,
+		remaining: fromUnits(left, VESTS)
+	};
+}
 async function nodeBalances(call, account) {
-	const chain = await call("condenser_api.get_dynamic_global_properties", []);
-	const [held] = await call("condenser_api.get_accounts", [[account]]);
-	if (!held) throw invalid("account", "there is no such account; check the spelling");
+	const { chain, held } = await readAccount(call, account);
 	const fund = toUnits(amountIn(chain, "total_vesting_fund_blurt", BLURT));
 	const shares = toUnits(amountIn(chain, "total_vesting_shares", VESTS));
 	const balances = NODE_FIELDS.map((field) => [field, amountIn(held, field, BALANCES[field])]);
@@ -1347,10 +1494,23 @@ async function nodeBalances(call, account) {
 		vesting_rate: fromUnits(rateOf(fund, shares), RATE)
 	};
 }
+async function readAccount(call, account) {
+	const chain = await call("condenser_api.get_dynamic_global_properties", []);
+	const [held] = await call("condenser_api.get_accounts", [[account]]);
+	if (!held) throw invalid("account", "there is no such account; check the spelling");
+	return {
+		chain,
+		held
+	};
+}
 function amountIn(reply, field, asset) {
-	const amount = parseAmount(reply[field], asset);
-	if (amount === void 0) throw new WalletHistoryError(UNAVAILABLE, `the node gave no usable ${field}`);
-	return amount;
+	return parseAmount(reply[field], asset) ?? unusable(field);
+}
+function textIn(reply, field, shape) {
+	return shape.exec(String(reply[field]))?.[0] ?? unusable(field);
+}
+function unusable(field) {
+	throw new WalletHistoryError(UNAVAILABLE, `the node gave no usable ${field}`);
 }
 Date.UTC(2020, 6, 4) / 1e3;
 // src/ledger/fund.ts
@@ -1446,6 +1606,32 @@ var NodeSource = class {
 	balances(account) {
 		return nodeBalances(this.call, account);
 	}
+	positions(account) {
+		return nodePositions(this.call, account);
+	}
+	/** All that is irreversible after a block, if anything is. Without a block, an empty run up to now. */
+	async runAfter(account, types, block) {
+		const { last } = await this.reach();
+		if (block === void 0) return {
+			events: [],
+			lastBlock: last.number
+		};
+		if (last.number <= block) return void 0;
+		const period = block > 0 ? {
+			...ALL_TIME,
+			from: (await readBlock(this.call, block)).time
+		} : ALL_TIME;
+		const events = [];
+		for await (const { event } of this.events({
+			account,
+			types,
+			period
+		}, last)) if (event.block_num > block) events.push(event);
+		return {
+			events: events.reverse(),
+			lastBlock: last.number
+		};
+	}
 	async status() {
 		const { head, last } = await this.reach();
 		return {
@@ -1493,7 +1679,7 @@ var NodeSource = class {
 		return block;
 	}
 	async *events(query, last, bookmark) {
-		const { account, period, types, counterparty } = query;
+		const { account, period } = query;
 		const history = new AccountHistory(this.call, account);
 		const newest = bookmark?.block ?? last.number;
 		const tooNew = ({ block, timestamp }) => block > newest || !bookmark && secondsOf(timestamp) >= period.to;
@@ -1507,7 +1693,7 @@ var NodeSource = class {
 				const events = decodeOperations(inBlockOrder(await this.settle(entries)));
 				for (const { trx_in_block: _, extra: __, ...event } of events.reverse()) {
 					const seconds = secondsOf(event.timestamp);
-					if (event.account === account && types.includes(event.op_type) && (!counterparty || event.counterparty === counterparty) && seconds >= period.from && seconds < period.to) yield {
+					if (event.account === account && isSelected(event, query) && seconds >= period.from && seconds < period.to) yield {
 						event,
 						above
 					};
@@ -1538,6 +1724,25 @@ var NodeSource = class {
 function involves({ operations }, account) {
 	return decodeOperations(operations).some((event) => event.account === account);
 }
+// src/contract/filters.ts
+const FILTER_FIELDS = ["direction", "memo"];
+function parseFilters({ direction, memo }) {
+	if (direction != null && direction !== "in" && direction !== "out") throw invalid("direction", "expected \"in\" or \"out\"");
+	if (memo != null && typeof memo !== "string") throw invalid("memo", "expected text");
+	if (memo === "") throw invalid("memo", "it is empty; leave it out to get every memo");
+	return {
+		direction: direction ?? void 0,
+		memo: memo ?? void 0
+	};
+}
+// src/contract/watched.ts
+const MAX_ACCOUNTS = 1e3;
+/** The accounts that one stream watches, each once. */
+function parseAccounts(names) {
+	if (!Array.isArray(names)) throw invalid("accounts", "expected a list of names");
+	if (names.length < 1 || names.length > MAX_ACCOUNTS) throw invalid("accounts", `expected 1 to ${MAX_ACCOUNTS} names, not ${names.length}`);
+	return [...new Set(names.map((name, index) => parseAccount(name, `accounts[${index}]`)))];
+}
 // src/client/params.ts
 const TIME_FIELDS = [
 	"from",
@@ -1554,19 +1759,44 @@ function withoutDates(params) {
 	}
 	return fields;
 }
+function refuseUnknown(params, known) {
+	const unknown = Object.keys(params).find((name) => !known.includes(name));
+	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+}
+function parseSelection(params) {
+	return {
+		types: parseOpTypes(params.op_types),
+		counterparty: parseCounterparty(params.counterparty),
+		...parseFilters(params)
+	};
+}
 function parseQuery(given) {
 	const params = withoutDates(given);
-	const unknown = Object.keys(params).find((name) => !HISTORY_FIELDS.includes(name));
-	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+	refuseUnknown(params, [...HISTORY_FIELDS, ...FILTER_FIELDS]);
 	return {
 		account: parseAccount(params.account),
 		period: parsePeriod(params, Number.POSITIVE_INFINITY),
-		types: parseOpTypes(params.op_types),
-		counterparty: parseCounterparty(params.counterparty)
+		...parseSelection(params)
+	};
+}
+function parseWatch(params) {
+	refuseUnknown(params, [
+		"account",
+		"accounts",
+		"op_types",
+		"counterparty",
+		...FILTER_FIELDS
+	]);
+	const { account, accounts } = params;
+	if (account != null && accounts != null) throw invalid("accounts", "give either account or accounts");
+	return {
+		accounts: accounts == null ? [parseAccount(account)] : parseAccounts(accounts),
+		...parseSelection(params)
 	};
 }
 function parseForSums(params) {
-	if (params.counterparty != null) throw invalid("counterparty", "rewards have none, so sums cannot be filtered by it");
+	const filter = ["counterparty", ...FILTER_FIELDS].find((name) => params[name] != null);
+	if (filter) throw invalid(filter, "sums of rewards cannot be filtered by it");
 	return parseQuery(params);
 }
 // src/client/patience.ts
@@ -1596,41 +1826,259 @@ function patient(call, patienceMs) {
 		}
 	};
 }
-// src/client/subscription.ts
-/** A place in a history, which moves only when all that follows it has been read. */
-var Subscription = class {
-	feed;
-	/** The first block that has not been given out whole. */
-	nextBlock;
-	/** The last event of that block that has been. */
-	after;
-	/** No new event is older. It keeps a node from searching the whole history each time. */
-	since;
-	constructor(feed, after, fromBlock) {
-		if (fromBlock !== void 0 && !(Number.isInteger(fromBlock) && fromBlock >= 1)) throw invalid("fromBlock", "expected a whole number from 1");
-		this.feed = feed;
-		this.after = after;
-		this.nextBlock = after === void 0 ? fromBlock : blockOfId("after", after);
+// src/proofs/encoding.ts
+/** All that is proved of an event. Left out is what differs between honest nodes. */
+function provedFields(event) {
+	return [
+		event.block_num,
+		event.block_seq,
+		event.timestamp,
+		event.op_type,
+		event.role,
+		event.account,
+		event.counterparty,
+		event.amount,
+		event.vesting_amount,
+		event.memo,
+		event.author,
+		event.permlink,
+		event.request_id,
+		event.trx_id,
+		event.op_in_trx
+	];
+}
+/** Canonical JSON (RFC 8785), which for a list of strings, integers and nulls is what JavaScript writes. */
+function encodeEvent(event) {
+	return JSON.stringify(provedFields(event));
+}
+/** For an event from outside. JSON writes an infinite number as null, so a forgery could otherwise have a true event's encoding. */
+function requirePlainFields(event) {
+	if (provedFields(event).every((value) => value === null || typeof value === "string" || Number.isSafeInteger(value))) return event;
+	throw new ProofError("an event is malformed");
+}
+function extendChain(head, encodedEvent, hash) {
+	return hash(`chain:${head}:${encodedEvent}`);
+}
+// src/client/operator.ts
+const PATIENCE = {
+	tries: 60,
+	waitMs: 200
+};
+const REWARD_FIGURES = 12;
+/** One operator's v2 API. An error's `code` is the HTTP status where there was one. */
+var Operator = class {
+	/** Without whatever key the URL may hold. */
+	name;
+	base;
+	transport;
+	constructor(url, transport) {
+		if (!URL.canParse(url)) throw new TypeError("an operator's URL is not valid");
+		this.name = new URL(url).origin;
+		this.base = `${url.replace(/\/+$/, "").replace(/\/v2$/, "")}/v2/`;
+		this.transport = transport;
 	}
-	/** What is new, oldest first. After a failure, it can be asked again. */
-	async read() {
-		const status = await this.feed.status();
-		if (this.nextBlock === void 0) [this.nextBlock, this.since] = [status.indexed_block + 1, status.indexed_time];
-		const first = this.nextBlock;
-		let page = await this.feed.page(this.since, null);
-		const last = page.indexer.indexed_block;
-		if (last < first) return [];
-		const found = [...page.items];
-		while (page.next_cursor && page.items.every((event) => event.block_num >= first)) {
-			page = await this.feed.page(this.since, page.next_cursor);
-			found.push(...page.items);
+	/** Waits out the operator's limits. */
+	async get(path, query = {}) {
+		const given = Object.entries(query).flatMap(([name, value]) => value === void 0 ? [] : [[name, String(value)]]);
+		for (let tries = 1;; tries++) {
+			const reply = await fetchJson(this.transport, `${this.base}${path}?${new URLSearchParams(given)}`);
+			if (reply && !reply.error) return reply;
+			const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
+			if (code !== 429 && message !== "server busy" || tries === PATIENCE.tries) throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
+			await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
 		}
-		const events = found.filter(({ block_num }) => block_num >= first && block_num <= last).reverse();
-		const given = events.findIndex(({ id }) => id === this.after) + 1;
-		if (this.after !== void 0 && given === 0) throw invalid("after", "no event of this account and filter has that id");
-		[this.nextBlock, this.after] = [last + 1, void 0];
-		if (status.indexed_block <= last) this.since = status.indexed_time;
-		return events.slice(given);
+	}
+	/** The newest, unless a height is given. Its signature has not been checked. */
+	async checkpoint(height) {
+		const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } = await this.get("state-signature/block", { height });
+		return {
+			formatVersion,
+			chainId,
+			segmentBlocks,
+			height: Number(rest.height),
+			time,
+			segmentsRoot,
+			accountsRoot,
+			publicKey,
+			signature
+		};
+	}
+};
+/** The symbols are not hashed, so they are derived, not taken. */
+function toEvent(json) {
+	return requirePlainFields({
+		account: json.account,
+		role: json.role,
+		op_type: json.opType,
+		block_num: json.blockNum,
+		block_seq: json.blockSeq ?? 0,
+		trx_id: json.trxId ?? null,
+		op_in_trx: json.opInTrx ?? 0,
+		virtual_op: Number(json.virtualOp ?? 0),
+		timestamp: json.timestamp,
+		amount: json.amount ?? null,
+		symbol: json.amount == null ? null : "BLURT",
+		vesting_amount: json.vestingAmount ?? null,
+		vesting_symbol: json.vestingAmount == null ? null : "VESTS",
+		counterparty: json.counterparty ?? null,
+		memo: json.memo ?? null,
+		author: json.author ?? null,
+		permlink: json.permlink ?? null,
+		request_id: json.requestId ?? null
+	});
+}
+function toAccountProof(json) {
+	const { state, path, other } = json ?? {};
+	const { eventCount, head, rewards } = state ?? {};
+	const figures = Array.isArray(rewards) ? rewards.filter((figure) => typeof figure === "string" && /^\d{1,60}$/.test(figure)) : [];
+	if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES)) throw new ProofError("an account's state is malformed");
+	return {
+		state: state && {
+			count: eventCount,
+			head: requireHash(head),
+			rewards: figures.map(BigInt)
+		},
+		path: unpackPath(path),
+		other: other && {
+			key: requireHash(other.key),
+			stateHash: requireHash(other.stateHash)
+		}
+	};
+}
+// src/client/stream-place.ts
+/** How far a stream has been read. Events are held until their block is whole, because ids count twins from its end. */
+var StreamPlace = class {
+	/** The last block that has been taken. Undefined until a stream that was given no start has named it. */
+	block;
+	/** What a new connection goes on after. */
+	lastEventId;
+	complete;
+	held = [];
+	constructor(afterBlock) {
+		this.block = afterBlock;
+		this.complete = afterBlock;
+		this.lastEventId = afterBlock?.toString();
+	}
+	add({ id, event, completeBlock }) {
+		if (event) this.held.push(toEvent(event));
+		this.complete = event ? Number(event.blockNum) - 1 : completeBlock ?? this.complete;
+		this.lastEventId = id;
+	}
+	/** The blocks that have become whole since the last call. */
+	take() {
+		const { complete, held } = this;
+		if (complete === void 0 || complete === this.block) return void 0;
+		this.block = complete;
+		const whole = held.filter(({ block_num }) => block_num <= complete).length;
+		return {
+			events: held.splice(0, whole),
+			lastBlock: complete
+		};
+	}
+};
+// src/client/subscription.ts
+const SILENCE_MS = 3e4;
+const MAX_BLOCK = 999999999;
+/** Each irreversible event once, oldest first. */
+async function* subscribe(feeds, params, options) {
+	const { signal, onProgress } = options;
+	let { watch, afterBlock, afterId } = parse(feeds, params, options);
+	for await (const { events, lastBlock, source } of new Follower(feeds, watch, afterBlock, options).runs()) {
+		const identified = events.reverse().map(identifier()).reverse();
+		const handled = afterId ? identified.findIndex(({ id }) => id === afterId) + 1 : 0;
+		if (afterId && handled === 0) throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
+		afterId = void 0;
+		for (const event of identified.slice(handled)) {
+			if (signal?.aborted) return;
+			if (isSelected(event, watch)) yield {
+				...event,
+				source
+			};
+		}
+		if (signal?.aborted) return;
+		await onProgress?.(lastBlock);
+	}
+}
+function parse({ stream }, params, options) {
+	try {
+		const watch = parseWatch(params);
+		if (!stream && watch.accounts.length > 1) throw invalid("accounts", "several need an indexerUrl, because a node is asked for each on its own");
+		return {
+			watch,
+			...parseStart(options)
+		};
+	} catch (cause) {
+		throw toClientError(cause);
+	}
+}
+function parseStart({ after, fromBlock }) {
+	if (fromBlock !== void 0 && !(Number.isInteger(fromBlock) && fromBlock >= 1 && fromBlock <= MAX_BLOCK)) throw invalid("fromBlock", `expected a whole number from 1 to ${MAX_BLOCK}`);
+	if (after == null) return { afterBlock: fromBlock && fromBlock - 1 };
+	if (/^\d{1,9}$/.test(String(after))) return { afterBlock: Number(after) };
+	return {
+		afterBlock: blockOfId("after", String(after)) - 1,
+		afterId: String(after)
+	};
+}
+/** Moves a place on through the indexer's stream, or through a node while there is none. */
+var Follower = class {
+	feeds;
+	watch;
+	options;
+	place;
+	/** Whether the stream has ever worked. */
+	streamed = false;
+	constructor(feeds, watch, afterBlock, options) {
+		this.feeds = watch.accounts.length === 1 ? feeds : { stream: feeds.stream };
+		this.watch = watch;
+		this.place = new StreamPlace(afterBlock);
+		this.options = options;
+	}
+	async *runs() {
+		const { signal, retryMs = 3e3 } = this.options;
+		while (!signal?.aborted) {
+			const before = this.place.lastEventId;
+			yield* this.attempt("indexer", this.fromStream());
+			if (this.place.lastEventId !== before || signal?.aborted) continue;
+			yield* this.attempt("node", this.fromNode());
+			await pause(retryMs, signal);
+		}
+	}
+	async *attempt(source, runs) {
+		try {
+			for await (const run of runs) {
+				this.streamed ||= source === "indexer";
+				yield {
+					...run,
+					source
+				};
+			}
+		} catch (cause) {
+			if (this.options.signal?.aborted) return;
+			const error = toClientError(cause);
+			if (error instanceof NoStreamError && !this.streamed && !this.feeds.node) throw error;
+			this.options.onError?.(error);
+		}
+	}
+	async *fromStream() {
+		const { stream, indexer, node } = this.feeds;
+		if (!stream) return;
+		if (node) await indexer?.status();
+		const { signal, silenceMs = SILENCE_MS } = this.options;
+		yield* stream({
+			...this.watch,
+			place: this.place,
+			silenceMs,
+			needsBlocks: Boolean(node),
+			signal
+		});
+	}
+	async *fromNode() {
+		const { accounts, types } = this.watch;
+		const run = await this.feeds.node?.runAfter(accounts[0], types, this.place.block);
+		if (!run) return;
+		this.place = new StreamPlace(run.lastBlock);
+		yield run;
 	}
 };
 // src/client/client.ts
@@ -1642,12 +2090,14 @@ const PAGE_LIMITS = {
 var WalletHistoryClient = class {
 	indexer;
 	node;
+	stream;
 	callIndexer;
 	constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }) {
 		if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
 		const transport = transportOf(network);
 		if (indexerUrl) {
 			const call = jsonRpc(transport, indexerUrl);
+			this.stream = (request) => readStream(transport, indexerUrl, request);
 			this.callIndexer = patient(call, transport.timeoutMs);
 			this.indexer = nodeUrl ? new IndexerSource(call, maxLagSeconds) : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY);
 		}
@@ -1696,51 +2146,28 @@ var WalletHistoryClient = class {
 				...params,
 				cursor
 			});
-			yield* sourcedEvents(page);
+			yield* page.items.map((event) => ({
+				...event,
+				source: page.source
+			}));
 			cursor = page.next_cursor;
 		} while (cursor);
 	}
-	/** Each new irreversible event once, oldest first, through any outage. Only a malformed request throws. */
-	async *subscribe(params, { after, fromBlock, signal, onError, pollMs = 3e3 } = {}) {
-		const page = async (from, cursor) => {
-			const answer = await this.getWalletHistory({
-				limit: PAGE_LIMITS.maxLimit,
-				...params,
-				from,
-				cursor
-			});
-			return {
-				...answer,
-				items: sourcedEvents(answer)
-			};
-		};
-		let subscription;
-		for (; !signal?.aborted; await pause(pollMs, signal)) {
-			let events = [];
-			try {
-				const bound = [
-					"from",
-					"to",
-					"cursor"
-				].find((name) => name in params);
-				if (bound) throw invalid(bound, "a subscription starts at its after or fromBlock, and has no end");
-				parseQuery(params);
-				subscription ??= new Subscription({
-					status: () => this.getStatus(),
-					page
-				}, after, fromBlock);
-				events = await subscription.read();
-			} catch (cause) {
-				const error = toClientError(cause);
-				if (isMalformed(error)) throw error;
-				onError?.(error);
-			}
-			for (const event of events) if (!signal?.aborted) yield event;
-		}
+	/** Each new irreversible event of one account or of up to 1,000, once and oldest first, through any outage. */
+	subscribe(params, options = {}) {
+		return subscribe({
+			stream: this.stream,
+			indexer: this.indexer,
+			node: this.node
+		}, params, options);
 	}
 	/** The newest balances, from the node when the ledger is missing or behind. */
 	getCurrentBalances({ account }) {
 		return this.ask(async (source) => source.balances(parseAccount(account)));
+	}
+	/** What is under way now. When the ledger is missing or behind, the node gives what it can, and `unknown` names the rest. */
+	getCurrentPositions({ account }) {
+		return this.ask(async (source) => source.positions(parseAccount(account)));
 	}
 	/** After a block, before a time, or else the newest that the ledger has, however old that is. */
 	getBalances(params) {
@@ -1817,55 +2244,6 @@ var WalletHistoryClient = class {
 		}
 	}
 };
-function sourcedEvents({ items, source }) {
-	return items.map((event) => ({
-		...event,
-		source
-	}));
-}
-function toClientError(cause) {
-	if (cause instanceof WalletHistoryError) return cause;
-	return new WalletHistoryError(cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE, cause.message, { cause });
-}
-function isUnknownMethod({ code, message }) {
-	return code === -32601 || message.includes("Could not find API");
-}
-function isMalformed({ code, message }) {
-	return code === -32602 || code === -32700 || code === -32600 && !message.includes("rate limit");
-}
-// src/proofs/encoding.ts
-/** All that is proved of an event. Left out is what differs between honest nodes. */
-function provedFields(event) {
-	return [
-		event.block_num,
-		event.block_seq,
-		event.timestamp,
-		event.op_type,
-		event.role,
-		event.account,
-		event.counterparty,
-		event.amount,
-		event.vesting_amount,
-		event.memo,
-		event.author,
-		event.permlink,
-		event.request_id,
-		event.trx_id,
-		event.op_in_trx
-	];
-}
-/** Canonical JSON (RFC 8785), which for a list of strings, integers and nulls is what JavaScript writes. */
-function encodeEvent(event) {
-	return JSON.stringify(provedFields(event));
-}
-/** For an event from outside. JSON writes an infinite number as null, so a forgery could otherwise have a true event's encoding. */
-function requirePlainFields(event) {
-	if (provedFields(event).every((value) => value === null || typeof value === "string" || Number.isSafeInteger(value))) return event;
-	throw new ProofError("an event is malformed");
-}
-function extendChain(head, encodedEvent, hash) {
-	return hash(`chain:${head}:${encodedEvent}`);
-}
 // src/proofs/account-state.ts
 function emptyState() {
 	return {
@@ -2048,92 +2426,6 @@ async function findAgreement(operators, trust) {
 }
 function isStale({ time, segmentBlocks }) {
 	return Date.now() / 1e3 - secondsOf(time) > 2 * segmentBlocks * 3 + STALE_SLACK_SECONDS;
-}
-// src/client/operator.ts
-const PATIENCE = {
-	tries: 60,
-	waitMs: 200
-};
-const REWARD_FIGURES = 12;
-/** One operator's v2 API. An error's `code` is the HTTP status where there was one. */
-var Operator = class {
-	/** Without whatever key the URL may hold. */
-	name;
-	base;
-	transport;
-	constructor(url, transport) {
-		if (!URL.canParse(url)) throw new TypeError("an operator's URL is not valid");
-		this.name = new URL(url).origin;
-		this.base = `${url.replace(/\/+$/, "").replace(/\/v2$/, "")}/v2/`;
-		this.transport = transport;
-	}
-	/** Waits out the operator's limits. */
-	async get(path, query = {}) {
-		const given = Object.entries(query).flatMap(([name, value]) => value === void 0 ? [] : [[name, String(value)]]);
-		for (let tries = 1;; tries++) {
-			const reply = await fetchJson(this.transport, `${this.base}${path}?${new URLSearchParams(given)}`);
-			if (reply && !reply.error) return reply;
-			const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
-			if (code !== 429 && message !== "server busy" || tries === PATIENCE.tries) throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
-			await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
-		}
-	}
-	/** The newest, unless a height is given. Its signature has not been checked. */
-	async checkpoint(height) {
-		const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } = await this.get("state-signature/block", { height });
-		return {
-			formatVersion,
-			chainId,
-			segmentBlocks,
-			height: Number(rest.height),
-			time,
-			segmentsRoot,
-			accountsRoot,
-			publicKey,
-			signature
-		};
-	}
-};
-/** The symbols are not hashed, so they are derived, not taken. */
-function toEvent(json) {
-	return requirePlainFields({
-		account: json.account,
-		role: json.role,
-		op_type: json.opType,
-		block_num: json.blockNum,
-		block_seq: json.blockSeq ?? 0,
-		trx_id: json.trxId ?? null,
-		op_in_trx: json.opInTrx ?? 0,
-		virtual_op: Number(json.virtualOp ?? 0),
-		timestamp: json.timestamp,
-		amount: json.amount ?? null,
-		symbol: json.amount == null ? null : "BLURT",
-		vesting_amount: json.vestingAmount ?? null,
-		vesting_symbol: json.vestingAmount == null ? null : "VESTS",
-		counterparty: json.counterparty ?? null,
-		memo: json.memo ?? null,
-		author: json.author ?? null,
-		permlink: json.permlink ?? null,
-		request_id: json.requestId ?? null
-	});
-}
-function toAccountProof(json) {
-	const { state, path, other } = json ?? {};
-	const { eventCount, head, rewards } = state ?? {};
-	const figures = Array.isArray(rewards) ? rewards.filter((figure) => typeof figure === "string" && /^\d{1,60}$/.test(figure)) : [];
-	if (state && !(Number.isInteger(eventCount) && figures.length === REWARD_FIGURES)) throw new ProofError("an account's state is malformed");
-	return {
-		state: state && {
-			count: eventCount,
-			head: requireHash(head),
-			rewards: figures.map(BigInt)
-		},
-		path: unpackPath(path),
-		other: other && {
-			key: requireHash(other.key),
-			stateHash: requireHash(other.stateHash)
-		}
-	};
 }
 // src/client/verifier.ts
 const PAGE_SIZE = 200;

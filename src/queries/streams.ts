@@ -1,5 +1,6 @@
 import { invalid, RequestError } from "../contract/errors.ts";
 import { parseAccount, parseOpTypes, splitList } from "../contract/request.ts";
+import { parseAccounts } from "../contract/watched.ts";
 import type { Block, BlockRange, Position, WalletEvent } from "../events/event.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
 import { pause } from "../runtime/waiting.ts";
@@ -13,7 +14,6 @@ import type { Feed } from "./feed.ts";
 
 const CATCH_UP = { blocks: 50, events: 500 };
 const RETRY_MS = 500;
-const MAX_ACCOUNTS = 1000;
 
 /** Runs one read within the API's limits. */
 type Step = <T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
@@ -81,10 +81,7 @@ export class Streams {
     request: StartRequest & { accounts: readonly string[]; opTypes?: string },
     opening: AbortSignal,
   ): Promise<Stream<WalletEvent | Progress>> {
-    const { length } = request.accounts;
-    if (length < 1 || length > MAX_ACCOUNTS)
-      throw invalid("accounts", `expected 1 to ${MAX_ACCOUNTS} names, not ${length}`);
-    const accounts = new Set(request.accounts.map((name, index) => parseAccount(name, `accounts[${index}]`)));
+    const accounts = new Set(parseAccounts(request.accounts));
     const types = parseOpTypes(splitList([request.opTypes ?? ""]), OP_TYPES);
     const start = await this.startOf(request, opening);
     const reading: Reading<WalletEvent | Progress> = {

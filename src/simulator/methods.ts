@@ -59,7 +59,7 @@ const ACCOUNT_METHODS: Record<string, (chain: LedgerChain, params: unknown[]) =>
 
 /** The call with its method's bare name, whether it came as `condenser_api.x` or through `call`. */
 export function plainCall(call: RpcCall): Required<RpcCall> {
-  const { id = null, method, params = [] } = call;
+  const { id = null, method = "", params = [] } = call;
   if (method === "call") return plainCall({ id, method: `${params[0]}.${params[1]}`, params: params[2] as unknown[] });
   return { id, method: method.startsWith(PREFIX) ? method.slice(PREFIX.length) : method, params };
 }

@@ -7,6 +7,7 @@ import { SERVICES } from "../../src/generated/v2/services.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { blocksOf, chainWith, databaseWith, openWriter, startNode, transfer } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
+import { linkClient } from "../support/client-package.ts";
 import { ROOT } from "../support/commands.ts";
 import { ledgerOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
@@ -89,6 +90,7 @@ test("the documented program credits each deposit once, though it is killed betw
   const api = await startApi(database);
   const [, code] = /```js\n([\s\S]*?)```/.exec(await Bun.file(join(ROOT, "docs/deposits.md")).text());
   const cwd = temporaryDirectory();
+  await linkClient(cwd);
   async function start(program) {
     await Bun.write(join(cwd, "deposits.js"), program);
     const env = { INDEXER_URL: api.url, ACCOUNTS: NAMES.join(), FIRST_BLOCK: "1" };
@@ -96,8 +98,8 @@ test("the documented program credits each deposit once, though it is killed betw
     afterTest(() => child.kill());
     return child;
   }
-  const crash = 'if (event?.amount === "2.000") process.kill(process.pid, "SIGKILL");';
-  const crashing = await start(code.replace('db.run("replace', `${crash} $&`));
+  const crash = 'if (event.amount === "2.000") process.kill(process.pid, "SIGKILL");';
+  const crashing = await start(code.replace("savePlace(event.id)", `${crash} $&`));
   await crashing.exited;
   expect(crashing.signalCode).toBe("SIGKILL");
   using books = new Database(join(cwd, "deposits.sqlite"));

@@ -3,6 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { databaseWith, recordedChain } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
+import { linkClient } from "../support/client-package.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";
 import { GATEWAY_ENV, HAS_NGINX, startGateway } from "../support/gateway.ts";
 import { recordedNode } from "../support/histories.ts";
@@ -24,16 +25,7 @@ test.skipIf(!HAS_NGINX).each(EXAMPLES)("the example for %s runs on Node, through
   const RPC_URL = await startGateway(api.url, (await recordedNode()).url);
   const cwd = temporaryDirectory();
   await Bun.write(join(cwd, "example.mjs"), code);
-  await Bun.write(join(cwd, "node_modules/.keep"), "");
-  await Bun.write(
-    join(cwd, "node_modules/blurt-wallet-client/package.json"),
-    '{ "type": "module", "exports": "./index.js" }',
-  );
-  await Bun.write(
-    join(cwd, "node_modules/blurt-wallet-client/index.js"),
-    'export * from "blurt-wallet-indexer/client";',
-  );
-  symlinkSync(ROOT, join(cwd, "node_modules/blurt-wallet-indexer"));
+  await linkClient(cwd);
   for (const scope of ["@beblurt", "@blurtfoundation"])
     symlinkSync(join(ROOT, "node_modules", scope), join(cwd, "node_modules", scope));
   const { code: status, output } = await spawnProcess(

@@ -37,6 +37,30 @@ test.each([
   }
 });
 
+test("direction and memo select the same events from both sources, and sums refuse them", async () => {
+  const indexer = new WalletHistoryClient({ indexerUrl: (await recordedApi()).url });
+  const fallback = new WalletHistoryClient({ nodeUrl: (await recordedNode()).url });
+  const found = { in: 0, out: 0, memo: 0 };
+  for (const account of RECORDED_ACCOUNTS) {
+    const whole = await all(fallback, { account });
+    const memos = [...new Set(whole.map(({ memo }) => memo).filter(Boolean))];
+    const byMemo = memos.flatMap((memo) => [{ memo }, { memo, direction: "in" }, { memo: `${memo} ` }]);
+    for (const filter of [{ direction: "in" }, { direction: "out" }, ...byMemo]) {
+      const events = await all(indexer, { account, ...filter, limit: 7 });
+      expect(await all(fallback, { account, ...filter, limit: 7 })).toEqual(events);
+      if (!filter.direction) expect(events).toEqual(whole.filter(({ memo }) => memo === filter.memo));
+      found[filter.direction ?? "memo"] += events.length;
+    }
+  }
+  expect(Math.min(...Object.values(found))).toBeGreaterThan(0);
+  for (const client of [indexer, fallback]) {
+    for (const bad of [{ direction: "up" }, { memo: "" }, { memo: 7 }])
+      expect((await rejection(all(client, { account: "alice", ...bad }))).code).toBe(-32602);
+    for (const filter of [{ direction: "in" }, { memo: "a" }])
+      expect((await rejection(client.getRewardTotals({ account: "alice", ...filter }))).code).toBe(-32602);
+  }
+});
+
 test("any filter, page size and changes of source lose and repeat nothing, over a long history with restarts", async () => {
   const chain = busyChain(2500);
   const doubledRuns = [

@@ -61,40 +61,6 @@ test("with no node, a rate limit is waited out until the deadline", async () => 
   );
 });
 
-test("a subscription gives history's events once each, through 502s, and goes on after an id", async () => {
-  const node = await recordedNode();
-  let refusals = 0;
-  const client = new WalletHistoryClient({
-    nodeUrl: gateway(node.url, () => refusals-- > 0 && new Response("Bad Gateway", { status: 502 })),
-  });
-  const expected = (await all(client, {})).reverse();
-  const errors = [];
-  const follow = async (options, onEvent = () => {}) => {
-    const stop = new AbortController();
-    const events = [];
-    const onError = (error) => errors.push(error.message);
-    for await (const event of client.subscribe(
-      { ...ALICE, limit: 20 },
-      { ...options, pollMs: 1, signal: stop.signal, onError },
-    )) {
-      events.push(event);
-      onEvent();
-      if (event.id === expected.at(-1).id) stop.abort();
-    }
-    return events;
-  };
-  node.chain.reversibleBlocks = 321 - 60;
-  const grow = () => {
-    node.chain.reversibleBlocks = 0;
-    refusals = 2;
-  };
-  expect(await follow({ fromBlock: 1 }, grow)).toEqual(expected);
-  expect(errors).toEqual(Array(2).fill("no usable reply (HTTP 502)"));
-  const inBlock = expected.findIndex((event, index) => event.block_num === expected[index + 1]?.block_num);
-  expect(await follow({ after: expected[inBlock].id })).toEqual(expected.slice(inBlock + 1));
-  for (const after of ["x", `5-${"0".repeat(32)}-0`]) expect((await rejection(follow({ after }))).code).toBe(-32602);
-});
-
 test("VESTS as Blurt Power are exact, and rounded to the nearest unit", () => {
   expect(toBlurtPower("9007199254740993.001999", "1.000000000000")).toBe("9007199254740993.002");
   expect(toBlurtPower("-2.000001", "1.250000000000")).toBe("-2.500");
