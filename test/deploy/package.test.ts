@@ -69,11 +69,13 @@ test.each(Object.keys(SOURCES))(
   180_000,
 );
 
-test("a production install has no development tools, and serves the page and both documentation pages", async () => {
+test("a production install takes at most 100 MB, has no development tools, and serves the page and both documentation pages", async () => {
   const cwd = copyOf("package.json", "bun.lock", "bunfig.toml", "src", "sql");
   await Bun.$`${process.execPath} install --frozen-lockfile --production`.cwd(cwd).quiet();
   const tools = [...Object.keys(devDependencies), "bun-types"];
   expect(tools.filter((name) => existsSync(join(cwd, "node_modules", name)))).toEqual([]);
+  const kibibytes = Number.parseInt(await Bun.$`du -sk node_modules`.cwd(cwd).text(), 10);
+  expect(kibibytes * 1024).toBeLessThanOrEqual(100e6);
 
   const { env } = await databaseWith(busyChain(1));
   const url = await spawnProcess(
