@@ -1,21 +1,29 @@
-import type { Block, IndexedEvent } from "../events/event.ts";
+import type { IndexedEvent } from "../events/event.ts";
 import { provedFields, requirePlainFields } from "./encoding.ts";
 import { ProofError } from "./hash.ts";
 import { elementsOf } from "./json-elements.ts";
 import { requirePossibleFields } from "./unproved.ts";
 
-/** A segment on its way to another operator: block times, and each event's proved fields followed by the unproved. */
-export type PackedSegment = [times: number[], events: unknown[][]];
-
 const RUN_BYTES = 256 * 1024;
 // A run and one more event, whose text fills a transaction and is escaped twice over, fit in this. So do the times.
 const MAX_PARSED_BYTES = 2 * 1024 * 1024;
 
-export function packSegment(blocks: readonly Block[]): PackedSegment {
-  const rows = blocks.flatMap(({ events }) =>
-    events.map((event) => [...provedFields(event), event.virtual_op, event.trx_in_block, event.extra]),
-  );
-  return [blocks.map((block) => block.time), rows];
+/**
+ * A segment on its way to another operator, as pieces of the JSON `[times, events]`: block times, and each event's
+ * proved fields followed by the unproved. No run may be empty.
+ */
+export async function* packSegment(
+  times: readonly number[],
+  runs: AsyncIterable<readonly IndexedEvent[]>,
+): AsyncGenerator<string> {
+  yield `[${JSON.stringify(times)},[`;
+  let separator = "";
+  for await (const run of runs) {
+    const rows = run.map((event) => [...provedFields(event), event.virtual_op, event.trx_in_block, event.extra]);
+    yield separator + JSON.stringify(rows).slice(1, -1);
+    separator = ",";
+  }
+  yield "]]";
 }
 
 /** A packed segment's JSON. Its events are parsed a run at a time, and again at each call. */

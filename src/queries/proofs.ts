@@ -1,10 +1,10 @@
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
 import { invalid, RequestError } from "../contract/errors.ts";
 import { type PageLimits, parseAccount, parseLimit, required, selectOne } from "../contract/request.ts";
 import { emptyState, totalsOf } from "../proofs/account-state.ts";
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
-import { packSegment } from "../proofs/segment-codec.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { bulkSnapshot } from "./bulk.ts";
 import { type NamedProof, Seal, TreeCache } from "./seal.ts";
@@ -24,7 +24,6 @@ type ProofRequest = Partial<
 /** Answers about sealed history. */
 export class Proofs {
   private readonly cache = new TreeCache();
-  private servingSegments = false;
 
   constructor(
     private readonly reader: Reader,
@@ -113,14 +112,8 @@ export class Proofs {
     });
   }
 
-  async segments(request: ProofRequest, signal: AbortSignal) {
-    // This costs a hundred ordinary requests, so it must never crowd them out.
-    if (this.servingSegments) throw new RequestError("busy", "server busy");
-    this.servingSegments = true;
-    const { json, paths } = await this.readInBulk(signal, (seal) => readSegments(seal, request)).finally(() => {
-      this.servingSegments = false;
-    });
-    return { data: await promisify(gzip)(json, { level: 4 }), paths };
+  segments(request: ProofRequest, signal: AbortSignal) {
+    return this.readInBulk(signal, (seal) => readSegments(seal, request));
   }
 
   private readInBulk<T>(signal: AbortSignal, work: (seal: Seal) => Promise<T>): Promise<T> {
@@ -136,16 +129,23 @@ async function prove(seal: Seal, account: string, checkpoint: SignedCheckpoint) 
   return { checkpoint, proof: (await seal.proveAccounts([account], checkpoint))[0] as NamedProof };
 }
 
-/** One segment at a time, so that wallets' requests get their turn in between. */
+/** Compressed as it is read, on another thread, so that only a run of events is in memory at a time. */
 async function readSegments(seal: Seal, request: ProofRequest) {
   const [from, limit] = [required("from", request.from), parseLimit(request.limit, SEGMENT_LIMITS)];
   const [size, tree] = [seal.segmentsAt("height", request.height), await seal.segmentTree()];
   if (from >= size) throw new RequestError("not-found", `there are ${size} segments`);
-  const parts: string[] = [];
-  for (let characters = 0; parts.length < Math.min(size - from, limit) && characters < ENOUGH_CHARACTERS; ) {
-    const part = JSON.stringify(packSegment(await seal.blocksOf(from + parts.length)));
-    parts.push(part);
-    characters += part.length;
+  const paths: string[][] = [];
+  async function* json(): AsyncGenerator<string> {
+    const end = Math.min(size, from + limit);
+    for (let segment = from, characters = 0; segment < end && characters < ENOUGH_CHARACTERS; segment++) {
+      yield segment === from ? "[" : ",";
+      for await (const piece of seal.packed(segment)) {
+        characters += piece.length;
+        yield piece;
+      }
+      paths.push(tree.inclusion(segment, size));
+    }
+    yield "]";
   }
-  return { json: `[${parts.join()}]`, paths: parts.map((_, index) => tree.inclusion(from + index, size)) };
+  return { data: await pipeline(json, createGzip({ level: 4 }), buffer), paths };
 }

@@ -7,9 +7,10 @@ import { type AccountProof, bucketOf, keyOf, leafOf, proveKey, topLevels } from 
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
 import { ZERO_HASH } from "../proofs/hash.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
+import { packSegment } from "../proofs/segment-codec.ts";
 import { SegmentTree } from "../proofs/segment-tree.ts";
 import type { Queryable } from "../store/connection.ts";
-import { readStoredBlocks } from "../store/read/blocks.ts";
+import { readBlockTimes, readEventRuns } from "../store/read/blocks.ts";
 import { readPage } from "../store/read/pages.ts";
 import { growTree, readBucketRoots, readCheckpoints } from "../store/seal/checkpoints.ts";
 import { readBuckets, readStateBefore, readStatesAfter } from "../store/seal/states.ts";
@@ -115,9 +116,10 @@ export class Seal {
     return readStatesAfter(this.sql, account, height, limit);
   }
 
-  blocksOf(segment: number) {
+  async *packed(segment: number): AsyncGenerator<string> {
     const { segmentBlocks } = this.checkpoint();
-    return readStoredBlocks(this.sql, { first: segment * segmentBlocks + 1, last: (segment + 1) * segmentBlocks });
+    const range = { first: segment * segmentBlocks + 1, last: (segment + 1) * segmentBlocks };
+    yield* packSegment(await readBlockTimes(this.sql, range), readEventRuns(this.sql, range));
   }
 
   private find(matches: (checkpoint: SignedCheckpoint) => boolean): SignedCheckpoint {

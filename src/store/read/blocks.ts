@@ -6,11 +6,28 @@ import type { Queryable } from "../connection.ts";
 import { eventsOf } from "../derived/block-streams.ts";
 import { EVENT_ROW, type EventRow, toIndexedEvent } from "../event-row.ts";
 
+const EVENTS_PER_RUN = 500;
+
 /** Every event of a range, oldest first. */
 export async function readBlockEvents(sql: Queryable, range: BlockRange, onlyType?: OpType): Promise<IndexedEvent[]> {
-  const rows = await sql`
+  const events: IndexedEvent[] = [];
+  // Row by row as they arrive, so that a crowded block is neither held twice nor converted in one go.
+  await eventRows(sql, range, onlyType).forEach((row) => void events.push(toEvent(row)));
+  return events;
+}
+
+/** The same in runs, each read only when it is asked for. */
+export async function* readEventRuns(sql: Queryable, range: BlockRange): AsyncGenerator<IndexedEvent[]> {
+  for await (const rows of eventRows(sql, range).cursor(EVENTS_PER_RUN)) yield rows.map(toEvent);
+}
+
+function eventRows(sql: Queryable, range: BlockRange, onlyType?: OpType) {
+  return sql`
     select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range, onlyType)} order by e.position`.values();
-  return rows.map((row) => toIndexedEvent(row.at(-1), row as EventRow));
+}
+
+function toEvent(row: unknown[]): IndexedEvent {
+  return toIndexedEvent(row.at(-1) as string, row as EventRow);
 }
 
 /** A range of stored blocks, those without events included. */
@@ -64,7 +81,7 @@ async function readPartOfBlock(
     select ${sql.unsafe(EVENT_ROW)}, (select name from accounts where id = e.stream / 64) from (
       select e.* from ${eventsOf(sql, { first: block, last: block })} where ${condition} order by e.position limit ${limit}::integer
     ) e order by e.position`.values();
-  return rows.map((row) => toIndexedEvent(row.at(-1), row as EventRow));
+  return rows.map(toEvent);
 }
 
 export interface Size {
