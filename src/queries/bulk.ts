@@ -1,12 +1,16 @@
+import type { RequestError } from "../contract/errors.ts";
 import type { Queryable } from "../store/connection.ts";
+import { readPagesVisited } from "../store/read/effort.ts";
 import type { Reader } from "../store/read/reader.ts";
 import type { Window } from "../store/read/window.ts";
+import { FairLine } from "./fair-line.ts";
 
-/** So much of a bulk read counts as one more request. */
-const MS_PER_REQUEST = 25;
+/** So much of a bulk read counts as one more request. The two are about the same work. */
+const [PAGES_PER_REQUEST, MS_PER_REQUEST] = [20_000, 25];
 
 /** The client behind a request. */
 export interface Payer {
+  client: string;
   /** Throws if the client has spent more than its rate allows. */
   requireCredit(): void;
   pay(requests: number): void;
@@ -16,7 +20,12 @@ export interface Payer {
 const PAYER = Symbol("payer");
 type Billed = AbortSignal & { [PAYER]?: Payer };
 
-const lastInLine = new WeakMap<Reader, Promise<unknown>>();
+const lines = new WeakMap<Reader, FairLine>();
+
+/** For an answer that was charged when it opened. Its reads still wait in its client's place. */
+export function prepaid(client: string): Payer {
+  return { client, requireCredit() {}, pay() {} };
+}
 
 /** Names who pays for the bulk reads that are made under this signal. */
 export function billTo(payer: Payer, signal: AbortSignal): AbortSignal {
@@ -24,28 +33,36 @@ export function billTo(payer: Payer, signal: AbortSignal): AbortSignal {
   return signal;
 }
 
+export function payerOf(signal: AbortSignal): Payer {
+  return (signal as Billed)[PAYER] ?? prepaid("");
+}
+
 /**
- * A snapshot for work that grows with the chain's traffic rather than with one wallet's page. Such reads take turns,
- * so they hold one connection between them, and each is charged for the length of its turn.
+ * A snapshot for work that grows with the chain's traffic rather than with one wallet's page. Clients take turns at
+ * such reads, so they hold one connection between them, and each is charged for the database pages that it visits.
  */
 export function bulkSnapshot<T>(
   reader: Reader,
   work: (sql: Queryable, window: Window) => Promise<T>,
   signal: AbortSignal,
 ): Promise<T> {
-  const payer = (signal as Billed)[PAYER];
-  const turn = (lastInLine.get(reader) ?? Promise.resolve()).then(async () => {
-    signal.throwIfAborted();
-    payer?.requireCredit();
-    const started = performance.now();
+  const payer = payerOf(signal);
+  async function metered(sql: Queryable, window: Window): Promise<T> {
+    const [before, startedAt] = [await readPagesVisited(sql), performance.now()];
     try {
-      return await reader.snapshot(work, signal);
+      return await work(sql, window);
     } finally {
-      payer?.pay(Math.floor((performance.now() - started) / MS_PER_REQUEST));
+      // A failed transaction tells no count. Hanging up must not make a read free, so that is charged by its time.
+      if ((signal.reason as RequestError | undefined)?.reason === "cancelled")
+        payer.pay(Math.floor((performance.now() - startedAt) / MS_PER_REQUEST));
+      else payer.pay(Math.floor(((await readPagesVisited(sql).catch(() => before)) - before) / PAGES_PER_REQUEST));
     }
-  });
-  // The line must not keep the answer alive.
-  const done = (): void => {};
-  lastInLine.set(reader, turn.then(done, done));
-  return turn;
+  }
+  return lines
+    .getOrInsertComputed(reader, () => new FairLine())
+    .take(payer.client, async () => {
+      signal.throwIfAborted();
+      payer.requireCredit();
+      return reader.snapshot(metered, signal);
+    });
 }

@@ -1,5 +1,5 @@
 const SLOTS = 2 ** 20;
-// A stalled database makes every read dear. The client library and the page try again for longer than this.
+// The client library and the page try again for longer than this.
 const MAX_DEBT_MICROSECONDS = 8e6;
 
 /** What the limits count, in memory of a fixed size that all threads of the API share. */

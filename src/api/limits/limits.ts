@@ -1,8 +1,9 @@
 import { RequestError } from "../../contract/errors.ts";
-import { billTo, type Payer } from "../../queries/bulk.ts";
+import { billTo, type Payer, payerOf } from "../../queries/bulk.ts";
 import { readBody } from "../../runtime/read-body.ts";
 import { pause } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";
+import { ClientTurns } from "./client-turns.ts";
 import { type CounterMemory, Counters } from "./counters.ts";
 import { type Abortable, Deadlines } from "./deadlines.ts";
 
@@ -45,6 +46,7 @@ class Sender implements Requester {
 export class Limits {
   private readonly counters: Counters;
   private readonly deadlines: Deadlines;
+  private readonly turns: ClientTurns | undefined;
 
   constructor(
     private readonly options: LimitOptions,
@@ -52,13 +54,14 @@ export class Limits {
   ) {
     this.counters = new Counters(memory);
     this.deadlines = new Deadlines(options.deadlineMs);
+    this.turns = options.requestsPerSecond > 0 ? new ClientTurns(options.requestsPerSecond) : undefined;
   }
 
   get deadlineMs(): number {
     return this.options.deadlineMs;
   }
 
-  requesterOf(peer: string, headers: Headers, request: Abortable): Requester {
+  requesterOf(peer: string, headers: Pick<Headers, "get">, request: Abortable): Requester {
     const { proxyHops } = this.options;
     return new Sender(clientOf(peer, proxyHops > 0 ? headers.get("x-forwarded-for") : null, proxyHops), request);
   }
@@ -67,13 +70,22 @@ export class Limits {
   async serve<T>(requester: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { client } = requester;
     this.charge(client);
-    return this.admit(requester, (within) => work(billTo(this.payerOf(client), within)));
+    const payer = this.payerFor(client);
+    return this.admit(requester, (within) => {
+      billTo(payer, within);
+      if (!this.turns) return work(within);
+      return this.turns.take(client, async () => {
+        within.throwIfAborted();
+        payer.requireCredit();
+        return work(within);
+      });
+    });
   }
 
   /** One read of a longer answer, which has been charged already. */
   async step<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (signal.aborted) throw new RequestError("cancelled", "request cancelled");
-    return this.admit({ signal }, work);
+    return this.admit({ signal }, (within) => work(billTo(payerOf(signal), within)));
   }
 
   private async admit<T>(source: Abortable, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -134,12 +146,13 @@ export class Limits {
   }
 
   chargeReply(client: string, bytes: number): void {
-    if (bytes >= BYTES_PER_REQUEST) this.payerOf(client).pay(Math.floor(bytes / BYTES_PER_REQUEST));
+    if (bytes >= BYTES_PER_REQUEST) this.payerFor(client).pay(Math.floor(bytes / BYTES_PER_REQUEST));
   }
 
-  private payerOf(client: string): Payer {
+  private payerFor(client: string): Payer {
     const { requestsPerSecond, burst } = this.options;
     return {
+      client,
       requireCredit: () => {
         if (requestsPerSecond > 0 && this.counters.isOverdrawn(client, requestsPerSecond, burst))
           throw new RequestError("rate-limited", "rate limit exceeded");

@@ -1,4 +1,4 @@
-import type { Http2Session, ServerHttp2Stream } from "node:http2";
+import { constants, type Http2Session, type ServerHttp2Stream } from "node:http2";
 
 /** Closes a connection once it has had no call open for this long. A client connects again by itself. */
 export function closeWhenIdle(session: Http2Session, idleMs: number): void {
@@ -13,6 +13,13 @@ export function closeWhenIdle(session: Http2Session, idleMs: number): void {
     });
   });
   session.once("close", () => clearTimeout(idle));
+}
+
+/** A request that never ends would otherwise stay open outside every limit. */
+export function cancelIfUnfinished(stream: ServerHttp2Stream, withinMs: number): void {
+  const unfinished = setTimeout(() => stream.close(constants.NGHTTP2_CANCEL), withinMs);
+  const finish = (): void => clearTimeout(unfinished);
+  stream.on("end", finish).on("close", finish);
 }
 
 /** Drops a call, and the reply that is held for it, unless the client takes all of it in time. */

@@ -21,7 +21,7 @@ const MAX_QUESTIONS = 1000;
 export function addReflection(
   router: ConnectRouter,
   services: readonly DescService[],
-  admit: (context: HandlerContext) => Promise<Disposable>,
+  admit: (context: HandlerContext) => Disposable,
 ): void {
   const files = new Map(services.flatMap(({ file }) => withImports(file)).map((file) => [`${file.name}.proto`, file]));
   const symbols = createFileRegistry(
@@ -40,7 +40,7 @@ export function addReflection(
   }
 
   router.rpc(ServerReflection.method.serverReflectionInfo, async function* (questions, context) {
-    using _place = await admit(context);
+    using _place = admit(context);
     let asked = 0;
     for await (const question of questions) {
       yield { question, content: answer(question) };

@@ -1,6 +1,7 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
+import { billTo, prepaid } from "../../queries/bulk.ts";
 import type { Stream } from "../../queries/streams.ts";
 import type { Limits, Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
@@ -64,7 +65,7 @@ export class RpcMethod {
     const { limits, outcomes } = this.guards;
     const place = limits.openStream(requester);
     const dropped = new AbortController();
-    const signal = AbortSignal.any([requester.signal, dropped.signal]);
+    const signal = billTo(prepaid(requester.client), AbortSignal.any([requester.signal, dropped.signal]));
     const leave = (): void => place[Symbol.dispose]();
     signal.addEventListener("abort", leave);
     const opening = outcomes.measure(transport, this.route.path, () =>

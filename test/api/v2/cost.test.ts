@@ -2,11 +2,14 @@ import { expect, test } from "bun:test";
 import { once } from "node:events";
 import { connect, createServer } from "node:http2";
 import { connect as connectTcp } from "node:net";
+import { create, fromBinary, toJson, toJsonString } from "@bufbuild/protobuf";
 import { allocateCounters } from "../../../src/api/limits/counters.ts";
 import { Limits } from "../../../src/api/limits/limits.ts";
 import { closeWhenIdle } from "../../../src/api/v2/grpc-connections.ts";
-import { AvailabilityService } from "../../../src/generated/v2/wallet/v2/availability_pb.ts";
+import { encodeStreamed } from "../../../src/api/v2/stream-encoding.ts";
+import { AvailabilityService, StreamedBlockSchema } from "../../../src/generated/v2/wallet/v2/availability_pb.ts";
 import { bulkSnapshot } from "../../../src/queries/bulk.ts";
+import { Reader } from "../../../src/store/read/reader.ts";
 import { chainWith, curation, databaseWith, transfer } from "../../support/chains.ts";
 import { afterTest } from "../../support/cleanup.ts";
 import { startApi } from "../../support/services.ts";
@@ -69,33 +72,90 @@ test.each(["REST", "gRPC"])("a large reply on %s is charged by its bytes", async
   expect((await rest(api, "wallet/history?account=alice&limit=1")).status).toBe(429);
 });
 
-test("bulk reads take turns, and a client whose reads were dear loses its place in the line", async () => {
-  const limits = new Limits({ requestsPerSecond: 1, burst: 3, maxInFlight: 0, deadlineMs: 20_000 }, allocateCounters());
-  const reader = { snapshot: (work) => work() };
+const limitsWith = (options) => new Limits({ maxInFlight: 0, deadlineMs: 20_000, ...options }, allocateCounters());
+const outcomeOf = (answer) =>
+  answer.then(
+    () => "answered",
+    ({ reason }) => reason,
+  );
+
+async function bulkReads(options) {
+  const limits = limitsWith(options);
+  const database = await databaseWith(chainWith(60, CONTENTS));
+  const reader = new Reader(database.reader, { maxConnections: 2, statementTimeoutMs: 20_000 });
+  afterTest(() => reader[Symbol.asyncDispose]());
+  return (client, work, signal = new AbortController().signal) =>
+    outcomeOf(limits.serve({ client, signal }, (within) => bulkSnapshot(reader, work, within)));
+}
+
+test("bulk reads run one at a time, and go round the clients", async () => {
+  const ask = await bulkReads({ requestsPerSecond: 0 });
   const log = [];
-  const ask = (client, ms) =>
-    limits
-      .serve({ client, signal: new AbortController().signal }, (signal) =>
-        bulkSnapshot(
-          reader,
-          async () => {
-            log.push(`${client} starts`);
-            await Bun.sleep(ms);
-            log.push(`${client} ends`);
-          },
-          signal,
-        ),
-      )
-      .then(
-        () => "answered",
-        ({ reason }) => reason,
-      );
-  expect(await Promise.all([ask("a", 300), ask("a", 300), ask("b", 0)])).toEqual([
-    "answered",
-    "rate-limited",
-    "answered",
-  ]);
-  expect(log).toEqual(["a starts", "a ends", "b starts", "b ends"]);
+  const logged = (client) => async (sql) => {
+    log.push(client);
+    await sql`select 1`;
+    log.push(".");
+  };
+  await Promise.all([..."aaabbc"].map((client) => ask(client, logged(client))));
+  expect(log.join("")).toBe("a.b.c.a.b.a.");
+});
+
+test("a bulk read is charged for its work, not for a stall, unless its client hangs up", async () => {
+  const ask = await bulkReads({ requestsPerSecond: 0.01, burst: 3 });
+  const stalled = (sql) => sql`select pg_sleep(0.2)`;
+  const dear = (sql) => sql`
+    select sum((select count(*) from accounts where id = 1 + n % 50)) from generate_series(1, 100000) n`;
+  const nothing = async () => {};
+  expect([await ask("a", stalled), await ask("a", nothing)]).toEqual(["answered", "answered"]);
+  expect([await ask("b", dear), await ask("b", nothing)]).toEqual(["answered", "rate-limited"]);
+
+  const hangUp = new AbortController();
+  const abandoned = async (sql) => {
+    await stalled(sql);
+    hangUp.abort();
+    await sql`select pg_sleep(10)`;
+  };
+  expect(await ask("c", abandoned, hangUp.signal)).toBe("cancelled");
+  expect(await ask("c", nothing)).toBe("rate-limited");
+});
+
+test("a client's burst starts one request at a time, behind other clients, and stops once it is overdrawn", async () => {
+  const limits = limitsWith({ requestsPerSecond: 1, burst: 5 });
+  const ask = (client, work) => outcomeOf(limits.serve({ client, signal: new AbortController().signal }, work));
+  const started = [];
+  await Promise.all([..."aaab"].map((client) => ask(client, async () => started.push(client))));
+  expect(started.join("")).toBe("abaa");
+
+  const large = () => ask("c", async () => limits.chargeReply("c", 10e6));
+  expect(await Promise.all([large(), large()])).toEqual(["answered", "rate-limited"]);
+
+  // The first request ends only once the second has run.
+  const second = Promise.withResolvers();
+  const both = [ask("d", () => second.promise), ask("d", async () => second.resolve())];
+  expect(await Promise.all(both)).toEqual(["answered", "answered"]);
+});
+
+test("a crowded block is streamed whole on both transports", async () => {
+  const api = await apiWith();
+  const stream = await openStream(api, "blocks?from=2");
+  await until(() => stream.frames.length > 0);
+  const { type: _, ...sent } = stream.frames[0];
+  expect(sent.block.events.map(({ blockSeq = 0 }) => blockSeq)).toEqual(upTo(4500));
+  for await (const message of grpcClient(api, AvailabilityService).streamBlocks({ from: 2 })) {
+    expect(toJson(StreamedBlockSchema, message)).toEqual(sent);
+    break;
+  }
+});
+
+test("a crowded block is encoded in slices, with other work in between, to what the library gives", async () => {
+  const events = upTo(1001).map((blockSeq) => ({ blockSeq, memo: "{} é" }));
+  const message = create(StreamedBlockSchema, { id: "2", block: { height: 2n, events, irreversible: true } });
+  const order = [];
+  setImmediate(() => order.push("other"));
+  const encoded = async (format) => Buffer.concat(await encodeStreamed(StreamedBlockSchema, message, format));
+  expect((await encoded("json")).toString()).toBe(toJsonString(StreamedBlockSchema, message));
+  expect(order).toEqual(["other"]);
+  expect(fromBinary(StreamedBlockSchema, await encoded("binary"))).toEqual(message);
 });
 
 test("a gRPC reply that is never read is dropped", async () => {

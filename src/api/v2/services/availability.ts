@@ -7,10 +7,12 @@ import {
   StreamedBlockSchema,
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
+import { WalletEventSchema } from "../../../generated/v2/wallet/v2/common_pb.ts";
 import type { ServedBlock } from "../../../queries/blocks.ts";
 import type { Queries } from "../../../queries/queries.ts";
 import { formatStreamId, type Progress, type Stream } from "../../../queries/streams.ts";
 import type { Implementation } from "../rpc-method.ts";
+import { inSlices } from "../stream-encoding.ts";
 import { renderEvent, renderHeight } from "./render.ts";
 
 function renderBlock({ number, time, events, irreversible, nextSeq }: ServedBlock) {
@@ -23,9 +25,13 @@ function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) 
   return (key) => made.get(key) ?? (made.set(key, make(key)).get(key) as Value);
 }
 
-const blockMessage = once((block: Block) =>
-  create(StreamedBlockSchema, { id: String(block.number), block: renderBlock({ ...block, irreversible: true }) }),
-);
+const blockMessage = once(async (block: Block) => {
+  const slices = await inSlices(block.events, (events) =>
+    events.map((event) => create(WalletEventSchema, renderEvent(event))),
+  );
+  const outline = renderBlock({ ...block, events: [], irreversible: true });
+  return create(StreamedBlockSchema, { id: String(block.number), block: { ...outline, events: slices.flat() } });
+});
 const eventMessage = once((event: WalletEvent) =>
   create(StreamedEventSchema, {
     id: formatStreamId({ block: event.block_num, seq: event.block_seq + 1 }),
@@ -57,12 +63,12 @@ export function availabilityService({ blocks, streams }: Queries): Implementatio
 
 function renderStream<Item, Message>(
   { start, batches }: Stream<Item>,
-  render: (item: Item) => Message,
+  render: (item: Item) => Message | Promise<Message>,
 ): Stream<Message> {
   return {
     start,
     async *batches(signal) {
-      for await (const batch of batches(signal)) yield batch.map(render);
+      for await (const batch of batches(signal)) yield await Promise.all(batch.map(render));
     },
   };
 }
