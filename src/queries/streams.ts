@@ -2,17 +2,25 @@ import { invalid, RequestError } from "../contract/errors.ts";
 import { parseAccount, parseOpTypes, splitList } from "../contract/request.ts";
 import { parseAccounts } from "../contract/watched.ts";
 import type { Block, BlockRange, Position, WalletEvent } from "../events/event.ts";
+import { kindsOf } from "../events/kinds.ts";
 import { OP_TYPES, type OpType } from "../events/operations.ts";
+import { countBlocks } from "../events/ranges.ts";
 import { pause } from "../runtime/waiting.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readStoredBlocks } from "../store/read/blocks.ts";
 import { readPage } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
-import { fitOneReply, readPageOfBlock } from "./blocks.ts";
+import { readWatchedEvents } from "../store/read/watched-events.ts";
+import { fitOneReply, MAX_EVENTS, readPageOfBlock } from "./blocks.ts";
 import { bulkSnapshot } from "./bulk.ts";
 import type { Feed } from "./feed.ts";
 
 const CATCH_UP = { blocks: 50, events: 500 };
+/** By so much, at most, a span of blocks grows or shrinks from one read to the next. */
+const SPAN_FACTOR = 8;
+const REPLY_FILL = 0.75;
+/** Reading a typical block whole costs about as much as this many index look-ups. */
+const LOOK_UPS_PER_BLOCK = 50;
 const RETRY_MS = 500;
 
 /** Runs one read within the API's limits. */
@@ -132,8 +140,9 @@ export class Streams {
       // The blocks may have been too large for one statement.
       span = batch ? Math.min(2 * span, CATCH_UP.blocks) : 1;
       if (!batch) await pause(RETRY_MS, signal);
+      if (batch && reading.progress && batch.next.block > next.block && batch.next.seq === 0)
+        batch.items.push(reading.progress(batch.next.block - 1));
       next = batch?.next ?? next;
-      if (batch && reading.progress && next.seq === 0) batch.items.push(reading.progress(next.block - 1));
       if (batch?.items.length) yield batch.items;
     }
   }
@@ -175,10 +184,15 @@ function eventsOf(accounts: ReadonlySet<string> | undefined, types: readonly OpT
           (number > next.block || event.block_seq >= next.seq),
       ),
     );
-  const [account] = accounts?.size === 1 ? accounts : [];
-  if (!account) return { live, divisible: true };
-  // One account's past comes from its own index, however many blocks that spans.
-  const past: Reading<WalletEvent>["past"] = async (sql, { last }, next) => {
+  const byBlock = { live, divisible: true };
+  if (!accounts) return byBlock;
+  const names = [...accounts];
+  return { live, past: names.length === 1 ? pastOfOne(names[0] as string, types) : pastOfMany(names, types, byBlock) };
+}
+
+/** From the account's own index, however many blocks that spans. */
+function pastOfOne(account: string, types: readonly OpType[]): Reading<WalletEvent>["past"] {
+  return async (sql, { last }, next) => {
     const items = await readPage(
       sql,
       { first: 0, last },
@@ -187,7 +201,32 @@ function eventsOf(accounts: ReadonlySet<string> | undefined, types: readonly OpT
     const end = items[CATCH_UP.events - 1];
     return { items, next: end ? { block: end.block_num, seq: end.block_seq + 1 } : { block: last + 1, seq: 0 } };
   };
-  return { live, past };
+}
+
+/** From the accounts' own indexes, in spans of blocks that are sized to fill most of a reply. */
+function pastOfMany(
+  accounts: readonly string[],
+  types: readonly OpType[],
+  byBlock: Reading<WalletEvent>,
+): Reading<WalletEvent>["past"] {
+  const lookUps = accounts.length * types.flatMap(kindsOf).length;
+  let span = Number.POSITIVE_INFINITY;
+  return async (sql, range, next) => {
+    const blocks = Math.min(span, countBlocks([range]));
+    // This stands if the read fails, or finds too much.
+    span = Math.ceil(blocks / SPAN_FACTOR);
+    const lastBlock = next.block + blocks - 1;
+    // A few blocks are cheaper to read whole.
+    if (blocks === 1 || blocks <= Math.min(lookUps / LOOK_UPS_PER_BLOCK, CATCH_UP.blocks)) {
+      const batch = await readBatch(sql, next, blocks, byBlock);
+      span = 2 * blocks;
+      return batch;
+    }
+    const items = await readWatchedEvents(sql, { accounts, types, from: next, lastBlock, most: MAX_EVENTS });
+    if (!items) return { items: [], next };
+    span = Math.ceil(blocks * Math.min(SPAN_FACTOR, (REPLY_FILL * MAX_EVENTS) / items.length));
+    return { items, next: { block: lastBlock + 1, seq: 0 } };
+  };
 }
 
 /** As many of `span` blocks as fit one reply; failing that, a page of the first, or all of it. */

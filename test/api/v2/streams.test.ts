@@ -152,3 +152,43 @@ test("a quiet stream sends a heartbeat well within the server's idle timeout", a
   expect((await body.read()).value).toBe(": idle\n\n");
   await body.cancel();
 });
+
+async function catchUp(api, request, lastBlock) {
+  const [ids, steps] = [[], []];
+  for await (const message of grpcClient(api, SERVICES.AvailabilityService).streamAccounts(request)) {
+    if (message.event) ids.push(message.id);
+    else if (steps.push(message.completeBlock) && message.completeBlock === lastBlock) break;
+  }
+  return { ids, steps };
+}
+
+test("several accounts catch up exactly, over quiet, busy and oversized blocks, from any place", async () => {
+  const counts = (block) => (block === 300 ? 4500 : block > 500 && block < 540 ? 200 : Number(block % 97 === 0));
+  const names = ["ann", "ben", "cat"];
+  const uneven = new SimulatedChain({
+    head: 900,
+    content: (block) => ({ virtual: Array.from({ length: counts(block) }, (_, index) => curation(names[index % 3])) }),
+  });
+  const api = await startApi(await databaseWith(uneven));
+  const expected = blocksOf(uneven)
+    .flatMap((block) => block.events)
+    .filter(({ account }) => account !== "cat")
+    .map((event) => `${event.block_num}-${event.block_seq}`);
+  const crowd = Array.from({ length: 998 }, (_, index) => `customer-${100 + index}`);
+  for (const others of [[], crowd])
+    for (const skipped of [0, 2, 1500, 3500, expected.length - 1]) {
+      const request = { accounts: ["ann", "ben", ...others], from: 1, lastEventId: expected[skipped - 1] };
+      const { ids, steps } = await catchUp(api, request, 900);
+      expect(ids).toEqual(expected.slice(skipped));
+      expect(steps).toEqual([...new Set(steps)].sort((a, b) => a - b));
+    }
+});
+
+test("accounts with few events catch up in one step, however many blocks lie between", async () => {
+  const api = await startApi(await databaseWith(chain));
+  const accounts = ["user-10", "user-11"];
+  expect(await catchUp(api, { accounts, opTypes: "transfer", from: 1 }, 1500)).toEqual({
+    ids: idsOf(1500, (event) => accounts.includes(event.account) && event.op_type === "transfer"),
+    steps: [1500],
+  });
+});
