@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { busyChain, startNode } from "../support/chains.ts";
-import { temporaryDirectory } from "../support/cleanup.ts";
+import { CHROMIUM, openPage } from "../support/browser.ts";
+import { blocksOf, busyChain, chainWith, databaseWith, openWriter, startNode, transfer } from "../support/chains.ts";
+import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT } from "../support/commands.ts";
+import { startApi } from "../support/services.ts";
 
 const TYPED = `import { WalletHistoryClient } from "blurt-wallet-client";
 const client = new WalletHistoryClient({ nodeUrl: "/" });
@@ -11,6 +13,13 @@ const account = "alice";
 client.history({ account, op_types: ["transfer"], from: new Date() }).next().then((next) => next.done || next.value.id.length);
 client.getRewardSeries({ account, interval: "week" });
 client.getBalanceSeries({ account, interval: String(account), to: new Date() });
+client.subscribe({ accounts: [account], direction: "in" }, { after: 7, onProgress: (block) => block + 1 });
+// @ts-expect-error
+client.subscribe({ account, op_types: ["tranfser"] });
+// @ts-expect-error
+client.history({ account, direction: "up" });
+// @ts-expect-error
+client.getCurrentPositions({ account }).then(({ escrows }) => escrows.length);
 // @ts-expect-error
 client.history({ account, op_types: ["tranfser"] });
 // @ts-expect-error
@@ -19,13 +28,18 @@ client.getRewardSeries({ account, interval: "year" });
 client.getBalanceSeries({ account, interval: "year" });
 `;
 
+async function freshProject() {
+  const cwd = temporaryDirectory();
+  const tarball = await Bun.$`${process.execPath} src/generate/pack-client.ts --destination ${cwd}`.cwd(ROOT).text();
+  await Bun.write(join(cwd, "package.json"), "{}");
+  await Bun.$`npm install --offline --no-audit --no-fund --no-update-notifier ${tarball.trim()}`.cwd(cwd).quiet();
+  return cwd;
+}
+
 test.skipIf(!Bun.which("npm"))(
   "the packed client is small, and a fresh Node project can import, require and type it",
   async () => {
-    const cwd = temporaryDirectory();
-    const tarball = await Bun.$`${process.execPath} src/generate/pack-client.ts --destination ${cwd}`.cwd(ROOT).text();
-    await Bun.write(join(cwd, "package.json"), "{}");
-    await Bun.$`npm install --offline --no-audit --no-fund --no-update-notifier ${tarball.trim()}`.cwd(cwd).quiet();
+    const cwd = await freshProject();
     const modules = join(cwd, "node_modules");
     expect(readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["blurt-wallet-client"]);
     const sizes = readdirSync(modules, { recursive: true }).map((path) => statSync(join(modules, String(path))).size);
@@ -43,5 +57,60 @@ test.skipIf(!Bun.which("npm"))(
       .nothrow()
       .quiet();
     expect([checked.exitCode, checked.text()]).toEqual([0, ""]);
+  },
+);
+
+const WALLET_PAGE = `import { WalletHistoryClient } from "blurt-wallet-client";
+const client = new WalletHistoryClient({ indexerUrl: new URLSearchParams(location.search).get("api") });
+const show = (text) => document.body.append(Object.assign(document.createElement("p"), { textContent: text }));
+try {
+  const [newest] = (await client.getWalletHistory({ account: "alice", from: new Date(0) })).items;
+  show("history " + newest.amount);
+  const options = { after: newest.id, onProgress: (block) => show("block " + block) };
+  for await (const event of client.subscribe({ account: "alice" }, options)) show("new " + event.amount);
+} catch (error) {
+  show(error.message);
+}`;
+
+test.skipIf(!Bun.which("npm") || !CHROMIUM)(
+  "a page bundled from the package reads history and new events from another origin, if that allows it",
+  async () => {
+    const cwd = await freshProject();
+    await Bun.write(join(cwd, "wallet.js"), WALLET_PAGE);
+    const [bundle] = (await Bun.build({ entrypoints: [join(cwd, "wallet.js")], target: "browser" })).outputs;
+    const html = '<body><script type="module" src="wallet.js"></script>';
+    const site = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      routes: {
+        "/wallet.js": new Response(bundle, { headers: { "content-type": "text/javascript" } }),
+        "/": new Response(html, { headers: { "content-type": "text/html" } }),
+      },
+    });
+    afterTest(() => site.stop(true));
+    const chain = chainWith(9, {
+      2: { transactions: [[transfer("bob", "alice", "1.000")]] },
+      8: { transactions: [[transfer("bob", "alice", "2.000")]] },
+    });
+    const database = await databaseWith(chain, [[1, 5]]);
+    const { page } = await openPage();
+    // Playwright answers preflights itself while it intercepts requests.
+    await page.unrouteAll();
+    const open = async (origins) =>
+      page.goto(`${site.url}?api=${(await startApi(database, { WALLET_API_ALLOWED_ORIGINS: origins })).url}`);
+    const shown = async (last) => {
+      await page.getByText(last).waitFor();
+      return page.locator("p").allTextContents();
+    };
+
+    await open("https://wallet.example");
+    expect(await shown("no reply")).toEqual(["no reply"]);
+    await open(site.url.origin);
+    await shown("block 5");
+    await (await openWriter(database, chain)).write(blocksOf(chain, 6, 9));
+    expect((await shown("block 9")).filter((line) => !line.startsWith("block"))).toEqual([
+      "history 1.000",
+      "new 2.000",
+    ]);
   },
 );

@@ -1,24 +1,26 @@
 import { describe, expect, test } from "bun:test";
-import { createServer } from "node:http";
+import { createServer, request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { answer, plainCall } from "../../src/simulator/methods.ts";
 import { CHROMIUM, openPage } from "../support/browser.ts";
-import { busyChain } from "../support/chains.ts";
+import { blocksOf, busyChain, databaseWith } from "../support/chains.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { ROOT, spawnProcess } from "../support/commands.ts";
+import { startApi } from "../support/services.ts";
 import { freePort } from "../support/tools.ts";
 
 const CLIENT = join(ROOT, "src/generated/client.js");
 const CHAIN = busyChain(7);
 const NODE = Bun.which("node");
 
-/** A node that pages may call. It answers unless `intercept` deals with the request. */
+/** A node that pages may call. It answers unless `intercept` deals with the request, as it must with a stream. */
 async function startServer(intercept) {
   const server = createServer(async (request, response) => {
     response.setHeader("access-control-allow-origin", "*");
     response.setHeader("access-control-allow-headers", "content-type, authorization");
     if (request.url === "/page" || request.method === "OPTIONS") return response.end();
+    if (request.url.includes("/stream/")) return intercept(request, response);
     const call = await json(request).catch(() => ({ method: "" }));
     if (!intercept(request)) response.end(JSON.stringify(answer(CHAIN, plainCall(call))));
   });
@@ -51,6 +53,22 @@ async function askOften({ WalletHistoryClient }, nodeUrl) {
   return answers;
 }
 
+async function follow({ WalletHistoryClient }, indexerUrl) {
+  const [stop, seen] = [new AbortController(), { events: [], errors: [] }];
+  for await (const event of new WalletHistoryClient({ indexerUrl }).subscribe(
+    { accounts: Array.from({ length: 12 }, (_, index) => `user-${index}`), op_types: ["transfer"] },
+    {
+      fromBlock: 1,
+      retryMs: 1,
+      signal: stop.signal,
+      onProgress: (block) => block === 7 && stop.abort(),
+      onError: (error) => seen.errors.push(error.message),
+    },
+  ))
+    seen.events.push([event.block_num, event.block_seq]);
+  return seen;
+}
+
 async function failures({ WalletHistoryClient, HistoryVerifier }, urls) {
   const spell = (error) =>
     error instanceof Object ? Object.getOwnPropertyNames(error).map((name) => spell(error[name])) : String(error);
@@ -71,6 +89,34 @@ for (const [name, available, run] of [
       let requests = 0;
       const host = await startServer((request) => ++requests % 4 !== 0 && request.socket.destroy());
       expect(await run(askOften, `http://${host}`)).toEqual(Array(10).fill(7));
+    });
+
+    test("a subscription sends the URL's credentials, and goes on after a 502 and a cut", async () => {
+      const api = await startApi(await databaseWith(CHAIN), { WALLET_API_ALLOWED_ORIGINS: "*" });
+      const passwords = [];
+      const host = await startServer((request, response) => {
+        const turn = passwords.push(request.headers.authorization);
+        if (turn === 1) return response.writeHead(502).end("Bad Gateway");
+        const relay = (reply) => {
+          response.writeHead(reply.statusCode, { "content-type": reply.headers["content-type"] });
+          if (turn > 2) return reply.pipe(response);
+          reply.on("data", (data) =>
+            data.includes("data:") ? response.write(data.subarray(0, 600), () => request.socket.end()) : null,
+          );
+        };
+        const upstream = request.pipe(httpRequest(`${api.url}${request.url}`, { method: "POST" }, relay));
+        response.on("close", () => upstream.on("error", () => {}).destroy());
+      });
+      const events = blocksOf(CHAIN)
+        .flatMap((block) => block.events)
+        .filter(({ op_type }) => op_type === "transfer")
+        .map((event) => [event.block_num, event.block_seq]);
+      expect(events.length).toBeGreaterThan(1);
+      expect(await run(follow, `http://reader:secret@${host}`)).toEqual({
+        events,
+        errors: ["no usable reply (HTTP 502)", "the stream was cut"],
+      });
+      expect(passwords).toEqual(Array(3).fill(`Basic ${btoa("reader:secret")}`));
     });
 
     test("credentials in a URL are sent, and no error holds them or a key", async () => {
