@@ -1,5 +1,6 @@
 import { create } from "@bufbuild/protobuf";
-import type { Block, WalletEvent } from "../../../events/event.ts";
+import { BLURT, parseAmount } from "../../../events/amounts.ts";
+import type { Block, IndexedEvent, WalletEvent } from "../../../events/event.ts";
 import { formatTime } from "../../../events/time.ts";
 import {
   type AvailabilityService,
@@ -17,6 +18,13 @@ import { renderEvent, renderHeight } from "./render.ts";
 
 function renderBlock({ number, time, events, irreversible, nextSeq }: ServedBlock) {
   return { height: BigInt(number), time: formatTime(time), events: events.map(renderEvent), irreversible, nextSeq };
+}
+
+/** An operation's further fields are kept with its first event. */
+function renderEscrow({ op_type, op_in_trx, extra }: IndexedEvent) {
+  if (!op_type.startsWith("escrow_") || !extra) return [];
+  const { escrow_id, agent, who, approve, fee } = JSON.parse(extra);
+  return [{ opInTrx: op_in_trx, escrowId: escrow_id, agent, who, approve, fee: parseAmount(fee, BLURT) }];
 }
 
 /** Live streams are handed the same objects, so they share one message for each. */
@@ -52,7 +60,11 @@ export function availabilityService({ blocks, streams }: Queries): Implementatio
     getBlockRanges: async ({ ranges }, signal) => ({ blocks: (await blocks.ranges(ranges, signal)).map(renderBlock) }),
     async getTransaction(request, signal) {
       const found = await blocks.transaction(request, signal);
-      return { ...renderHeight(found), events: found.events.map(renderEvent) };
+      return {
+        ...renderHeight(found),
+        events: found.events.map(renderEvent),
+        escrows: found.events.flatMap(renderEscrow),
+      };
     },
     streamBlocks: async (request, signal) => renderStream(await streams.openBlocks(request, signal), blockMessage),
     streamEvents: async (request, signal) => renderStream(await streams.openEvents(request, signal), eventMessage),

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/availability.proto.
  */
 export const file_wallet_v2_availability: GenFile = /*@__PURE__*/
-  fileDesc("Chx3YWxsZXQvdjIvYXZhaWxhYmlsaXR5LnByb3RvEgl3YWxsZXQudjIiVQoPR2V0QmxvY2tSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBEhUKCGZyb21fc2VxGAIgASgNSAGIAQFCCQoHX2hlaWdodEILCglfZnJvbV9zZXEiSgoUR2V0QmxvY2tSYW5nZVJlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEg8KAnRvGAIgASgNSAGIAQFCBwoFX2Zyb21CBQoDX3RvIj4KFUdldEJsb2NrUmFuZ2VzUmVxdWVzdBIlCgZyYW5nZXMYASADKAsyFS53YWxsZXQudjIuQmxvY2tSYW5nZSJtChVHZXRUcmFuc2FjdGlvblJlcXVlc3QSDwoCaWQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBARISCgVpbmRleBgDIAEoDUgCiAEBQgUKA19pZEIJCgdfaGVpZ2h0QggKBl9pbmRleCJfChNTdHJlYW1CbG9ja3NSZXF1ZXN0EhEKBGZyb20YASABKA1IAIgBARIaCg1sYXN0X2V2ZW50X2lkGAIgASgJSAGIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWQipQEKE1N0cmVhbUV2ZW50c1JlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEhoKDWxhc3RfZXZlbnRfaWQYAiABKAlIAYgBARIUCgdhY2NvdW50GAMgASgJSAKIAQESFQoIb3BfdHlwZXMYBCABKAlIA4gBAUIHCgVfZnJvbUIQCg5fbGFzdF9ldmVudF9pZEIKCghfYWNjb3VudEILCglfb3BfdHlwZXMilwEKFVN0cmVhbUFjY291bnRzUmVxdWVzdBIRCgRmcm9tGAEgASgNSACIAQESGgoNbGFzdF9ldmVudF9pZBgCIAEoCUgBiAEBEhAKCGFjY291bnRzGAMgAygJEhUKCG9wX3R5cGVzGAQgASgJSAKIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWRCCwoJX29wX3R5cGVzIocBCgVCbG9jaxIOCgZoZWlnaHQYASABKAQSDAoEdGltZRgCIAEoCRImCgZldmVudHMYAyADKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSFAoMaXJyZXZlcnNpYmxlGAQgASgIEhUKCG5leHRfc2VxGAUgASgNSACIAQFCCwoJX25leHRfc2VxIi0KCUJsb2NrTGlzdBIgCgZibG9ja3MYASADKAsyEC53YWxsZXQudjIuQmxvY2sibwoTVHJhbnNhY3Rpb25SZXNwb25zZRIKCgJpZBgBIAEoCRIOCgZoZWlnaHQYAiABKAQSJgoGZXZlbnRzGAMgAygLMhYud2FsbGV0LnYyLldhbGxldEV2ZW50EhQKDGlycmV2ZXJzaWJsZRgEIAEoCCI8Cg1TdHJlYW1lZEJsb2NrEgoKAmlkGAEgASgJEh8KBWJsb2NrGAIgASgLMhAud2FsbGV0LnYyLkJsb2NrInUKEFN0cmVhbWVkQWN0aXZpdHkSCgoCaWQYASABKAkSJQoFZXZlbnQYAiABKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSGwoOY29tcGxldGVfYmxvY2sYAyABKA1IAIgBAUIRCg9fY29tcGxldGVfYmxvY2siQgoNU3RyZWFtZWRFdmVudBIKCgJpZBgBIAEoCRIlCgVldmVudBgCIAEoCzIWLndhbGxldC52Mi5XYWxsZXRFdmVudDKzBgoTQXZhaWxhYmlsaXR5U2VydmljZRJYCghHZXRCbG9jaxIaLndhbGxldC52Mi5HZXRCbG9ja1JlcXVlc3QaEC53YWxsZXQudjIuQmxvY2siHoLT5JMCGBIWL3YyL2F2YWlsYWJpbGl0eS9ibG9jaxJsCg1HZXRCbG9ja1JhbmdlEh8ud2FsbGV0LnYyLkdldEJsb2NrUmFuZ2VSZXF1ZXN0GhQud2FsbGV0LnYyLkJsb2NrTGlzdCIkgtPkkwIeEhwvdjIvYXZhaWxhYmlsaXR5L2Jsb2NrLXJhbmdlEnIKDkdldEJsb2NrUmFuZ2VzEiAud2FsbGV0LnYyLkdldEJsb2NrUmFuZ2VzUmVxdWVzdBoULndhbGxldC52Mi5CbG9ja0xpc3QiKILT5JMCIjoBKiIdL3YyL2F2YWlsYWJpbGl0eS9ibG9jay1yYW5nZXMSeAoOR2V0VHJhbnNhY3Rpb24SIC53YWxsZXQudjIuR2V0VHJhbnNhY3Rpb25SZXF1ZXN0Gh4ud2FsbGV0LnYyLlRyYW5zYWN0aW9uUmVzcG9uc2UiJILT5JMCHhIcL3YyL2F2YWlsYWJpbGl0eS90cmFuc2FjdGlvbhJyCgxTdHJlYW1CbG9ja3MSHi53YWxsZXQudjIuU3RyZWFtQmxvY2tzUmVxdWVzdBoYLndhbGxldC52Mi5TdHJlYW1lZEJsb2NrIiaC0+STAiASHi92Mi9hdmFpbGFiaWxpdHkvc3RyZWFtL2Jsb2NrczABEnIKDFN0cmVhbUV2ZW50cxIeLndhbGxldC52Mi5TdHJlYW1FdmVudHNSZXF1ZXN0Ghgud2FsbGV0LnYyLlN0cmVhbWVkRXZlbnQiJoLT5JMCIBIeL3YyL2F2YWlsYWJpbGl0eS9zdHJlYW0vZXZlbnRzMAESfgoOU3RyZWFtQWNjb3VudHMSIC53YWxsZXQudjIuU3RyZWFtQWNjb3VudHNSZXF1ZXN0Ghsud2FsbGV0LnYyLlN0cmVhbWVkQWN0aXZpdHkiK4LT5JMCJToBKiIgL3YyL2F2YWlsYWJpbGl0eS9zdHJlYW0vYWNjb3VudHMwAWIGcHJvdG8z", [file_google_api_annotations, file_wallet_v2_common]);
+  fileDesc("Chx3YWxsZXQvdjIvYXZhaWxhYmlsaXR5LnByb3RvEgl3YWxsZXQudjIiVQoPR2V0QmxvY2tSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBEhUKCGZyb21fc2VxGAIgASgNSAGIAQFCCQoHX2hlaWdodEILCglfZnJvbV9zZXEiSgoUR2V0QmxvY2tSYW5nZVJlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEg8KAnRvGAIgASgNSAGIAQFCBwoFX2Zyb21CBQoDX3RvIj4KFUdldEJsb2NrUmFuZ2VzUmVxdWVzdBIlCgZyYW5nZXMYASADKAsyFS53YWxsZXQudjIuQmxvY2tSYW5nZSJtChVHZXRUcmFuc2FjdGlvblJlcXVlc3QSDwoCaWQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBARISCgVpbmRleBgDIAEoDUgCiAEBQgUKA19pZEIJCgdfaGVpZ2h0QggKBl9pbmRleCJfChNTdHJlYW1CbG9ja3NSZXF1ZXN0EhEKBGZyb20YASABKA1IAIgBARIaCg1sYXN0X2V2ZW50X2lkGAIgASgJSAGIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWQipQEKE1N0cmVhbUV2ZW50c1JlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEhoKDWxhc3RfZXZlbnRfaWQYAiABKAlIAYgBARIUCgdhY2NvdW50GAMgASgJSAKIAQESFQoIb3BfdHlwZXMYBCABKAlIA4gBAUIHCgVfZnJvbUIQCg5fbGFzdF9ldmVudF9pZEIKCghfYWNjb3VudEILCglfb3BfdHlwZXMilwEKFVN0cmVhbUFjY291bnRzUmVxdWVzdBIRCgRmcm9tGAEgASgNSACIAQESGgoNbGFzdF9ldmVudF9pZBgCIAEoCUgBiAEBEhAKCGFjY291bnRzGAMgAygJEhUKCG9wX3R5cGVzGAQgASgJSAKIAQFCBwoFX2Zyb21CEAoOX2xhc3RfZXZlbnRfaWRCCwoJX29wX3R5cGVzIocBCgVCbG9jaxIOCgZoZWlnaHQYASABKAQSDAoEdGltZRgCIAEoCRImCgZldmVudHMYAyADKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSFAoMaXJyZXZlcnNpYmxlGAQgASgIEhUKCG5leHRfc2VxGAUgASgNSACIAQFCCwoJX25leHRfc2VxIi0KCUJsb2NrTGlzdBIgCgZibG9ja3MYASADKAsyEC53YWxsZXQudjIuQmxvY2simQEKE1RyYW5zYWN0aW9uUmVzcG9uc2USCgoCaWQYASABKAkSDgoGaGVpZ2h0GAIgASgEEiYKBmV2ZW50cxgDIAMoCzIWLndhbGxldC52Mi5XYWxsZXRFdmVudBIUCgxpcnJldmVyc2libGUYBCABKAgSKAoHZXNjcm93cxgFIAMoCzIXLndhbGxldC52Mi5Fc2Nyb3dEZXRhaWwimQEKDEVzY3Jvd0RldGFpbBIRCglvcF9pbl90cngYASABKA0SEQoJZXNjcm93X2lkGAIgASgNEg0KBWFnZW50GAMgASgJEhAKA3dobxgEIAEoCUgAiAEBEhQKB2FwcHJvdmUYBSABKAhIAYgBARIQCgNmZWUYBiABKAlIAogBAUIGCgRfd2hvQgoKCF9hcHByb3ZlQgYKBF9mZWUiPAoNU3RyZWFtZWRCbG9jaxIKCgJpZBgBIAEoCRIfCgVibG9jaxgCIAEoCzIQLndhbGxldC52Mi5CbG9jayJ1ChBTdHJlYW1lZEFjdGl2aXR5EgoKAmlkGAEgASgJEiUKBWV2ZW50GAIgASgLMhYud2FsbGV0LnYyLldhbGxldEV2ZW50EhsKDmNvbXBsZXRlX2Jsb2NrGAMgASgNSACIAQFCEQoPX2NvbXBsZXRlX2Jsb2NrIkIKDVN0cmVhbWVkRXZlbnQSCgoCaWQYASABKAkSJQoFZXZlbnQYAiABKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQyswYKE0F2YWlsYWJpbGl0eVNlcnZpY2USWAoIR2V0QmxvY2sSGi53YWxsZXQudjIuR2V0QmxvY2tSZXF1ZXN0GhAud2FsbGV0LnYyLkJsb2NrIh6C0+STAhgSFi92Mi9hdmFpbGFiaWxpdHkvYmxvY2sSbAoNR2V0QmxvY2tSYW5nZRIfLndhbGxldC52Mi5HZXRCbG9ja1JhbmdlUmVxdWVzdBoULndhbGxldC52Mi5CbG9ja0xpc3QiJILT5JMCHhIcL3YyL2F2YWlsYWJpbGl0eS9ibG9jay1yYW5nZRJyCg5HZXRCbG9ja1JhbmdlcxIgLndhbGxldC52Mi5HZXRCbG9ja1Jhbmdlc1JlcXVlc3QaFC53YWxsZXQudjIuQmxvY2tMaXN0IiiC0+STAiI6ASoiHS92Mi9hdmFpbGFiaWxpdHkvYmxvY2stcmFuZ2VzEngKDkdldFRyYW5zYWN0aW9uEiAud2FsbGV0LnYyLkdldFRyYW5zYWN0aW9uUmVxdWVzdBoeLndhbGxldC52Mi5UcmFuc2FjdGlvblJlc3BvbnNlIiSC0+STAh4SHC92Mi9hdmFpbGFiaWxpdHkvdHJhbnNhY3Rpb24ScgoMU3RyZWFtQmxvY2tzEh4ud2FsbGV0LnYyLlN0cmVhbUJsb2Nrc1JlcXVlc3QaGC53YWxsZXQudjIuU3RyZWFtZWRCbG9jayImgtPkkwIgEh4vdjIvYXZhaWxhYmlsaXR5L3N0cmVhbS9ibG9ja3MwARJyCgxTdHJlYW1FdmVudHMSHi53YWxsZXQudjIuU3RyZWFtRXZlbnRzUmVxdWVzdBoYLndhbGxldC52Mi5TdHJlYW1lZEV2ZW50IiaC0+STAiASHi92Mi9hdmFpbGFiaWxpdHkvc3RyZWFtL2V2ZW50czABEn4KDlN0cmVhbUFjY291bnRzEiAud2FsbGV0LnYyLlN0cmVhbUFjY291bnRzUmVxdWVzdBobLndhbGxldC52Mi5TdHJlYW1lZEFjdGl2aXR5IiuC0+STAiU6ASoiIC92Mi9hdmFpbGFiaWxpdHkvc3RyZWFtL2FjY291bnRzMAFiBnByb3RvMw", [file_google_api_annotations, file_wallet_v2_common]);
 
 /**
  * @generated from message wallet.v2.GetBlockRequest
@@ -308,6 +308,13 @@ export type TransactionResponse = Message<"wallet.v2.TransactionResponse"> & {
    * @generated from field: bool irreversible = 4;
    */
   irreversible: boolean;
+
+  /**
+   * One for each of its escrow operations
+   *
+   * @generated from field: repeated wallet.v2.EscrowDetail escrows = 5;
+   */
+  escrows: EscrowDetail[];
 };
 
 /**
@@ -316,6 +323,58 @@ export type TransactionResponse = Message<"wallet.v2.TransactionResponse"> & {
  */
 export const TransactionResponseSchema: GenMessage<TransactionResponse> = /*@__PURE__*/
   messageDesc(file_wallet_v2_availability, 9);
+
+/**
+ * What an escrow operation says beyond its events. No checkpoint covers it.
+ *
+ * @generated from message wallet.v2.EscrowDetail
+ */
+export type EscrowDetail = Message<"wallet.v2.EscrowDetail"> & {
+  /**
+   * As in the operation's events
+   *
+   * @generated from field: uint32 op_in_trx = 1;
+   */
+  opInTrx: number;
+
+  /**
+   * @generated from field: uint32 escrow_id = 2;
+   */
+  escrowId: number;
+
+  /**
+   * @generated from field: string agent = 3;
+   */
+  agent: string;
+
+  /**
+   * Who approved, rejected, disputed or released
+   *
+   * @generated from field: optional string who = 4;
+   */
+  who?: string | undefined;
+
+  /**
+   * Of escrow_approve; false is a rejection
+   *
+   * @generated from field: optional bool approve = 5;
+   */
+  approve?: boolean | undefined;
+
+  /**
+   * Of escrow_transfer: the agent's fee in BLURT, an exact decimal with 3 places
+   *
+   * @generated from field: optional string fee = 6;
+   */
+  fee?: string | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.EscrowDetail.
+ * Use `create(EscrowDetailSchema)` to create a new message.
+ */
+export const EscrowDetailSchema: GenMessage<EscrowDetail> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_availability, 10);
 
 /**
  * @generated from message wallet.v2.StreamedBlock
@@ -339,7 +398,7 @@ export type StreamedBlock = Message<"wallet.v2.StreamedBlock"> & {
  * Use `create(StreamedBlockSchema)` to create a new message.
  */
 export const StreamedBlockSchema: GenMessage<StreamedBlock> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 10);
+  messageDesc(file_wallet_v2_availability, 11);
 
 /**
  * An event, or word of progress.
@@ -374,7 +433,7 @@ export type StreamedActivity = Message<"wallet.v2.StreamedActivity"> & {
  * Use `create(StreamedActivitySchema)` to create a new message.
  */
 export const StreamedActivitySchema: GenMessage<StreamedActivity> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 11);
+  messageDesc(file_wallet_v2_availability, 12);
 
 /**
  * @generated from message wallet.v2.StreamedEvent
@@ -398,7 +457,7 @@ export type StreamedEvent = Message<"wallet.v2.StreamedEvent"> & {
  * Use `create(StreamedEventSchema)` to create a new message.
  */
 export const StreamedEventSchema: GenMessage<StreamedEvent> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_availability, 12);
+  messageDesc(file_wallet_v2_availability, 13);
 
 /**
  * Events by block and by transaction, and as they happen. A block that the index lacks is "history incomplete"; one still to come is not found.
