@@ -1,47 +1,83 @@
-import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, Tooltip } from "chart.js";
-import { element, table } from "./dom.ts";
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  Filler,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  Tooltip,
+} from "chart.js";
+import { type Asset, fromUnits } from "../events/amounts.ts";
+import { element, estimateMark, fill, table } from "./dom.ts";
 import { quantity } from "./wording.ts";
 
-Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
+Chart.register(BarController, BarElement, LineController, LineElement, PointElement, Filler);
+Chart.register(CategoryScale, LinearScale, Legend, Tooltip);
 
 const COLORS = ["#e8681c", "#3b82f6", "#8b5cf6", "#16a36a", "#d4a017", "#db4f8e", "#14a3b8"];
+const FEW_POINTS = 20;
 
-export interface Series {
-  label: string;
-  /** Exact decimals, one for each date. Floats only size the bars. */
-  values: string[];
+export interface Plot {
+  type: "bar" | "line";
+  caption: string;
+  isEstimated?: boolean;
+  asset: Asset;
+  /** The start of each interval. */
+  starts: string[];
+  /** Exact units, one for each interval. Floats only size the shapes. */
+  series: { label: string; values: bigint[] }[];
 }
 
-/** Stacked bars with their values on hover, and the same figures in a table for the keyboard. */
-export function chart(caption: string, unit: string, dates: string[], series: Series[]): HTMLElement {
+/** Adds a stacked chart to `parent`. Its values show on hover, under the arrow keys, and in a table. */
+export function addChart(
+  parent: HTMLElement,
+  { type, caption, isEstimated = false, asset, starts, series }: Plot,
+): void {
   for (const drawn of Object.values(Chart.instances)) if (!drawn.canvas.isConnected) drawn.destroy();
-  const canvas = element("canvas", { role: "img", "aria-label": caption });
-  const exact = (part: number, at: number): string => quantity(series[part]?.values[at] ?? "", unit);
-  const figure = element(
-    "figure",
-    {},
-    element("figcaption", {}, caption),
-    element("div", { class: "plot" }, canvas),
+  const dates = starts.map((start) => start.slice(0, 10));
+  const exact = (part: number, at: number): string =>
+    quantity(fromUnits(series[part]?.values[at] ?? 0n, asset), asset.symbol);
+  const label = `${caption}. The arrow keys read its values.`;
+  const canvas = element("canvas", { role: "img", tabindex: 0, "aria-label": label }) as HTMLCanvasElement;
+  const spoken = element("output", { class: "spoken" });
+  const figures = table(
+    ["From", ...series.map(({ label }) => label)],
+    dates.map((date, at) => [date, ...series.map((_, part) => exact(part, at))]),
+  );
+  parent.append(
     element(
-      "details",
+      "figure",
       {},
-      element("summary", {}, "The chart as a table"),
-      table(
-        ["From", ...series.map(({ label }) => label)],
-        dates.map((date, at) => [date, ...series.map((_, part) => exact(part, at))]),
+      element("figcaption", { class: "note" }, `${caption} `, estimateMark(isEstimated)),
+      element("div", { class: "plot" }, canvas),
+      spoken,
+      element(
+        "details",
+        { class: "note" },
+        element("summary", {}, "As a table"),
+        element("div", { class: "scroll", tabindex: 0 }, figures),
       ),
     ),
   );
-  Chart.defaults.color = getComputedStyle(document.body).color;
-  new Chart(canvas as HTMLCanvasElement, {
-    type: "bar",
+  const { color, fontFamily } = getComputedStyle(canvas);
+  Chart.defaults.color = color;
+  Chart.defaults.font.family = fontFamily;
+  const chart = new Chart(canvas, {
+    type,
     data: {
       labels: dates,
       datasets: series.map(({ label, values }, part) => ({
         label,
-        data: values.map(Number),
-        backgroundColor: COLORS[part],
-        maxBarThickness: 56,
+        data: values.map((units) => Number(fromUnits(units, asset))),
+        borderColor: COLORS[part],
+        backgroundColor: `${COLORS[part]}${type === "line" ? "44" : ""}`,
+        ...(type === "line"
+          ? { fill: part > 0 ? "-1" : "origin", borderWidth: 2, pointRadius: dates.length < FEW_POINTS ? 3 : 0 }
+          : { maxBarThickness: 48 }),
       })),
     },
     options: {
@@ -50,16 +86,44 @@ export function chart(caption: string, unit: string, dates: string[], series: Se
       locale: "en",
       interaction: { mode: "index", intersect: false },
       scales: {
-        x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 16 } },
-        y: { stacked: true, grid: { color: "#8883" }, title: { display: true, text: unit } },
+        x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 20 } },
+        y: {
+          stacked: true,
+          beginAtZero: true,
+          grid: { color: "#8883" },
+          ticks: { maxTicksLimit: 6, format: { notation: "compact", maximumSignificantDigits: 3 } },
+          title: { display: true, text: asset.symbol },
+        },
       },
       plugins: {
-        legend: { position: "bottom", labels: { boxWidth: 12 } },
+        legend: { position: "bottom", labels: { boxWidth: 10, boxHeight: 10 } },
         tooltip: {
-          callbacks: { label: (bar) => `${bar.dataset.label}: ${exact(bar.datasetIndex, bar.dataIndex)}` },
+          callbacks: { label: (point) => `${point.dataset.label}: ${exact(point.datasetIndex, point.dataIndex)}` },
+          external: ({ tooltip: { opacity, title, body } }) =>
+            fill(spoken, opacity > 0 && [...title, ...body.flatMap(({ lines }) => lines)].join(", ")),
         },
       },
     },
   });
-  return figure;
+  followKeys(chart, dates.length);
+}
+
+function followKeys(chart: Chart, length: number): void {
+  let at = length - 1;
+  const point = (index?: number): void => {
+    const parts = chart.getSortedVisibleDatasetMetas();
+    const active = index === undefined ? [] : parts.map((part) => ({ datasetIndex: part.index, index }));
+    chart.setActiveElements(active);
+    chart.tooltip?.setActiveElements(active, { x: 0, y: 0 });
+    chart.update();
+  };
+  chart.canvas.addEventListener("focus", () => chart.canvas.matches(":focus-visible") && point(at));
+  chart.canvas.addEventListener("blur", () => point());
+  chart.canvas.addEventListener("keydown", (event) => {
+    const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: length - 1 }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    at = Math.min(Math.max(next, 0), length - 1);
+    point(at);
+  });
 }

@@ -8,8 +8,12 @@ export function element(
 ): HTMLElement {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children.filter((child): child is Node | string => Boolean(child)));
+  fill(made, ...children);
   return made;
+}
+
+export function fill(parent: HTMLElement, ...children: Child[]): void {
+  parent.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
 }
 
 export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found {
@@ -20,37 +24,52 @@ export function note(text: string): HTMLElement {
   return element("p", { class: "note" }, text);
 }
 
-export function card(label: string, ...figures: (string | false)[]): HTMLElement {
-  return element("div", {}, element("dt", {}, label), ...figures.map((figure) => figure && element("dd", {}, figure)));
+export function errorLine(text: string): HTMLElement {
+  return element("p", { class: "error", role: "alert" }, text);
+}
+
+export function figure(text: string, kind = ""): HTMLElement {
+  return element("span", { class: `figure ${kind}` }, text);
+}
+
+export function estimateMark(isEstimated: boolean): HTMLElement | false {
+  return isEstimated && element("span", { class: "badge estimated" }, "estimated");
+}
+
+/** One of the page's own sentences: each @name becomes a link, and each amount stays on one line. */
+export function prose(sentence: string): (HTMLElement | string)[] {
+  return sentence.split(/((?<!\S)@[a-z][a-z0-9.-]*[a-z0-9]|[\d,]+\.\d+ (?:BLURT|BP|VESTS))/).map((part, at) => {
+    if (at % 2 === 0) return part;
+    return part.startsWith("@") ? element("a", { href: `?account=${part.slice(1)}` }, part) : figure(part);
+  });
 }
 
 export function table(head: string[], rows: string[][]): HTMLElement {
-  const row = (tag: string, cells: string[]): HTMLElement =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  return element("table", {}, row("th", head), ...rows.map((cells) => row("td", cells)));
+  const row = ([first, ...rest]: string[], tag: string): HTMLElement =>
+    element("tr", {}, element("th", {}, first), ...rest.map((cell) => element(tag, {}, cell)));
+  return element(
+    "table",
+    {},
+    element("thead", {}, row(head, "th")),
+    element("tbody", {}, ...rows.map((cells) => row(cells, "td"))),
+  );
 }
 
-/** One press loads every part of the page again. */
-export function retryButton(): HTMLElement {
-  return button("Try again", () => dispatchEvent(new Event("retry")));
-}
-
-export function button(label: string, onClick: () => void): HTMLElement {
-  const made = element("button", { type: "button" }, label);
+export function button(label: string, onClick: () => void, kind = ""): HTMLElement {
+  const made = element("button", { type: "button", class: kind }, label);
   made.addEventListener("click", onClick);
   return made;
 }
 
-export function isIncomplete(error: unknown): boolean {
-  return (error as Error).message.includes("history incomplete");
+/** One press loads every part of the page again. */
+export function retryButton(): HTMLElement {
+  dispatchEvent(new Event("trouble"));
+  return button("Try again", () => dispatchEvent(new Event("retry")), "retry");
 }
 
 /** A mistake in the search is the user's to mend; anything else may pass. */
 export function problem(error: unknown): HTMLElement[] {
   const { code, message } = error as { code?: number; message: string };
-  const say = (text: string): HTMLElement => element("p", { class: "error", role: "alert" }, text);
-  if (isIncomplete(error))
-    return [say("The index does not cover all of these dates. Choose dates within it."), retryButton()];
-  if (code === -32602) return [say(`${message.charAt(0).toUpperCase()}${message.slice(1)}.`)];
-  return [say(`The indexer could not answer: ${message}.`), retryButton()];
+  if (code === -32602) return [errorLine(`${message.charAt(0).toUpperCase()}${message.slice(1)}.`)];
+  return [errorLine(`The indexer could not answer: ${message}.`), retryButton()];
 }

@@ -1,40 +1,51 @@
-import type { Params } from "../client/index.ts";
-import { OP_TYPES } from "../events/operations.ts";
-import { formatTime, secondsOf } from "../events/time.ts";
-import { byId, element } from "./dom.ts";
-import { readableTime } from "./wording.ts";
+import { byId, element, errorLine, fill, note } from "./dom.ts";
+import type { Query } from "./search.ts";
 
-/** `latest` is where an index that is behind ends. It refuses an export with no end, so the link names that one. */
-export function offerExports(params: Params, hasLedger: boolean, latest?: string): void {
-  const { account, from, counterparty, op_types } = params;
-  const end = params.to ? undefined : latest;
-  const period = { account, from, to: end ? formatTime(secondsOf(end) + 1) : params.to, counterparty };
-  const link = (label: string, path: string, more = {}): HTMLElement => {
-    const query = new URLSearchParams(
-      Object.entries({ ...period, ...more }).filter(([, value]) => value) as string[][],
-    );
-    const href = `${path}?${query}`;
-    const made = element("a", { class: "button", href }, end ? `${label} up to ${readableTime(end)}` : label);
+const LEDGER_FORMATS = { CSV: null, Koinly: "koinly", CoinTracking: "cointracking" };
+// The browser needs the file until it has begun to save it.
+const KEEP_FILE_MS = 60_000;
+
+export function offerExports(query: Query | undefined, hasLedger: boolean): void {
+  if (!query) {
+    fill(byId("export"));
+    return;
+  }
+  const { account, from, to, counterparty, kinds, types } = query;
+  const link = (label: string, path: string, format: string | null, names = kinds): HTMLElement => {
+    const given = Object.entries({ account, from, to, counterparty, format, op_types: kinds && names?.join() });
+    const href = `${path}?${new URLSearchParams(given.filter(([, value]) => value) as string[][])}`;
+    const made = element("a", { class: "button", href }, label);
     made.addEventListener("click", (event) => {
       event.preventDefault();
       void download(href);
     });
     return made;
   };
-  const events = { format: "events", op_types: op_types?.length === OP_TYPES.length ? null : op_types?.join() };
-  byId("export").replaceChildren(
-    ...(hasLedger
-      ? [link("Export workbook", "export.xlsx"), link("Export CSV", "export.csv")]
-      : [link("Export CSV", "export.csv", events)]),
-  );
+  const ofLedger = [
+    link("Export workbook", "export.xlsx", null),
+    ...Object.entries(LEDGER_FORMATS).map(([label, format]) => link(label, "export.csv", format)),
+  ];
+  const ofEvents = types.length > 0 && link(hasLedger ? "Events CSV" : "Export CSV", "export.csv", "events", types);
+  fill(byId("export"), ...(hasLedger ? ofLedger : []), ofEvents);
 }
 
-/** A browser tells the page nothing of a download that fails, so ask first whether the server is there. */
+/** A browser tells the page nothing of a download that fails, so the page fetches the file itself. */
 async function download(href: string): Promise<void> {
-  const isUp = await fetch("web/icon.svg").then(
-    (reply) => reply.ok,
-    () => false,
-  );
-  byId("export-state").textContent = isUp ? "" : "Nothing was exported: the indexer does not answer.";
-  if (isUp) element("a", { href, download: "" }).click();
+  const state = byId("export-state");
+  const refuse = (reason: string): void => fill(state, errorLine(`Nothing was exported: ${reason}.`));
+  fill(state, note("Exporting…"));
+  try {
+    const reply = await fetch(href);
+    if (!reply.ok) {
+      const isPlain = !reply.headers.get("content-type")?.includes("html");
+      return refuse((isPlain && (await reply.text()).trim()) || `the server answered HTTP ${reply.status}`);
+    }
+    const name = /filename="(.+)"/.exec(reply.headers.get("content-disposition") ?? "")?.[1] ?? "";
+    const file = URL.createObjectURL(await reply.blob());
+    element("a", { href: file, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(file), KEEP_FILE_MS);
+    fill(state, note(`Exported ${name}.`));
+  } catch {
+    refuse("the indexer does not answer");
+  }
 }

@@ -1,91 +1,63 @@
-import type { Effect, Params, WalletEvent, WalletHistoryClient } from "../client/index.ts";
-import { toEvent } from "../client/operator.ts";
-import { dependsOnFill, effectOf, isOwnPowerDown, isSecondSideOfOwn, routedAway } from "../events/effects.ts";
-import { button, byId, element, isIncomplete, note, problem } from "./dom.ts";
-import { patientFetch } from "./patient-fetch.ts";
-import { pageWithin } from "./period.ts";
-import type { Verification } from "./verification.ts";
-import { EFFECT_LABELS, quantity, readableTime, sentenceFor } from "./wording.ts";
+import type { WalletEvent } from "../client/index.ts";
+import { effectOf, isSecondSideOfOwn } from "../events/effects.ts";
+import { byId, element, fill, prose, retryButton } from "./dom.ts";
+import { type Details, lookUpFor } from "./event-details.ts";
+import { describeEvent } from "./event-sentences.ts";
+import { client } from "./indexer.ts";
+import { showList } from "./paged-list.ts";
+import type { Query } from "./search.ts";
+import { Verification } from "./verification.ts";
+import { EFFECT_LABELS, readableTime } from "./wording.ts";
 
-const VERDICTS = { verified: "✓ verified", new: "too new to verify", unverified: "not proved", failed: "✗ failed" };
+/** `key` is the signer to trust, if any. */
+export function showHistory(query: Query, key: string, hasLedger: boolean, superseded: AbortSignal): Promise<void> {
+  const { account, from, to, counterparty, types } = query;
+  const verification = new Verification(key, query, superseded);
+  // One at a time, and after the rows are shown, since each costs requests.
+  let lookUps = Promise.resolve();
 
-/** Shows the first page, or with a cursor adds the next. */
-export async function showHistory(
-  client: WalletHistoryClient,
-  params: Params,
-  verification: Verification,
-  superseded: AbortSignal,
-): Promise<void> {
-  const [list, state] = [byId("events"), byId("history-state")];
-  if (!params.cursor) list.replaceChildren();
-  state.replaceChildren(note("Loading…"));
-  try {
-    const { items, next_cursor: cursor } = await pageWithin(params, (asked) => client.getWalletHistory(asked));
-    if (superseded.aborted) return;
-    const rows = new Map(items.filter((event) => !isSecondSideOfOwn(event)).map((event) => [event, row(event)]));
-    list.append(...rows.values());
-    // The button that had the focus is gone.
-    if (params.cursor) [...rows.values()][0]?.focus();
-    for (const [index, verdict] of (await verification.check(items, !cursor)).entries()) {
-      rows
-        .get(items[index] as WalletEvent)
-        ?.lastElementChild?.append(" · ", element("span", { class: verdict }, VERDICTS[verdict]));
-    }
-    // One at a time, and after the rows are shown, since each costs requests.
-    for (const [event, shown] of rows)
-      if (needsLookUp(event) && !superseded.aborted) await settle(client, event, shown);
-    if (superseded.aborted) return;
-    const ending = list.childElementCount > 0 ? "That is all for this search." : "No events match this search.";
-    const older = (): Promise<void> => showHistory(client, { ...params, cursor }, verification, superseded);
-    state.replaceChildren(cursor ? button("Show older", older) : note(ending));
-  } catch (error) {
-    if (superseded.aborted) return;
-    byId("export").hidden = (error as { code?: number }).code === -32602 || isIncomplete(error);
-    state.replaceChildren(...problem(error));
+  function row(event: WalletEvent, verdict: HTMLElement): HTMLElement {
+    const { timestamp } = event;
+    const sentence = element("p", { class: "sentence" });
+    const label = element("span");
+    const made = element(
+      "li",
+      { tabindex: -1 },
+      element("time", { class: "note", datetime: timestamp }, readableTime(timestamp)),
+      element("div", { class: "what" }, sentence, event.memo && element("p", { class: "memo" }, event.memo)),
+      label,
+      element("p", { class: "detail note" }, `block ${event.block_num} `, verdict),
+    );
+    const describe = (details?: Details): void => {
+      fill(sentence, ...prose(describeEvent(event, details)));
+      // The ledger says what moved. Only without one is that worked out from the events.
+      if (hasLedger || !details) return;
+      const effect = details.effect ?? effectOf(event, false);
+      label.className = `effect ${effect}`;
+      fill(label, EFFECT_LABELS[effect]);
+    };
+    const lookUp = lookUpFor(event, hasLedger);
+    describe(lookUp ? undefined : {});
+    if (!lookUp) return made;
+    made.ariaBusy = "true";
+    lookUps = lookUps.then(async () => {
+      if (superseded.aborted) return;
+      await lookUp().then(describe, () => fill(label, "Details are missing. ", retryButton()));
+      made.ariaBusy = null;
+    });
+    return made;
   }
-}
 
-function needsLookUp(event: WalletEvent): boolean {
-  return dependsOnFill(event) || isOwnPowerDown(event);
-}
-
-async function settle(client: WalletHistoryClient, event: WalletEvent, shown: HTMLElement): Promise<void> {
-  const [sentence, label] = shown.children as unknown as [HTMLElement, HTMLElement];
-  try {
-    const routed = isOwnPowerDown(event) ? routedAway(event, await eventsOfBlock(event.block_num)) : null;
-    const effect = routed ? "routed_out" : await client.effectOf(event);
-    sentence.textContent =
-      sentenceFor(event, effect) + (routed ? `, and routed ${quantity(routed, "VESTS")} to others` : "");
-    label.replaceWith(labelOf(effect));
-  } catch {
-    label.textContent = "Unknown";
+  async function read(cursor: string | null) {
+    const { items, next_cursor: next } =
+      types.length > 0
+        ? await client.getWalletHistory({ account, from, to, counterparty, op_types: types, cursor })
+        : { items: [], next_cursor: null };
+    const marks = new Map<WalletEvent, HTMLElement>();
+    for (const event of items) if (!isSecondSideOfOwn(event)) marks.set(event, element("span"));
+    verification.check(items, marks, !next);
+    return { rows: [...marks].map(([event, mark]) => row(event, mark)), next };
   }
-}
 
-async function eventsOfBlock(height: number): Promise<WalletEvent[]> {
-  const events: WalletEvent[] = [];
-  for (let seq: number | undefined = 0; seq !== undefined; ) {
-    const reply = await patientFetch(`v2/availability/block?height=${height}&from_seq=${seq}`);
-    const page = await reply.json();
-    events.push(...page.events.map(toEvent));
-    seq = page.nextSeq;
-  }
-  return events;
-}
-
-function labelOf(effect: Effect | undefined): HTMLElement {
-  return element("span", { class: `effect ${effect ?? ""}` }, effect ? EFFECT_LABELS[effect] : "Checking…");
-}
-
-function row(event: WalletEvent): HTMLElement {
-  const effect = effectOf(event, false);
-  const time = element("time", { datetime: event.timestamp }, readableTime(event.timestamp));
-  return element(
-    "li",
-    { tabindex: -1 },
-    element("p", {}, sentenceFor(event, effect)),
-    labelOf(needsLookUp(event) ? undefined : effect),
-    event.memo && element("p", { class: "memo" }, event.memo),
-    element("p", { class: "detail" }, time, ` · block ${event.block_num}`),
-  );
+  return showList({ view: "history", list: byId("events"), noun: ["event", "events"], read }, superseded);
 }

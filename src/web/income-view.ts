@@ -1,87 +1,72 @@
-import type { Params, WalletHistoryClient } from "../client/index.ts";
 import type { BalancePoint } from "../contract/ledger.ts";
+import type { Interval } from "../contract/series.ts";
 import { BLURT, fromUnits, toUnits } from "../events/amounts.ts";
-import { BALANCES, OWNED_FIELDS } from "../ledger/balances.ts";
 import { INCOME_KINDS } from "../ledger/entry.ts";
-import { chart, type Series } from "./chart.ts";
-import { byId, card, element, note, problem } from "./dom.ts";
-import { blurt, valueIn } from "./holdings-view.ts";
-import { partsOf } from "./period.ts";
-import { basisNote, KIND_LABELS, quantity } from "./wording.ts";
+import { addChart } from "./chart.ts";
+import { byId, element, estimateMark, figure, fill, note, problem } from "./dom.ts";
+import { readBalanceSeries } from "./long-periods.ts";
+import type { Query } from "./search.ts";
+import { INCOME_LABELS, type IncomeKind, quantity } from "./wording.ts";
+import { blurt, ownedIn, sumOf } from "./worth.ts";
 
-const sumOf = (points: BalancePoint[], pick: (point: BalancePoint) => string | undefined): bigint =>
-  points.reduce((sum, point) => sum + toUnits(pick(point) ?? null), 0n);
+/** A line of a list of amounts. */
+export function amountLine(label: string, figures: (string | false)[], kind = ""): HTMLElement {
+  const cells = figures.map((text) => text && element("dd", {}, figure(text)));
+  return element("div", { class: kind }, element("dt", {}, label), ...cells);
+}
 
 /** The balance over time, and the income and fees of the period. */
-export async function showIncome(
-  client: WalletHistoryClient,
-  params: Params,
-  interval: string,
-  superseded: AbortSignal,
-): Promise<void> {
+export async function showIncome(query: Query, interval: Interval, superseded: AbortSignal): Promise<void> {
   const [balance, income] = [byId("balance-body"), byId("income-body")];
-  for (const body of [balance, income]) body.replaceChildren(note("Loading…"));
+  for (const body of [balance, income]) fill(body, note("Loading…"));
   try {
-    const points: BalancePoint[] = [];
-    for (const part of partsOf(params))
-      points.push(...(await client.getBalanceSeries({ account: params.account, ...part, interval })).series);
+    const points = await readBalanceSeries(query, interval);
     if (superseded.aborted) return;
-    // An interval comes twice where two parts of the period meet in it.
-    const dates = [...new Set(points.map(({ start }) => start.slice(0, 10)))];
-    const groups = dates.map((date) => points.filter(({ start }) => start.startsWith(date)));
-    const series = (label: string, pick: (group: BalancePoint[]) => bigint): Series => ({
-      label,
-      values: groups.map((group) => fromUnits(pick(group), BLURT)),
-    });
-    const closing = (inBlurt: boolean) => (group: BalancePoint[]) => {
-      const { balances, vesting_rate } = group.at(-1) as BalancePoint;
-      return valueIn(
-        balances,
-        vesting_rate,
-        OWNED_FIELDS.filter((field) => (BALANCES[field] === BLURT) === inBlurt),
-      );
-    };
-    const basis = basisNote(points.some((point) => point.basis === "estimated") ? "estimated" : "exact");
-    balance.replaceChildren(
-      points.length === 0
-        ? note("The ledger has nothing for this period.")
-        : chart(`Owned at the end of each ${interval}${basis}`, "BLURT", dates, [
-            series("BLURT", closing(true)),
-            series("Blurt Power", closing(false)),
-          ]),
-    );
+    const isEstimated = points.some(({ basis }) => basis === "estimated");
+    const shared = { asset: BLURT, starts: points.map(({ start }) => start), isEstimated };
+    const owned = points.map(({ balances, vesting_rate }) => ownedIn(balances, vesting_rate));
+    fill(balance, points.length === 0 && note("The ledger has nothing for this period."));
+    if (points.length > 0)
+      addChart(balance, {
+        ...shared,
+        type: "line",
+        caption: `Owned at the end of each ${interval}`,
+        series: [
+          { label: "BLURT", values: owned.map(([liquid]) => liquid) },
+          { label: "Blurt Power", values: owned.map(([, power]) => power) },
+        ],
+      });
+
     const kinds = INCOME_KINDS.filter((kind) => points.some((point) => point.income[kind]));
-    const worth = (kind: (typeof kinds)[number]) => (group: BalancePoint[]) =>
-      sumOf(group, (point) => point.income[kind]?.value);
-    const cards = kinds.map((kind) => {
-      const liquid = sumOf(points, (point) => point.income[kind]?.amount);
-      const vested = worth(kind)(points) - liquid;
-      return card(
-        KIND_LABELS[kind],
-        liquid !== 0n && blurt(liquid),
-        vested !== 0n && quantity(fromUnits(vested, BLURT), "BP"),
-      );
-    });
-    income.replaceChildren(
+    const series = kinds.map((kind) => ({ label: INCOME_LABELS[kind], values: incomeIn(points, kind, "value") }));
+    const total = blurt(sumOf(series.flatMap(({ values }) => values)));
+    fill(byId("income-total"), figure(total), " ", estimateMark(isEstimated));
+    fill(
+      income,
       element(
         "dl",
-        {},
-        card(`All income${basis}`, blurt(kinds.reduce((sum, kind) => sum + worth(kind)(points), 0n))),
-        ...cards,
-        card(`Fees${basis}`, blurt(sumOf(points, (point) => point.fees))),
+        { class: "amounts" },
+        ...kinds.map((kind) => amountLine(INCOME_LABELS[kind], describeIncome(points, kind))),
+        amountLine("All income", [total], "sum"),
+        amountLine("Fees paid", [blurt(sumOf(points.map(({ fees }) => toUnits(fees))))]),
       ),
-      kinds.length === 0
-        ? note("No income in this period.")
-        : chart(
-            `Income by ${interval}, with Blurt Power at its worth when paid${basis}`,
-            "BLURT",
-            dates,
-            kinds.map((kind) => series(KIND_LABELS[kind], worth(kind))),
-          ),
+      kinds.length === 0 && note("No income in this period."),
     );
+    const caption = `Income by ${interval}, with Blurt Power at its worth when paid`;
+    if (kinds.length > 0) addChart(income, { ...shared, type: "bar", caption, series });
   } catch (error) {
     if (superseded.aborted) return;
-    balance.replaceChildren(...problem(error));
-    income.replaceChildren(note("Not available."));
+    fill(balance, note("Not available."));
+    fill(income, element("div", {}, ...problem(error)));
   }
+}
+
+function incomeIn(points: BalancePoint[], kind: IncomeKind, part: "amount" | "value"): bigint[] {
+  return points.map(({ income }) => toUnits(income[kind]?.[part] ?? null));
+}
+
+function describeIncome(points: BalancePoint[], kind: IncomeKind): (string | false)[] {
+  const liquid = sumOf(incomeIn(points, kind, "amount"));
+  const vested = sumOf(incomeIn(points, kind, "value")) - liquid;
+  return [liquid !== 0n && blurt(liquid), (vested !== 0n || liquid === 0n) && quantity(fromUnits(vested, BLURT), "BP")];
 }

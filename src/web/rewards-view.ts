@@ -1,66 +1,101 @@
-import type { Params, SeriesPoint, Totals, WalletHistoryClient } from "../client/index.ts";
-import { BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
-import { chart } from "./chart.ts";
-import { byId, card, element, note, problem } from "./dom.ts";
-import { patientFetch } from "./patient-fetch.ts";
-import { partsOf } from "./period.ts";
-import { quantity, readableTime } from "./wording.ts";
+// Stands in for the income where there is no ledger: what the events say was earned.
+import { type Interval, startOfInterval } from "../contract/series.ts";
+import { type Asset, BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
+import { formatTime, secondsOf } from "../events/time.ts";
+import { INCOME_KINDS } from "../ledger/entry.ts";
+import { addChart } from "./chart.ts";
+import { byId, element, fill, note, problem } from "./dom.ts";
+import { amountLine } from "./income-view.ts";
+import { client, v2 } from "./indexer.ts";
+import type { Query } from "./search.ts";
+import { INCOME_LABELS, type IncomeKind, quantity, readableTime } from "./wording.ts";
+import { power, sumOf } from "./worth.ts";
 
-const EARNINGS = { author_reward: "Author", curation_reward: "Curation", comment_benefactor_reward: "Beneficiary" };
-const TYPES = Object.keys(EARNINGS) as (keyof typeof EARNINGS)[];
-const LABELS: Record<keyof Totals, string> = { ...EARNINGS, claim_reward_balance: "Claimed, not new income" };
+const SUMMED_TYPES = ["author_reward", "curation_reward", "comment_benefactor_reward"] as const;
+// The API has no sums of these, so the page adds up their events.
+const LISTED_TYPES = ["proposal_pay", "interest"] as const;
+const MOST_LISTED = 10_000;
 
-/** Stands in for the income where there is no ledger. */
-export async function showRewards(
-  client: WalletHistoryClient,
-  params: Params,
-  interval: string,
-  superseded: AbortSignal,
-): Promise<void> {
-  const body = byId("rewards-body");
-  body.replaceChildren(note("Loading…"));
+interface Earning {
+  start: string;
+  kind: IncomeKind;
+  BLURT: bigint;
+  VESTS: bigint;
+}
+
+export async function showRewards(query: Query, interval: Interval, superseded: AbortSignal): Promise<void> {
+  const body = byId("income-body");
+  fill(body, note("Loading…"));
   try {
-    const points: SeriesPoint[] = [];
-    for (const part of partsOf(params))
-      points.push(...(await client.getRewardSeries({ account: params.account, ...part, interval })).series);
+    const [summed, listed] = await Promise.all([readSummed(query, interval), readListed(query, interval, superseded)]);
     if (superseded.aborted) return;
-    if (points.length === 0) return body.replaceChildren(note("No rewards in this period for posts or votes."));
-    const dates = [...new Set(points.map(({ start }) => start.slice(0, 10)))];
-    const groups = dates.map((date) => points.filter(({ start }) => start.startsWith(date)));
-    const series = TYPES.map((type) => ({
-      label: EARNINGS[type],
-      values: groups.map((group) => fromUnits(vestsIn(group, type), VESTS)),
-    }));
-    const cards = (Object.keys(LABELS) as (keyof Totals)[]).map((type) => totalCard(type, points));
-    body.replaceChildren(element("dl", {}, ...cards), chart(`VESTS earned by ${interval}`, "VESTS", dates, series));
-    const vests = TYPES.reduce((sum, type) => sum + vestsIn(points, type), 0n);
-    const worth = await describeWorth(vests).catch(() => undefined);
-    if (worth && !superseded.aborted) body.firstChild?.after(note(worth));
+    const earnings = [...summed, ...(listed ?? [])].filter((earning) => earning.BLURT + earning.VESTS > 0n);
+    const leftOut = !listed && note("Proposal pay is left out: choose a shorter period to include it.");
+    if (earnings.length === 0) return fill(body, leftOut || note("No rewards or proposal pay in this period."));
+    const starts = [...new Set(earnings.map(({ start }) => start))].sort();
+    const sum = ({ symbol }: Asset, kind?: IncomeKind, start?: string): bigint =>
+      sumOf(
+        earnings
+          .filter((one) => one.kind === (kind ?? one.kind) && one.start === (start ?? one.start))
+          .map((one) => one[symbol]),
+      );
+    const assetsOf = (kind?: IncomeKind): Asset[] => [BLURT, VESTS].filter((asset) => sum(asset, kind) > 0n);
+    const figures = (kind?: IncomeKind): string[] =>
+      assetsOf(kind).map((asset) => quantity(fromUnits(sum(asset, kind), asset), asset.symbol));
+    const kinds = INCOME_KINDS.filter((kind) => assetsOf(kind).length > 0);
+    const lines = kinds.map((kind) => amountLine(INCOME_LABELS[kind], figures(kind)));
+    const totals = element(
+      "div",
+      {},
+      element("dl", { class: "amounts" }, ...lines, amountLine("All of these", figures(), "sum")),
+      leftOut,
+    );
+    const charts = element("div");
+    fill(body, totals, charts);
+    for (const asset of assetsOf()) {
+      const series = kinds
+        .filter((kind) => sum(asset, kind) > 0n)
+        .map((kind) => ({ label: INCOME_LABELS[kind], values: starts.map((start) => sum(asset, kind, start)) }));
+      addChart(charts, { type: "bar", caption: `${asset.symbol} earned by ${interval}`, asset, starts, series });
+    }
+    if (sum(VESTS) > 0n) totals.append(await describeWorth(sum(VESTS)));
   } catch (error) {
-    if (!superseded.aborted) body.replaceChildren(...problem(error));
+    if (!superseded.aborted) fill(body, element("div", {}, ...problem(error)));
   }
 }
 
-/** The rate moves, so a converted figure says which rate it used, and of when. */
-async function describeWorth(vests: bigint): Promise<string | undefined> {
-  const { blurtPerVests, time } = await (await patientFetch("v2/token/vesting-rate")).json();
-  if (!blurtPerVests) return undefined;
-  const scale = 10n ** BigInt(blurtPerVests.split(".")[1].length + VESTS.decimals - BLURT.decimals);
-  const power = quantity(fromUnits((vests * toUnits(blurtPerVests)) / scale, BLURT), "Blurt Power");
-  return `The VESTS earned come to ${power} at ${blurtPerVests} BLURT each, the rate of ${readableTime(time)}.`;
+function earning(
+  start: string,
+  kind: IncomeKind,
+  paid: { amount?: string | null; vesting_amount: string | null },
+): Earning {
+  return { start, kind, BLURT: toUnits(paid.amount ?? null), VESTS: toUnits(paid.vesting_amount) };
 }
 
-function vestsIn(points: SeriesPoint[], type: keyof Totals): bigint {
-  return points.reduce((sum, { totals }) => sum + toUnits(totals[type].vesting_amount), 0n);
+async function readSummed({ account, from, to }: Query, interval: Interval): Promise<Earning[]> {
+  const { series } = await client.getRewardSeries({ account, from, to, interval });
+  return series.flatMap(({ start, totals }) => SUMMED_TYPES.map((type) => earning(start, type, totals[type])));
 }
 
-function totalCard(type: keyof Totals, points: SeriesPoint[]): HTMLElement {
-  const totals = points.map((point) => point.totals[type]);
-  const count = totals.reduce((sum, total) => sum + total.count, 0);
-  const liquid = totals.reduce((sum, total) => sum + ("amount" in total ? toUnits(total.amount) : 0n), 0n);
-  return card(
-    `${LABELS[type]} (${count.toLocaleString("en")})`,
-    quantity(fromUnits(vestsIn(points, type), VESTS), "VESTS"),
-    liquid !== 0n && quantity(fromUnits(liquid, BLURT), "BLURT"),
-  );
+/** Undefined if there are too many. */
+async function readListed({ account, from, to }: Query, interval: Interval, superseded: AbortSignal) {
+  const earnings: Earning[] = [];
+  for await (const event of client.history({ account, from, to, op_types: LISTED_TYPES })) {
+    if (superseded.aborted || earnings.length === MOST_LISTED) return undefined;
+    const start = formatTime(startOfInterval(secondsOf(event.timestamp), interval));
+    earnings.push(earning(start, event.op_type as IncomeKind, event));
+  }
+  return earnings;
+}
+
+/** The rate moves, so a converted figure says which rate it used, and of when. It comes from a node, if there is one. */
+function describeWorth(vests: bigint): Promise<HTMLElement | string> {
+  return v2
+    .get<{ blurtPerVests: string; time: string }>("token/vesting-rate")
+    .then(({ blurtPerVests: rate, time }) =>
+      note(
+        `The VESTS come to ${power(fromUnits(vests, VESTS), rate)} at ${rate} BLURT each, the rate of ${readableTime(time)}.`,
+      ),
+    )
+    .catch(() => "");
 }

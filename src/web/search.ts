@@ -1,26 +1,39 @@
-import type { Params } from "../client/index.ts";
 import { parseAccount } from "../contract/request.ts";
-import { OP_TYPES, type OpType } from "../events/operations.ts";
-import { DAY_SECONDS, formatTime, parseTypedTime } from "../events/time.ts";
+import { INTERVALS } from "../contract/series.ts";
+import { isOpType, OP_TYPES, type OpType } from "../events/operations.ts";
+import { ENTRY_KINDS, type EntryKind, FEE_KINDS, INCOME_KINDS } from "../ledger/entry.ts";
+import { type Dates, datesWithin, type Reach, typedPeriod } from "./period.ts";
 
-const matching = (pattern: RegExp): OpType[] => OP_TYPES.filter((type) => pattern.test(type));
+const matching = (pattern: RegExp): EntryKind[] => ENTRY_KINDS.filter((kind) => pattern.test(kind));
 
-export const FILTERS: Record<string, { label: string; types: readonly OpType[] }> = {
-  all: { label: "Everything", types: OP_TYPES },
-  transfers: { label: "Transfers", types: ["transfer"] },
-  rewards: { label: "All rewards", types: matching(/reward|interest/) },
-  author: { label: "Author rewards", types: ["author_reward"] },
-  curation: { label: "Curation rewards", types: ["curation_reward"] },
-  savings: { label: "Savings", types: matching(/savings/) },
-  power: { label: "Power and delegations", types: matching(/vesting/) },
-  escrow: { label: "Escrow", types: matching(/escrow/) },
-  proposals: { label: "Proposal pay", types: ["proposal_pay"] },
+export const FILTERS: Record<string, { label: string; kinds?: readonly EntryKind[] }> = {
+  all: { label: "Everything" },
+  transfers: { label: "Transfers", kinds: ["transfer"] },
+  income: { label: "All income", kinds: INCOME_KINDS },
+  rewards: { label: "Rewards and claims", kinds: matching(/reward|interest/) },
+  author: { label: "Author rewards", kinds: ["author_reward"] },
+  curation: { label: "Curation rewards", kinds: ["curation_reward"] },
+  proposals: { label: "Proposal pay", kinds: ["proposal_pay"] },
+  savings: { label: "Savings", kinds: matching(/savings/) },
+  power: { label: "Power and delegations", kinds: matching(/vesting/) },
+  escrow: { label: "Escrow", kinds: matching(/escrow/) },
+  fees: { label: "Fees", kinds: FEE_KINDS },
 };
 
-const DEFAULTS = { account: "", counterparty: "", type: "all", from: "", to: "", interval: "week", key: "" };
+const DEFAULTS = { account: "", counterparty: "", type: "all", from: "", to: "", interval: "", view: "", key: "" };
 
 /** All of the page's state. It lives in the URL. */
 export type Search = typeof DEFAULTS;
+
+/** A search as the API takes it. */
+export interface Query extends Dates {
+  account: string;
+  counterparty: string | null;
+  /** For the ledger. Undefined means all. */
+  kinds: readonly EntryKind[] | undefined;
+  /** For the history, which has none of some kinds. */
+  types: readonly OpType[];
+}
 
 export function readSearch(source: URLSearchParams | FormData): Search {
   const entries = Object.entries(DEFAULTS).map(([name, fallback]) => [
@@ -28,37 +41,55 @@ export function readSearch(source: URLSearchParams | FormData): Search {
     String(source.get(name) || fallback).trim(),
   ]);
   const search = Object.fromEntries(entries) as Search;
-  return { ...search, type: Object.hasOwn(FILTERS, search.type) ? search.type : DEFAULTS.type };
+  return {
+    ...search,
+    type: Object.hasOwn(FILTERS, search.type) ? search.type : DEFAULTS.type,
+    interval: INTERVALS.find((interval) => interval === search.interval) ?? DEFAULTS.interval,
+  };
 }
 
 export function toUrl(search: Search): string {
   return `?${new URLSearchParams(Object.entries(search).filter(([name, value]) => value !== DEFAULTS[name as keyof Search]))}`;
 }
 
-/** `earliest` is where an incomplete history starts. The API's `to` is exclusive, and a person's last day is not. */
-export function toParams({ account, counterparty, type, from, to }: Search, earliest: string | undefined): Params {
-  const lastDay = /^\d{4}-\d\d-\d\d$/.test(to) ? parseTypedTime(to) : undefined;
-  const end = lastDay === undefined ? to : formatTime(lastDay + DAY_SECONDS);
-  const tooEarly = earliest !== undefined && from < earliest && !(end && end <= earliest);
-  return {
-    account,
-    counterparty: counterparty ? parseAccount(counterparty) : null,
-    op_types: FILTERS[type]?.types,
-    from: (tooEarly ? earliest : from) || null,
-    to: end || null,
-  };
+export function countFilters(search: Search): number {
+  return (["counterparty", "type", "from", "to"] as const).filter((name) => search[name] !== DEFAULTS[name]).length;
+}
+
+/** Undefined if the index has nothing of the period. */
+export function toQuery(search: Search, reach: Reach): Query | undefined {
+  const [dates, kinds] = [datesWithin(typedPeriod(search), reach), FILTERS[search.type]?.kinds];
+  return (
+    dates && {
+      account: parseAccount(search.account),
+      counterparty: search.counterparty ? parseAccount(search.counterparty) : null,
+      kinds,
+      types: kinds?.filter(isOpType) ?? OP_TYPES,
+      ...dates,
+    }
+  );
 }
 
 /** What is wrong with the search, if anything. */
-export function mistakeIn({ account, counterparty, from, to }: Search): string | undefined {
-  for (const [label, name] of Object.entries({ account, counterparty })) {
+export function mistakeIn(search: Search): string | undefined {
+  for (const label of ["account", "counterparty"] as const) {
     try {
-      if (name) parseAccount(name);
+      if (search[label]) parseAccount(search[label]);
     } catch {
-      return `Invalid ${label} name. A name has up to 16 letters, digits, hyphens and dots. Each part between dots has at least 3, starts with a letter, and ends with a letter or digit.`;
+      return `Invalid ${label} name. ${brokenRule(search[label].replace(/^@/, "").toLowerCase())}`;
     }
   }
-  const [start, end] = [parseTypedTime(from), parseTypedTime(to)];
-  if ((from && start === undefined) || (to && end === undefined)) return "Give dates such as 2026-05-01.";
-  return start !== undefined && end !== undefined && start > end ? "From is after To." : undefined;
+  const { from, to } = typedPeriod(search);
+  if (Number.isNaN(from) || Number.isNaN(to)) return "Give dates such as 2026-05-01.";
+  return from >= to ? "From is after To." : undefined;
+}
+
+function brokenRule(name: string): string {
+  if (/[^a-z0-9.-]/.test(name)) return "It may have only the letters a to z, digits, hyphens and dots.";
+  if (name.length < 3 || name.length > 16) return "It must have 3 to 16 characters.";
+  const parts = name.split(".");
+  const subject = parts.length > 1 ? "Each part between dots" : "It";
+  if (parts.some((part) => part.length < 3)) return `${subject} must have at least 3 characters.`;
+  if (parts.some((part) => !/^[a-z]/.test(part))) return `${subject} must start with a letter.`;
+  return `${subject} must end with a letter or digit.`;
 }

@@ -1,66 +1,304 @@
-import { expect, test } from "bun:test";
-import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
-import { CHROMIUM, openPage } from "../support/browser.ts";
-import { databaseWith, startNode } from "../support/chains.ts";
-import { ledgerOf } from "../support/ledger.ts";
-import { startApi } from "../support/services.ts";
+// The page on a recorded chain with its ledger. The recording ends on 2021-07-20, so the index is far behind.
+import { expect } from "bun:test";
+import { parse } from "csv-parse/sync";
+import { toUnits } from "../../src/events/amounts.ts";
+import { blockNumbers } from "../../src/events/ranges.ts";
+import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { allSentences, amounts, browserTest, download, search, sentences, shareSite } from "./site.ts";
 
-test.skipIf(!CHROMIUM)("the page shows an account's books, and says what is wrong with a search", async () => {
-  const chain = await ledgerChain();
-  const database = await databaseWith(chain);
-  const ledger = ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE);
-  await ledger.build();
-  const api = await startApi(database, { WALLET_API_MAX_RANGE_DAYS: "366" });
-  const { page, problems } = await openPage({ viewport: { width: 1100, height: 1500 } });
-  const open = (query) => page.goto(`${api.url}/?${query}`);
-  const search = async (account) => {
-    await page.getByLabel("Account", { exact: true }).fill(account);
-    await page.keyboard.press("Enter");
-  };
-  const entries = page.locator("#entries li");
+const chain = await ledgerChain();
+const site = shareSite(chain, { ledger: true });
+const operations = blockNumbers({ first: 1, last: chain.head }).flatMap((block) => chain.replies(block).operations);
+const bodiesOf = (type) => operations.filter(({ op }) => op[0] === type).map(({ op }) => op[1]);
+const plain = (figure) => figure.replaceAll(",", "");
+const units = (figure) => toUnits(plain(figure).split(" ")[0]);
+const total = (figures) => figures.reduce((sum, figure) => sum + units(figure), 0n);
+const rowsOf = ({ text }) => parse(text, { columns: true, bom: true });
 
-  await open("account=alice");
-  await page.locator("#income-body canvas").waitFor();
-  await page.getByText("Older entries").waitFor();
-  const { balances } = await ledger.ask.balances({ account: "alice" });
-  expect((await page.locator("#holdings dd").first().textContent()).replaceAll(",", "")).toBe(
-    `${balances.balance} BLURT`,
-  );
-  await page.getByText("Older entries").click();
-  await entries.nth(39).waitFor();
-  await page.getByLabel("Chart interval").selectOption("month");
-  await page.getByText("Owned at the end of each month").waitFor();
-  expect(await entries.count()).toBe(40);
-  await page.setViewportSize({ width: 320, height: 700 });
-  await page.waitForFunction(() => document.documentElement.scrollWidth === 320);
+browserTest(
+  "it opens with the name, the node's balances, a chart, what is under way, income and the ledger",
+  async () => {
+    const { page, problems } = await site.open("account=alice");
+    const { Lent, ...owned } = await amounts(page, "#holdings");
+    const node = chain.stateAt(chain.head).accounts.alice;
+    expect([plain(owned.Liquid), plain(owned.Savings)]).toEqual([node.balance, node.savings_balance]);
+    expect(Lent).toEndWith(" BP");
+    const all = await page.locator(".total").textContent();
+    expect(Math.abs(Number(units(all) - total(Object.values(owned))))).toBeLessThanOrEqual(1);
+    expect(await page.locator("#positions li").allTextContents()).toContain(
+      "28.347 BLURT in escrow for @bob, with @carol as agent: waiting for @bob and @carol",
+    );
+    await page.locator("#balance canvas").waitFor();
+    expect(await page.locator("h2").allTextContents()).toEqual([
+      "@alice",
+      "Balance over time",
+      "Under way",
+      "Filter and export",
+      "Income and fees",
+    ]);
+    await sentences(page);
+    const [newest] = (await site.call("get_ledger", { account: "alice", limit: 1 })).items;
+    expect(await page.locator("#entries time").first().getAttribute("datetime")).toBe(newest.timestamp);
+    // The rate of VESTS has risen a little since that entry.
+    expect(Number(units(all) - units(await page.locator(".running .figure").first().textContent()))).toBeWithin(0, 100);
+    expect(await page.locator(".estimated").count()).toBe(0);
+    expect(await page.locator("#export a").first().textContent()).toBe("Export workbook");
+    expect((await download(page, "Export workbook")).name).toMatch(/^alice-.*\.xlsx$/);
+    expect(problems).toEqual([]);
+  },
+);
 
-  await open("account=alice&to=2021-07-19");
-  const income = await page.locator("#income-body dl").textContent();
-  await open("account=alice&from=2020-01-01&to=2021-07-19&counterparty=bob");
-  expect(await page.locator("#income-body dl").textContent()).toBe(income);
-  await entries.first().waitFor();
-  expect(new Set(await entries.locator("a").allTextContents())).toEqual(new Set(["bob"]));
-  await page.getByLabel("From", { exact: true }).fill("2020-07-05");
-  expect(await page.locator("#export a").first().getAttribute("href")).toMatch(/from=2020-07-05.*counterparty=bob/);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.locator("#export a").first().click()]);
-  expect(await download.failure()).toBeNull();
-  expect(download.suggestedFilename()).toMatch(/alice.*\.xlsx$/);
+browserTest("a period may be of any length, and may end after the index does", async () => {
+  const { page, go } = await site.open("account=alice");
+  const whole = [await amounts(page, "#income"), await sentences(page)];
+  await go("account=alice&from=2020-01-01&to=2021-12-31");
+  expect([await amounts(page, "#income"), await sentences(page)]).toEqual(whole);
+  expect(await page.locator("#reach").textContent()).toStartWith("The index ends at 2021-07-20 06:15.");
+  expect((await download(page, "Export workbook")).name).toStartWith("alice-2020-01-01-to-2021-07-20");
+  expect(rowsOf(await download(page, "CSV")).at(-1).op_type).toBe("opening");
+  await page.getByRole("button", { name: "History" }).click();
+  expect((await sentences(page))[0]).toStartWith("Put 28.347 BLURT in escrow");
+  expect(await page.getByRole("alert").count()).toBe(0);
+  expect((await site.reply("get_ledger", { account: "alice", to: "2022-01-01" })).error.message).toMatch(/incomplete/);
 
-  await open("account=blurt.dao");
-  await page.locator("#income-body dt").getByText("Treasury funding").waitFor();
-  await search("alcie");
-  await page.getByText("No such account").waitFor();
-  await open("account=alice&from=2020-07-06&to=2020-07-05");
-  expect(await page.getByRole("alert").allTextContents()).toEqual(["From is after To."]);
-  expect(problems).toEqual([]);
+  // Longer than the API takes, with both ends inside the index and inside a month.
+  await go("account=alice&from=2020-07-08&to=2021-07-16&interval=month&type=fees");
+  const fees = rowsOf(await download(page, "CSV"));
+  expect(units((await amounts(page, "#income"))["Fees paid"])).toBe(total(fees.map((row) => row.blurt_out || "0.000")));
+  await go("account=alice&from=2020-07-08&to=2021-07-16&type=escrow");
+  expect(await allSentences(page)).toHaveLength(rowsOf(await download(page, "CSV")).length);
 
-  await open("account=alice");
-  await entries.first().waitFor();
-  await page.route(`${api.url}/**`, (route) => route.abort());
-  await page.locator("#export a").first().click();
-  await page.getByText("Nothing was exported").waitFor();
-  await page.route(`${api.url}/`, () => {});
-  await search("bob");
-  expect(await page.locator("#state").textContent()).toBe("Loading…");
-  expect(await page.locator("#results").isVisible()).toBe(false);
+  await go("account=alice&from=2022-01-01");
+  await page.getByText("The index ends at 2021-07-20 06:15, before this period starts.").waitFor();
+  expect(await page.locator("#export a, #income:visible").count()).toBe(0);
 });
+
+browserTest("a counterparty filters the rows, and stays in the URL and the export", async () => {
+  const { page } = await site.open("account=alice&type=transfers");
+  await page.getByLabel("Counterparty").fill("@Peggy");
+  await page.keyboard.press("Enter");
+  expect(new URL(page.url()).searchParams.get("counterparty")).toBe("@Peggy");
+  await page.reload();
+  const expected = bodiesOf("transfer")
+    .filter(({ from, to }) => [from, to].sort().join() === "alice,peggy")
+    .map(({ from, amount }) => (from === "alice" ? `Sent ${amount} to @peggy` : `Received ${amount} from @peggy`))
+    .reverse();
+  expect(expected).not.toBeEmpty();
+  expect((await sentences(page)).map(plain)).toEqual(expected);
+  expect(rowsOf(await download(page, "CSV")).map((row) => row.counterparty)).toEqual(expected.map(() => "peggy"));
+  await page.getByRole("button", { name: "History" }).click();
+  expect((await sentences(page)).map(plain)).toEqual(expected);
+});
+
+browserTest("what the form says is exported, also before it is applied", async () => {
+  const { page } = await site.open("account=alice");
+  await page.getByLabel("Show").selectOption("escrow");
+  await page.getByLabel("From", { exact: true }).fill("2020-07-06");
+  await page.getByLabel("To, inclusive").fill("2020-07-06");
+  const kinds = async (label) => rowsOf(await download(page, label)).map((row) => row.op_type);
+  expect(await kinds("CSV")).toEqual(["escrow_release", "escrow_fee"]);
+  expect(await kinds("Events CSV")).toContain("escrow_dispute");
+  for (const link of await page.locator("#export a").all())
+    expect(await link.getAttribute("href")).toMatch(/from=2020-07-06T00.*to=2020-07-07T00.*op_types=escrow_/);
+  await page.getByRole("textbox", { name: "Account" }).fill("alcie");
+  await page.getByText("Export workbook").click();
+  await page.getByText("Nothing was exported: alcie has no history; check the spelling.").waitFor();
+});
+
+browserTest("proposal pay, and rewards in BLURT, are in the totals, the chart and its table", async () => {
+  const { page, go } = await site.open("account=walter");
+  const column = async (label) => {
+    const place = (await page.locator("#income thead th").allTextContents()).indexOf(label);
+    return page.locator(`#income tbody tr > :nth-child(${place + 1})`).allTextContents();
+  };
+  const pay = total(
+    bodiesOf("proposal_pay").flatMap(({ receiver, payment }) => (receiver === "walter" ? payment : [])),
+  );
+  expect(units((await amounts(page, "#income"))["Proposal pay"])).toBe(pay);
+  expect(total(await column("Proposal pay"))).toBe(pay);
+  await go("account=blurt.dao");
+  const { "All income": all, "Fees paid": _, ...kinds } = await amounts(page, "#income");
+  expect(Object.keys(kinds)).toEqual(["Beneficiary rewards", "Treasury funding"]);
+  expect(total(Object.values(kinds))).toBe(units(all));
+  for (const [label, figure] of Object.entries(kinds)) {
+    expect(figure).toEndWith(" BLURT");
+    expect(total(await column(label))).toBe(units(figure));
+  }
+});
+
+browserTest("a chart gives its values on hover and under the arrow keys", async () => {
+  const { page } = await site.open("account=alice&interval=month");
+  const [canvas, spoken] = [page.locator("#balance canvas"), page.locator("#balance output")];
+  await canvas.waitFor();
+  const months = await page
+    .locator("#balance tbody tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+  const values = months.map(([date, blurt, power]) => `${date}, BLURT: ${blurt}, Blurt Power: ${power}`);
+  await page.locator("#balance > summary").focus();
+  await page.keyboard.press("Tab");
+  expect(await spoken.textContent()).toBe(values.at(-1));
+  await page.keyboard.press("ArrowLeft");
+  expect(await spoken.textContent()).toBe(values.at(-2));
+  await page.keyboard.press("Tab");
+  expect(await spoken.textContent()).toBe("");
+  await canvas.hover();
+  await spoken.getByText("BLURT").waitFor();
+  expect(values.slice(1, -2)).toContain(await spoken.textContent());
+});
+
+browserTest("the history says who approved, rejected or disputed each escrow, and of how much", async () => {
+  const [held, expected] = [new Map(), []];
+  for (const [type, body] of operations.map(({ op }) => op)) {
+    if (!type.startsWith("escrow") || ![body.from, body.to].includes("alice")) continue;
+    const id = `${body.from} ${body.escrow_id}`;
+    if (type === "escrow_transfer") held.set(id, body.blurt_amount);
+    const verb = { escrow_approve: body.approve ? "approved" : "rejected", escrow_dispute: "disputed" }[type];
+    const party = body.from === "alice" ? `for @${body.to}` : `from @${body.from}`;
+    if (verb) expected.unshift(`@${body.who} ${verb} the escrow of ${held.get(id)} ${party}`);
+  }
+  const { page } = await site.open("account=alice&type=escrow&view=history");
+  const shown = (await allSentences(page)).map(plain);
+  expect(shown.filter((text) => text.includes(" the escrow ")).map((text) => text.replace("The agent ", ""))).toEqual(
+    expected,
+  );
+  expect(shown).toContain("Put 0.105 BLURT in escrow for @dave with @kim as agent for a fee of 3.507 BLURT");
+  expect(shown).toContain("Got 0.105 BLURT back from escrow released by @kim");
+});
+
+browserTest("both views say who did what with how much, for escrows, savings and a routed power-down", async () => {
+  const { page, go } = await site.open("account=alice&type=escrow&to=2020-07-08");
+  expect(await sentences(page)).toContainValues([
+    "Got 14,144.824 BLURT back: the escrow for @mallory was rejected",
+    "Paid 3.507 BLURT to @kim, the agent of an approved escrow",
+    "Paid 0.420 BLURT from escrow to @nia",
+  ]);
+  const savings = [
+    "Asked to send 0.009 BLURT from savings to @xena",
+    "Cancelled the withdrawal of 0.001 BLURT from savings to @walter",
+    "Cancelled the withdrawal of 0.001 BLURT from savings to @oscar",
+    "Cancelled the withdrawal of 3.139 BLURT from savings",
+  ];
+  await go("account=alice&type=savings&from=2021-02-27&to=2021-03-07");
+  expect(await sentences(page)).toContainValues([...savings, "Sent 0.009 BLURT from savings to @xena"]);
+  await page.getByRole("button", { name: "History" }).click();
+  expect(await sentences(page)).toContainValues(savings);
+  await go("account=alice&type=power&from=2021-03-23&to=2021-03-23");
+  expect(await sentences(page)).toContainValues([
+    "Powered down 0.546 BP, routed to @yuri",
+    "Powered down 0.885 BP to 0.884 BLURT",
+  ]);
+  await page.getByRole("button", { name: "History" }).click();
+  expect(await sentences(page)).toContain(
+    "Powered down 0.884581 VESTS to 0.884 BLURT, and routed 0.546085 VESTS to @yuri",
+  );
+});
+
+browserTest("every ledger row has a whole sentence, and the counts are those of the rows", async () => {
+  const { page } = await site.open("account=alice&to=2020-08-31");
+  expect(await sentences(page)).toHaveLength(25);
+  expect(await page.locator("#ledger-count").textContent()).toBe("Newest 25 entries");
+  const entries = await allSentences(page);
+  expect(entries).toHaveLength((await site.history({ account: "alice", to: "2020-09-01" }, "get_ledger")).length);
+  expect(await page.locator("#ledger-count").textContent()).toBe(`${entries.length} entries`);
+  expect(entries.filter((text) => !/\d (BLURT|BP)|^Opening/.test(text) || /undefined|nothing/.test(text))).toEqual([]);
+  await page.getByRole("button", { name: "History" }).click();
+  const events = await allSentences(page);
+  expect(await page.locator("#history-count").textContent()).toBe(`${events.length} events`);
+});
+
+browserTest("another interval or view keeps the rows, and a run of arrow keys is one step back", async () => {
+  const { page } = await site.open("account=alice");
+  await page.getByRole("button", { name: "Show older" }).click();
+  expect(await sentences(page)).toHaveLength(50);
+  const steps = () => page.evaluate(() => history.length);
+  const before = await steps();
+  await page.getByLabel("Chart interval").focus();
+  for (const _ of Array(3)) await page.keyboard.press("ArrowDown");
+  await page.getByText("Owned at the end of each month").waitFor();
+  for (const name of ["History", "Ledger"]) await page.getByRole("button", { name }).click();
+  expect([(await sentences(page)).length, await steps()]).toEqual([50, before]);
+  await page.getByLabel("Show").focus();
+  for (const _ of Array(4)) await page.keyboard.press("ArrowDown");
+  expect((await sentences(page)).filter((text) => !text.endsWith("for writing"))).toEqual([]);
+  expect(await steps()).toBe(before + 1);
+  await page.goBack();
+  expect(await page.getByLabel("Show").inputValue()).toBe("all");
+});
+
+browserTest("a mistake gets one true message", async () => {
+  const { page, go } = await site.open("");
+  await search(page, "alcie");
+  expect(await page.getByRole("alert").textContent()).toBe("No such account: alcie. Check the spelling.");
+  expect(await page.locator("#overview:visible, #results:visible, #export a").count()).toBe(0);
+  for (const [query, message] of Object.entries({
+    "account=alice&from=2020-07-06&to=2020-07-05": "From is after To.",
+    "account=alice&from=soon": "Give dates such as 2026-05-01.",
+    "account=1alice": "Invalid account name. It must start with a letter.",
+    "account=alice-": "Invalid account name. It must end with a letter or digit.",
+    "account=al.ice": "Invalid account name. Each part between dots must have at least 3 characters.",
+    "account=alice&counterparty=bo": "Invalid counterparty name. It must have 3 to 16 characters.",
+  })) {
+    await go(query);
+    expect(await page.getByRole("alert").allTextContents()).toEqual([message]);
+  }
+  expect(await page.getByLabel("Counterparty").isVisible()).toBe(true);
+});
+
+browserTest("at 320 px, figures are whole and the first row is on the first screen, also after a filter", async () => {
+  const { page } = await site.open("account=alice", { viewport: { width: 320, height: 640 }, colorScheme: "dark" });
+  const firstRowEnd = async () => {
+    await sentences(page);
+    return page
+      .locator(".sentence:visible")
+      .first()
+      .evaluate((row) => row.getBoundingClientRect().bottom + scrollY);
+  };
+  expect(await firstRowEnd()).toBeLessThan(640);
+  await page.getByText("Filter and export").click();
+  await page.getByRole("button", { name: "All time" }).click();
+  expect(await firstRowEnd()).toBeLessThan(640);
+  await page.locator("#income canvas").waitFor({ state: "attached" });
+  await page.locator(".fold").evaluateAll((folds) => folds.map((fold) => fold.toggleAttribute("open", true)));
+  for (const name of ["Ledger", "History"]) {
+    await page.getByRole("button", { name }).click();
+    await sentences(page);
+    const boxes = await page.locator(".figure:visible").evaluateAll((figures) =>
+      figures.map((figure) => {
+        const [{ left, right }, ...more] = figure.getClientRects();
+        return { text: figure.textContent, isWhole: more.length === 0 && left >= 0 && right <= 320 };
+      }),
+    );
+    expect(boxes.length).toBeGreaterThan(25);
+    expect(boxes.filter(({ isWhole }) => !isWhole)).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+  }
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(20, 21, 24)");
+});
+
+browserTest(
+  "the page links to both doc pages, whose first request for an account works",
+  async () => {
+    const { paths } = await (await fetch(`${site.url}/v2/docs/openapi.json`)).json();
+    const needing = Object.entries(paths).flatMap(([path, { get }]) =>
+      path.includes("stream") ? [] : (get?.parameters.filter(({ name }) => name === "account") ?? []),
+    );
+    expect(needing.length).toBeGreaterThan(10);
+    for (const parameter of needing) expect(parameter).toMatchObject({ required: true, example: "blurt.dao" });
+    const { page, go } = await site.open("");
+    const answerTo = async (button) => {
+      const [reply] = await Promise.all([page.waitForResponse(/\/v2\/wallet\/balances/), button.click()]);
+      return [reply.status(), (await reply.json()).account];
+    };
+    await page.getByRole("link", { name: "Swagger UI" }).click();
+    await page.getByText(paths["/v2/wallet/balances"].get.summary).click();
+    await page.locator(".parameter__name.required").getByText("account").waitFor();
+    expect(await answerTo(page.getByRole("button", { name: "Execute" }))).toEqual([200, "blurt.dao"]);
+    await go("");
+    const scalar = await page.getByRole("link", { name: "Scalar" }).evaluate((link) => link.href);
+    page.setDefaultTimeout(60_000);
+    await page.goto(`${scalar}#tag/walletservice/GET/v2/wallet/balances`);
+    await page.getByRole("button", { name: /Test Request.*\/v2\/wallet\/balances\)?$/ }).click();
+    expect(await answerTo(page.getByRole("button", { name: /^Send/ }).first())).toEqual([200, "blurt.dao"]);
+  },
+  120_000,
+);

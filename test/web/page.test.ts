@@ -1,138 +1,123 @@
+// The page where there is no ledger.
 import { expect, test } from "bun:test";
-import { CHROMIUM, openPage } from "../support/browser.ts";
-import { chainWith, curation, databaseWith, recordedChain, startNode, transfer } from "../support/chains.ts";
+import { chainWith, curation, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { startApi } from "../support/services.ts";
+import { amounts, browserTest, download, sentences, shareSite } from "./site.ts";
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>hi</b>';
-const browserTest = test.skipIf(!CHROMIUM);
-const rows = async (page) => {
-  await page
-    .locator("#history-state")
-    .getByText(/That is all|No events|Show older/)
-    .waitFor();
-  return page.locator("#events li > p:first-child").allTextContents();
-};
+const request = (request_id) => [
+  ["transfer_from_savings", { from: "cat", to: "bob", request_id, amount: "1.000 BLURT", memo: "" }],
+];
+const fill = (to_account, vests) => [
+  "fill_vesting_withdraw",
+  { from_account: "cat", to_account, withdrawn: `${vests}.000000 VESTS`, deposited: `${vests}.000 BLURT` },
+];
+const pay = (payment) => ["proposal_pay", { receiver: "frank", payment, trx_id: "0".repeat(40), op_in_trx: 0 }];
+const inBlurt = [
+  "comment_benefactor_reward",
+  {
+    benefactor: "blurt.dao",
+    author: "bob",
+    permlink: "a",
+    blurt_payout: "4.000 BLURT",
+    vesting_payout: "0.000000 VESTS",
+  },
+];
 
 // Block n is at noon on day n of March.
 const chain = chainWith(
   9,
   {
     2: { transactions: [[transfer("bob", "ann", "10.000", MARKUP)], [transfer("ann", "ann", "1234.500")]] },
-    4: { virtual: [curation("ann", "2.500000")] },
-    6: { virtual: Array(60).fill(curation("ann")) },
+    4: { virtual: [curation("ann", "2.500000"), pay("1.250 BLURT"), inBlurt] },
+    6: { virtual: Array(60).fill(curation("ann")), transactions: Array.from({ length: 14 }, (_, id) => request(id)) },
+    7: { virtual: [fill("bob", 7), fill("cat", 3), pay("2.000 BLURT")] },
+    8: { virtual: [fill("bob", 10), fill("cat", 0)] },
   },
   { timeOf: (number) => Date.UTC(2024, 2, number, 12) / 1000 },
 );
+const site = shareSite(chain);
 
 test("GET gives a browser the page under a strict policy, and a JSON-RPC client -32600", async () => {
-  const api = await startApi(await databaseWith(chain));
-  const policy = (await fetch(api.url, { headers: { accept: "text/html,*/*" } })).headers.get(
-    "content-security-policy",
-  );
-  expect(policy).toStartWith("default-src 'none'");
-  expect(policy).not.toContain("unsafe");
-  expect((await (await fetch(api.url)).json()).error.code).toBe(-32600);
+  const { headers } = await fetch(site.url, { headers: { accept: "text/html,*/*" } });
+  expect(headers.get("content-security-policy")).toStartWith("default-src 'none'");
+  expect(headers.get("content-security-policy")).not.toContain("unsafe");
+  expect((await (await fetch(site.url)).json()).error.code).toBe(-32600);
 });
 
-browserTest("search, paging, filters, the URL and export work by keyboard, and a memo stays text", async () => {
-  const api = await startApi(await databaseWith(chain), { BLURT_RPC_URL: startNode(chain).url });
-  const { page, problems } = await openPage();
-  await page.goto(api.url);
-  await page.getByText("Complete from the start").waitFor();
+browserTest("it shows the history and says what is missing; the keyboard works, and a memo stays text", async () => {
+  const { url } = await startApi(site.database, { BLURT_RPC_URL: startNode(chain).url });
+  const { page, problems } = await site.open("", { url });
+  await page.getByText("Up to block 9").waitFor();
   await page.keyboard.press("Tab");
   await page.keyboard.type("@Ann\n");
-  expect(await rows(page)).toHaveLength(50);
+  expect(await sentences(page)).toHaveLength(50);
+  expect(await page.locator("#holdings").textContent()).toMatch(
+    /^Balances, fees.* are missing: the ledger is not built/,
+  );
   await page.getByRole("button", { name: "Show older" }).press("Enter");
-  expect((await rows(page)).slice(-2)).toEqual(["Sent 1,234.500 BLURT to self", "Received 10.000 BLURT from bob"]);
-  expect(await rows(page)).toHaveLength(63);
+  expect((await sentences(page)).slice(-2)).toEqual([
+    "Sent 1,234.500 BLURT to self",
+    "Received 10.000 BLURT from @bob",
+  ]);
+  // The API has 64: a transfer to oneself is two events there.
+  expect([(await sentences(page)).length, await page.locator("#history-count").textContent()]).toEqual([
+    63,
+    "63 events",
+  ]);
   expect(await page.locator(".memo").textContent()).toBe(MARKUP);
-  await page.locator("dl").getByText("2.500060 VESTS", { exact: true }).waitFor();
-  await page.getByText("2.500 Blurt Power at 1.000001046810 BLURT each, the rate of 2024-03-09 12:00").waitFor();
-  expect(await page.locator("#rewards canvas").count()).toBeGreaterThan(0);
+  expect((await amounts(page, "#income"))["Curation rewards"]).toBe("2.500060 VESTS");
+  await page.getByText("2.500 BP at 1.000001046810 BLURT each, the rate of 2024-03-09 12:00").waitFor();
 
   await page.getByLabel("From", { exact: true }).fill("2024-03-04");
   await page.getByLabel("To, inclusive").fill("2024-03-04");
   await page.getByLabel("Show").selectOption("curation");
   await page.reload();
-  expect(await rows(page)).toEqual(["Earned 2.500000 VESTS for curating @bob/a-post"]);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").press("Enter")]);
-  expect((await Bun.file(await download.path()).text()).trim().split("\r\n")).toHaveLength(2);
+  expect(await sentences(page)).toEqual(["Earned 2.500000 VESTS for curating @bob/a-post"]);
+  expect((await download(page, "Export CSV")).text.trim().split("\r\n")).toHaveLength(2);
   await page.goBack();
   await page.getByRole("button", { name: "Show older" }).waitFor();
   expect(problems).toEqual([]);
 });
 
-browserTest("empty, partial and failed answers each say so, and a failure can be retried", async () => {
-  const api = await startApi(await databaseWith(chain, [[3, 9]]));
-  const { page } = await openPage();
-  await page.goto(`${api.url}/?account=nobody`);
-  for (const text of [
-    "No events match",
-    "No rewards in this period",
-    "reach back only to 2024-03-03",
-    "Balances, fees and some income are missing",
-  ])
-    await page.getByText(text).waitFor();
-  await page.goto(`${api.url}/?account=a!`);
-  expect(await page.getByRole("alert").first().textContent()).toStartWith("Invalid account");
-  let down = true;
-  await page.route(`${api.url}/`, (route) =>
-    down && route.request().postData().includes("get_wallet_history") ? route.abort() : route.continue(),
-  );
-  await page.goto(`${api.url}/?account=ann`);
-  await page.getByText("could not answer").waitFor();
-  down = false;
-  await page.getByRole("button", { name: "Try again" }).click();
-  expect(await rows(page)).toHaveLength(50);
-});
-
-browserTest("the recording reads well on a dark phone, escrow included", async () => {
-  const api = await startApi(await databaseWith(await recordedChain()), { BLURT_RPC_URL: startNode(chain).url });
-  const { page, problems } = await openPage({ viewport: { width: 340, height: 700 }, colorScheme: "dark" });
-  await page.goto(`${api.url}/?account=alice`);
-  const sentences = await rows(page);
-  expect(sentences).toContain("Paid 60.000 BLURT from escrow to bob");
-  expect(sentences.join()).not.toMatch(/null |undefined|^,|,,/);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340);
-  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(22, 23, 26)");
-  expect(problems).toEqual([]);
-});
-
-browserTest("rows that take look-ups settle within the default rate limit, and a long period is exported", async () => {
-  const request = (request_id) => [
-    ["transfer_from_savings", { from: "ann", to: "bob", request_id, amount: "1.000 BLURT", memo: "" }],
-  ];
-  const fill = (to_account, vests) => [
-    "fill_vesting_withdraw",
-    { from_account: "ann", to_account, withdrawn: `${vests}.000000 VESTS`, deposited: `${vests}.000 BLURT` },
-  ];
-  const busy = chainWith(2, {
-    1: { transactions: Array.from({ length: 20 }, (_, id) => request(id)) },
-    2: { virtual: [fill("bob", 7), fill("ann", 3)] },
-  });
-  const api = await startApi(await databaseWith(busy), { WALLET_API_RATE_RPS: "" });
-  const { page } = await openPage();
-  await page.goto(`${api.url}/?account=ann`);
-  expect((await rows(page))[0]).toBe("Powered down 3.000000 VESTS to 3.000 BLURT, and routed 7.000000 VESTS to others");
-  expect(await page.locator("#events").getByText("Notice only").count()).toBe(20);
-  await page.goto(`${api.url}/?account=ann&from=2018-01-01&to=2020-07-04T00:05:00Z`);
-  await rows(page);
-  const csv = await fetch(new URL(await page.getByText("Export CSV").getAttribute("href"), api.url));
-  expect(await csv.text()).toContain("fill_vesting_withdraw");
+browserTest("proposal pay and rewards in BLURT count as income, and an unknown name is no account", async () => {
+  const { page, go } = await site.open("account=frank");
+  expect(await amounts(page, "#income")).toEqual({ "Proposal pay": "3.250 BLURT", "All of these": "3.250 BLURT" });
+  expect(await page.locator("#income td").allTextContents()).toEqual(["1.250 BLURT", "2.000 BLURT"]);
+  await go("account=blurt.dao");
+  expect((await amounts(page, "#income"))["Beneficiary rewards"]).toBe("4.000 BLURT");
+  expect(await page.locator("#income td").allTextContents()).toEqual(["4.000 BLURT"]);
+  await go("account=alcie");
+  expect(await page.getByRole("alert").textContent()).toBe("No such account: alcie. Check the spelling.");
 });
 
 browserTest(
-  "an index that is behind shows no totals for dates past its end, and names the end of an export",
+  "rows that take look-ups settle within the default rate limit, and their labels are explained",
   async () => {
-    const api = await startApi(await databaseWith(chain));
-    const { page } = await openPage();
-    await page.goto(`${api.url}/?account=ann`);
-    const link = page.getByText("Export CSV up to 2024-03-09 12:00");
-    const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
-    expect((await Bun.file(await download.path()).text()).trim().split("\r\n")).toHaveLength(65);
-    await page.goto(`${api.url}/?account=ann&from=2024-01-01&to=2024-12-31`);
-    for (const part of ["#rewards-body", "#history-state"])
-      await page.locator(part).getByText("does not cover").waitFor();
-    expect(await page.getByText("Export CSV").isVisible()).toBe(false);
+    const { url } = await startApi(site.database, { WALLET_API_RATE_RPS: "" });
+    const { page } = await site.open("account=cat", { url });
+    expect((await sentences(page)).slice(0, 2)).toEqual([
+      "Kept nothing of a power-down, and routed 10.000000 VESTS to @bob",
+      "Powered down 3.000000 VESTS to 3.000 BLURT, and routed 7.000000 VESTS to @bob",
+    ]);
+    const labels = await page.locator(".effect").allTextContents();
+    expect(labels).toEqual([...Array(2).fill("Routed to others"), ...Array(14).fill("Notice only")]);
+    expect(await page.locator("#glossary dt").allTextContents()).toContainValues([...new Set(labels), "VESTS"]);
   },
 );
+
+browserTest("of a period that is longer than the index at both ends, it shows and exports what there is", async () => {
+  const { url } = await startApi(await databaseWith(chain, [[3, 9]]));
+  const { page, go } = await site.open("account=ann&from=2018-01-01&to=2024-12-31", { url });
+  expect(await sentences(page)).toHaveLength(50);
+  expect((await amounts(page, "#income"))["All of these"]).toBe("2.500060 VESTS");
+  expect(await page.locator("#reach").textContent()).toMatch(/starts at 2024-03-03 .* and ends at 2024-03-09 12:00/);
+  expect(await page.locator("#freshness").textContent()).toContain("reach back only to 2024-03-03");
+  expect((await download(page, "Export CSV")).text.trim().split("\r\n")).toHaveLength(62);
+  await go("account=ann&to=2024-03-02");
+  await page.getByText("after this period ends").waitFor();
+  await go("account=ann&type=fees");
+  expect(await sentences(page)).toEqual([]);
+  await go("account=alcie");
+  await page.getByText("The index lacks some of the chain").waitFor();
+});

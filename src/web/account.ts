@@ -1,0 +1,60 @@
+import type { Status } from "../contract/answers.ts";
+import type { AccountBalances, AccountPositions } from "../contract/ledger.ts";
+import { OP_TYPES } from "../events/operations.ts";
+import { BLOCK_SECONDS, MAX_LAG_SECONDS, secondsOf } from "../events/time.ts";
+import { refreshStatus, STALE_SECONDS } from "./freshness.ts";
+import { client, isIncomplete } from "./indexer.ts";
+import type { Reach } from "./period.ts";
+import { grouped, isZero } from "./wording.ts";
+
+export interface Books {
+  now: AccountBalances;
+  positions: AccountPositions;
+}
+
+/** What the indexer has on an account. */
+export interface Account {
+  name: string;
+  exists: boolean;
+  reach: Reach;
+  books: Books | undefined;
+  /** Why there are no books, if there are none. */
+  missing: string;
+}
+
+export async function readAccount(name: string): Promise<Account> {
+  const [status, books] = await Promise.all([refreshStatus(), readBooks(name)]);
+  if (!status.indexed_block) throw new Error("nothing is indexed yet");
+  const last = Math.min(...[status.indexed_time, books?.now.timestamp ?? status.indexed_time].map(secondsOf));
+  const reach = {
+    first: secondsOf(status.first_time),
+    last,
+    isComplete: status.complete,
+    isBehind: status.lag_seconds + secondsOf(status.indexed_time) - last > STALE_SECONDS,
+  };
+  return { name, exists: await hasTrace(name, status, books), reach, books, missing: whyNoBooks(status) };
+}
+
+async function readBooks(account: string): Promise<Books | undefined> {
+  try {
+    const [now, positions] = await Promise.all([client.getBalances({ account }), client.getPositions({ account })]);
+    return { now, positions };
+  } catch (error) {
+    if (isIncomplete(error)) return undefined;
+    throw error;
+  }
+}
+
+function whyNoBooks({ ledger_block: booked, indexed_block: indexed }: Status): string {
+  if (!booked) return "the ledger is not built yet";
+  if ((indexed - booked) * BLOCK_SECONDS > MAX_LAG_SECONDS)
+    return `the ledger has reached only block ${grouped(booked)} of ${grouped(indexed)}`;
+  return "this account's opening balance has not been checked against the node yet";
+}
+
+async function hasTrace(account: string, status: Status, books: Books | undefined): Promise<boolean> {
+  if (books && !Object.values(books.now.balances).every(isZero)) return true;
+  if (books && (await client.getLedger({ account, limit: 1 })).items.length > 0) return true;
+  const from = status.complete ? null : status.first_time;
+  return (await client.getWalletHistory({ account, from, op_types: OP_TYPES, limit: 1 })).items.length > 0;
+}
