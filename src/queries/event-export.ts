@@ -1,7 +1,7 @@
 import { RequestError } from "../contract/errors.ts";
 import type { BlockRange, WalletEvent } from "../events/event.ts";
-import { OP_TYPES } from "../events/operations.ts";
-import { type PageQuery, readPage } from "../store/read/pages.ts";
+import { readHeldKinds } from "../store/read/accounts.ts";
+import { type PageQuery, readPage, readPageAt } from "../store/read/pages.ts";
 import type { Reader } from "../store/read/reader.ts";
 
 // A read's rows stay in memory until the client takes them, so their size is bounded as well as their number.
@@ -13,38 +13,42 @@ export function noHistory(account: string): RequestError {
   return new RequestError("not-found", `${account} has no history; check the spelling`);
 }
 
-/** An account's events in a fixed window of irreversible blocks. Each read is a short transaction of its own. */
+/** An account's events in a fixed window of irreversible blocks. No connection is held between reads. */
 export class EventExport {
   done = false;
   private rowsPerRead = FIRST_READ_ROWS;
+  /** At which the window was last seen to be served. */
+  private revision: string | undefined;
 
   constructor(
     private readonly reader: Reader,
     readonly window: BlockRange,
-    readonly query: Omit<PageQuery, "limit">,
+    private readonly query: Omit<PageQuery, "limit">,
   ) {}
 
   async read(signal?: AbortSignal): Promise<WalletEvent[]> {
-    const events = await this.reader.snapshot(async (sql, served) => {
-      if (served.first > this.window.first || served.irreversible < this.window.last) {
-        throw new RequestError("unavailable", "the served blocks changed during the export; try again");
-      }
-      return readPage(sql, this.window, { ...this.query, limit: this.rowsPerRead + 1 });
-    }, signal);
+    const events = await this.readPage(signal);
     this.done = events.splice(this.countFitting(events)).length === 0;
     const last = events.at(-1);
     if (last) this.query.before = { block: last.block_num, seq: last.block_seq };
     return events;
   }
 
-  /** Tells a quiet period from a name that has no event at all. */
-  async requireHistory(signal?: AbortSignal): Promise<void> {
-    const { account } = this.query;
-    const any = await this.reader.snapshot(
-      (sql) => readPage(sql, this.window, { account, types: OP_TYPES, limit: 1 }),
-      signal,
-    );
-    if (any.length === 0) throw noHistory(account);
+  /** One statement, for as long as the database stays as it was. */
+  private async readPage(signal?: AbortSignal): Promise<WalletEvent[]> {
+    const { reader, window, query, revision } = this;
+    const limit = this.rowsPerRead + 1;
+    const events = revision && (await reader.read((sql) => readPageAt(sql, window, { ...query, limit }, revision, signal)));
+    if (events) return events;
+    return reader.snapshot(async (sql, served) => {
+      if (served.first > window.first || served.irreversible < window.last) {
+        throw new RequestError("unavailable", "the served blocks changed during the export; try again");
+      }
+      query.heldKinds = await readHeldKinds(sql, query.account);
+      if (query.heldKinds.length === 0) throw noHistory(query.account);
+      this.revision = served.revision;
+      return readPage(sql, window, { ...query, limit });
+    }, signal);
   }
 
   /** How many of the events make one read. The next read asks for as many as would fit at their size. */

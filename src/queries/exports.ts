@@ -73,12 +73,7 @@ function describe({ from, to }: Period, lastBlock: number): string {
 }
 
 function eventsCsv(events: EventExport): ExportBody {
-  return csvBody(events, CSV_HEADER, async (signal) => {
-    const isFirst = !events.query.before;
-    const piece = await events.read(signal);
-    if (isFirst && piece.length === 0) await events.requireHistory(signal);
-    return csvRows(piece, events.done);
-  });
+  return csvBody(events, CSV_HEADER, async (signal) => csvRows(await events.read(signal), events.done));
 }
 
 function ledgerCsv(ledger: LedgerExport, { header, line, withEvents }: CsvLayout): ExportBody {
