@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { parse } from "csv-parse/sync";
+import { EventExport } from "../../src/queries/event-export.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
+import { Reader } from "../../src/store/read/reader.ts";
 import { blocksOf, chainWith, curation, databaseWith, openWriter, recordedChain, transfer } from "../support/chains.ts";
-import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
+import { afterTest, disposeAfterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS } from "../support/oracle.ts";
 import { startApi as startStrictApi } from "../support/services.ts";
@@ -130,6 +132,17 @@ test("a failure in mid-export breaks the download, and leaves the command no fil
     stderr: expect.stringContaining("not complete"),
   });
   expect(readdirSync(cwd)).toEqual([]);
+});
+
+test("an export stops if its blocks are taken out of service", async () => {
+  const database = await databaseWith(long(30));
+  const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
+  const events = new EventExport(reader, { first: 1, last: 30 }, { account: "ann", types: ALL_TYPES });
+  await events.read();
+  await events.read();
+  await database.sql`update block_runs set first_block = 5`;
+  await database.sql`update indexer_state set revision = gen_random_uuid()`;
+  expect((await rejection(events.read())).message).toContain("changed during the export");
 });
 
 test("the command writes the same CSV, to a pipe or a file", async () => {
