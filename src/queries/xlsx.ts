@@ -30,7 +30,7 @@ export class XlsxWriter {
   private readonly titles: string[] = [];
   private readonly formats: string[] = [];
   private part: ZipInputFile | undefined;
-  private columns: { letters: string; type: SheetColumn["type"]; style: number }[] = [];
+  private cellWriters: ((cell: string) => string)[] = [];
   private xml = "";
   private bytes = 0;
   /** In the current sheet, with its heading. */
@@ -55,17 +55,9 @@ export class XlsxWriter {
 
   /** Numbers are decimal strings, and times are in ISO 8601. */
   addRow(cells: readonly (string | null)[]): void {
-    const row = String(++this.rows);
-    let xml = `<row r="${row}">`;
-    for (const [place, { letters, type, style }] of this.columns.entries()) {
-      const cell = cells[place];
-      if (!cell) continue;
-      xml += `<c r="${letters}${row}" s="${style}"`;
-      if (typeof type === "number") xml += `><v>${cell}</v></c>`;
-      else if (type === "time") xml += `><v>${DAY_OF_1970 + secondsOf(cell) / DAY_SECONDS}</v></c>`;
-      else xml += ` t="inlineStr"><is><t xml:space="preserve">${escapeText(cell)}</t></is></c>`;
-    }
-    this.xml += `${xml}</row>`;
+    // A cell without an address follows the one before it, which makes the file far smaller.
+    const xml = this.cellWriters.map((write, place) => (cells[place] ? write(cells[place]) : "<c/>"));
+    this.xml += `<row r="${++this.rows}">${xml.join("")}</row>`;
   }
 
   take(): Buffer {
@@ -87,9 +79,13 @@ export class XlsxWriter {
   }
 
   private setColumns(types: SheetColumn["type"][]): void {
-    this.columns = types.map((type, place) => {
+    this.cellWriters = types.map((type) => {
       const format = formatOf(type);
-      return { letters: lettersOf(place), type, style: this.formats.indexOf(format) + 1 || this.formats.push(format) };
+      const start = `<c s="${this.formats.indexOf(format) + 1 || this.formats.push(format)}"`;
+      const [number, text] = [`${start}><v>`, `${start} t="inlineStr"><is><t xml:space="preserve">`];
+      if (typeof type === "number") return (cell) => `${number}${cell}</v></c>`;
+      if (type === "time") return (cell) => `${number}${DAY_OF_1970 + secondsOf(cell) / DAY_SECONDS}</v></c>`;
+      return (cell) => `${text}${escapeText(cell)}</t></is></c>`;
     });
   }
 
@@ -163,10 +159,6 @@ function partsAround(titles: readonly string[], formats: readonly string[]): Rec
 function formatOf(type: SheetColumn["type"]): string {
   if (typeof type === "number") return type === 0 ? "0" : `#,##0.${"0".repeat(type)}`;
   return type === "time" ? "yyyy-mm-dd hh:mm:ss" : "@";
-}
-
-function lettersOf(place: number): string {
-  return (place < 26 ? "" : lettersOf(Math.floor(place / 26) - 1)) + String.fromCharCode(65 + (place % 26));
 }
 
 // XML cannot hold control characters. The format spells them as _x0001_, so such a spelling needs escaping too.
