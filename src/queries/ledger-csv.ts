@@ -52,7 +52,9 @@ function taxLayout(
         date: entry.timestamp.slice(0, 19).replace("T", " "),
         sent: side(-value),
         received: side(value),
-        comment: asText([entry.kind, entry.counterparty, entry.memo].filter(Boolean).join(" ")),
+        comment: asText(
+          [entry.kind, entry.counterparty && `@${entry.counterparty}`, entry.memo].filter(Boolean).join(" "),
+        ),
       }).join();
     },
   };

@@ -47,11 +47,13 @@ export class LedgerExport {
         // Also without a `to`: nobody checks a file for lag.
         completeness.requireEnd(ledger.newest.time, search.period.to);
         const sums = await ledger.sumsAt(marks);
+        // No balance is known for a time that is still to come.
+        const start = Math.min(search.period.from, ledger.newest.time);
         const [opening, closing] = marks.map(({ number, time, rate }, place) => {
           const balances = describeAmounts(ledger.balancesIn(sums[place] as bigint[]));
           const entry: LedgerEntry = {
             block_num: number,
-            timestamp: formatTime(place === 0 ? Math.max(time, search.period.from) : time),
+            timestamp: formatTime(place === 0 ? Math.max(time, start) : time),
             kind: "opening",
             counterparty: null,
             trx_id: null,

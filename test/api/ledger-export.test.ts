@@ -52,10 +52,13 @@ test("every account's books add up to the node's balances, in each format", asyn
 
   const account = "alice";
   const rows = await rowsOf({ account });
+  const [{ timestamp: lastKnown }] = await rowsOf({ account, from: "2999-01-01" });
+  expect(Date.parse(lastKnown) / 1000).toBe(chain.header(chain.head).time);
   const koinly = await rowsOf({ account, format: "koinly" });
   const tracking = await rowsOf({ account, format: "cointracking" });
   expect(sum(koinly, "Received Amount") - sum(koinly, "Sent Amount")).toBe(sum(rows, "value_blurt"));
   expect(sum(tracking, "Buy Amount") - sum(tracking, "Sell Amount")).toBe(sum(rows, "value_blurt"));
+  expect(koinly.find(({ Label }) => Label === "cost").Description).toBe("transaction_fee @null");
   expect(new Set(koinly.map(({ Label }) => Label))).toEqual(new Set(["", "reward", "cost"]));
   expect(new Set(tracking.map((row) => row["Tx-ID"])).size).toBe(tracking.length);
 
