@@ -53,8 +53,7 @@ export interface ClientOptions extends Partial<Transport> {
 
 export interface HistoryPage extends Reach, Answered {
   account: string;
-  /** Each has its `id`. The type lets a list hold these beside the API's own events. */
-  items: (WalletEvent & Partial<IdentifiedEvent>)[];
+  items: IdentifiedEvent[];
   /** Good for either source. */
   next_cursor: string | null;
 }
@@ -116,7 +115,7 @@ export class WalletHistoryClient {
     let { cursor } = params;
     do {
       const page = await this.getWalletHistory({ limit: PAGE_LIMITS.maxLimit, ...params, cursor });
-      yield* page.items.map((event) => ({ ...(event as IdentifiedEvent), source: page.source }));
+      yield* page.items.map((event) => ({ ...event, source: page.source }));
       cursor = page.next_cursor;
     } while (cursor);
   }

@@ -541,8 +541,7 @@ interface ClientOptions extends Partial<Transport> {
 }
 interface HistoryPage extends Reach, Answered {
   account: string;
-  /** Each has its `id`. The type lets a list hold these beside the API's own events. */
-  items: (WalletEvent & Partial<IdentifiedEvent>)[];
+  items: IdentifiedEvent[];
   /** Good for either source. */
   next_cursor: string | null;
 }

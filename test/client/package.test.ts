@@ -11,6 +11,7 @@ const TYPED = `import { WalletHistoryClient } from "blurt-wallet-client";
 const client = new WalletHistoryClient({ nodeUrl: "/" });
 const account = "alice";
 client.history({ account, op_types: ["transfer"], from: new Date() }).next().then((next) => next.done || next.value.id.length);
+client.getWalletHistory({ account, memo: "7" }).then(({ items }) => items.map(({ id }) => id.length));
 client.getRewardSeries({ account, interval: "week" });
 client.getBalanceSeries({ account, interval: String(account), to: new Date() });
 client.subscribe({ accounts: [account], direction: "in" }, { after: 7, onProgress: (block) => block + 1 });
