@@ -88,10 +88,11 @@ export class GrpcCall {
   }
 
   /** Sends one message of a stream, piece by piece as the client takes them. Gives up if the call ends. */
-  async send(pieces: readonly Uint8Array[]): Promise<void> {
+  async send(pieces: readonly Uint8Array[], tookPiece: () => void): Promise<void> {
     const length = pieces.reduce((total, piece) => total + piece.length, 0);
     for (const [index, piece] of pieces.entries()) {
       if (this.isOver) return;
+      if (index > 0) tookPiece();
       if (!this.stream.write(index === 0 ? framed(piece, length) : piece))
         await once(this.stream, "drain", { signal: this.signal }).catch(() => {});
     }

@@ -89,10 +89,11 @@ async function answer(
       guards.limits.chargeReply(requester.client, bytes.length);
       call.end(bytes);
     } else {
-      const { start, batches } = await rpc.open("grpc", requester, parse, () => stream.destroy());
+      const { start, batches, tookPiece } = await rpc.open("grpc", requester, parse, () => stream.destroy());
       call.begin({ "last-event-id": start });
       for await (const batch of batches)
-        for (const message of batch) await call.send(await encodeStreamed(method.output, message, call.format));
+        for (const message of batch)
+          await call.send(await encodeStreamed(method.output, message, call.format), tookPiece);
       call.end();
     }
   } catch (error) {

@@ -55,13 +55,16 @@ export class RpcMethod {
     return new Reply(this.route.method.output, answer);
   }
 
-  /** Nothing is read ahead for a stream. A reader that takes no more for a whole deadline is given to `drop`. */
+  /**
+   * Nothing is read ahead for a stream. A reader that takes no more for a whole deadline is given to `drop`.
+   * `tookPiece` tells that it is still reading, within a message too large to be sent at once.
+   */
   async open(
     transport: string,
     requester: Requester,
     parse: () => Message,
     drop: () => void,
-  ): Promise<{ start: string; batches: AsyncGenerator<readonly Message[]> }> {
+  ): Promise<{ start: string; batches: AsyncGenerator<readonly Message[]>; tookPiece(): void }> {
     const { limits, outcomes } = this.guards;
     const place = limits.openStream(requester);
     const dropped = new AbortController();
@@ -78,11 +81,12 @@ export class RpcMethod {
       outcomes.refusal(transport, new RequestError("cancelled", "too slow"));
       drop();
     };
+    let stalled: Timer | undefined;
     async function* batches(): AsyncGenerator<readonly Message[]> {
       try {
         for await (const batch of stream.batches(signal)) {
           for (let start = 0; start < batch.length; start += MESSAGES_PER_TURN) {
-            const stalled = setTimeout(dropReader, limits.deadlineMs);
+            stalled = setTimeout(dropReader, limits.deadlineMs);
             using _taken = { [Symbol.dispose]: () => clearTimeout(stalled) };
             yield batch.slice(start, start + MESSAGES_PER_TURN);
           }
@@ -91,7 +95,7 @@ export class RpcMethod {
         leave();
       }
     }
-    return { start: stream.start, batches: batches() };
+    return { start: stream.start, batches: batches(), tookPiece: () => stalled?.refresh() };
   }
 
   private async run(request: Message, signal: AbortSignal): Promise<unknown> {
