@@ -1,5 +1,5 @@
 import type { LedgerEntry } from "../contract/ledger.ts";
-import { FIELDS, type Field } from "../ledger/balances.ts";
+import { FIELDS, type Field, OWNED_FIELDS } from "../ledger/balances.ts";
 import { byId, element, estimateMark, figure, prose } from "./dom.ts";
 import { describeEntry } from "./entry-sentences.ts";
 import { readEntries } from "./long-periods.ts";
@@ -18,20 +18,30 @@ export function showLedger(query: Query, superseded: AbortSignal): Promise<void>
 
 function row(account: string, entry: LedgerEntry): HTMLElement {
   const { timestamp, vesting_rate: rate } = entry;
+  // Only what changes the total is coloured, not a move between the account's own balances, nor a loan.
+  const isOwnMove = new Set(OWNED_FIELDS.flatMap((field) => entry.changes[field]?.startsWith("-") ?? [])).size !== 1;
   const change = (field: Field, amount: string): HTMLElement => {
     const isOut = amount.startsWith("-");
     return element(
       "p",
       {},
       element("span", { class: "note" }, `${FIELD_LABELS[field]} `),
-      figure(`${isOut ? "−" : "+"}${amountOf(field, amount.replace("-", ""), rate)}`, isOut ? "out" : "in"),
+      figure(
+        `${isOut ? "−" : "+"}${amountOf(field, amount.replace("-", ""), rate)}`,
+        isOwnMove ? "" : isOut ? "out" : "in",
+      ),
     );
   };
-  const origin = [`Block ${entry.block_num}`, entry.trx_id && `transaction ${entry.trx_id}`].filter(Boolean).join(", ");
   return element(
     "li",
     { tabindex: -1 },
-    element("time", { class: "note", datetime: timestamp, title: origin }, readableTime(timestamp)),
+    element(
+      "details",
+      { class: "origin note" },
+      element("summary", {}, element("time", { datetime: timestamp }, readableTime(timestamp))),
+      element("p", {}, `Block ${entry.block_num}`),
+      entry.trx_id && element("p", {}, "Transaction ", element("code", {}, entry.trx_id)),
+    ),
     element(
       "div",
       { class: "what" },

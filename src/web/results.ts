@@ -113,6 +113,7 @@ function showPeriod({ reach, books }: Account, search: Search): void {
 
   const interval = (search.interval as Interval) || intervalFor(period, reach);
   fill(byId("income-title"), hasLedger ? "Income and fees" : "Income");
+  byId("income-scope").hidden = !query.counterparty && !query.kinds;
   parts.charts.show([search.from, search.to, interval, hasLedger], (superseded) => {
     fill(byId("income-total"));
     return (hasLedger ? showIncome : showRewards)(query, interval, superseded);

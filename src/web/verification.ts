@@ -102,7 +102,9 @@ export class Verification {
     };
     if (error instanceof WrongKeyError)
       this.show(
-        errorLine("Verification failed: wrong key. The address names another key, so this server's is not trusted."),
+        errorLine(
+          "Verification failed: wrong key. This server's key is not the one in the address, so it is not trusted.",
+        ),
         element("p", { class: "note" }, "The server signs with ", element("code", {}, error.serverKey)),
       );
     else if (this.hasFailed)

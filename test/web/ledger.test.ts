@@ -39,6 +39,8 @@ browserTest(
     await sentences(page);
     const [newest] = (await site.call("get_ledger", { account: "alice", limit: 1 })).items;
     expect(await page.locator("#entries time").first().getAttribute("datetime")).toBe(newest.timestamp);
+    await page.locator("#entries time").first().click();
+    await page.locator("#entries li").first().getByText(newest.trx_id).waitFor();
     // The rate of VESTS has risen a little since that entry.
     expect(Number(units(all) - units(await page.locator(".running .figure").first().textContent()))).toBeWithin(0, 100);
     expect(await page.locator(".estimated").count()).toBe(0);
