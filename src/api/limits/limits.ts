@@ -1,5 +1,5 @@
 import { RequestError } from "../../contract/errors.ts";
-import { billTo, type Payer, payerOf } from "../../queries/bulk.ts";
+import { billTo, type Payer, payerOf, prepaid } from "../../queries/bulk.ts";
 import { readBody } from "../../runtime/read-body.ts";
 import { pause } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";
@@ -70,32 +70,32 @@ export class Limits {
   async serve<T>(requester: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { client } = requester;
     this.charge(client);
-    const payer = this.payerFor(client);
-    return this.admit(requester, (within) => {
-      billTo(payer, within);
-      if (!this.turns) return work(within);
-      return this.turns.take(client, async () => {
-        within.throwIfAborted();
-        payer.requireCredit();
-        return work(within);
-      });
-    });
+    return this.admit(requester, this.payerFor(client), work);
   }
 
   /** One read of a longer answer, which has been charged already. */
   async step<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (signal.aborted) throw new RequestError("cancelled", "request cancelled");
-    return this.admit({ signal }, (within) => work(billTo(payerOf(signal), within)));
+    return this.admit({ signal }, payerOf(signal), work);
   }
 
-  private async admit<T>(source: Abortable, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private async admit<T>(source: Abortable, payer: Payer, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const release = this.counters.occupy("requests", this.options.maxInFlight);
     if (!release) throw new RequestError("busy", "server busy");
     try {
-      return await this.deadlines.within(source, work);
+      return await this.deadlines.within(source, (signal) => this.inTurn(payer, billTo(payer, signal), work));
     } finally {
       release();
     }
+  }
+
+  private inTurn<T>(payer: Payer, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (!this.turns) return work(signal);
+    return this.turns.take(payer.client, async () => {
+      signal.throwIfAborted();
+      payer.requireCredit();
+      return work(signal);
+    });
   }
 
   /** The same, for an answer that has begun: at a busy moment it waits its turn rather than break off. */
@@ -129,6 +129,7 @@ export class Limits {
     const place = this.counters.occupy("exports", MAX_EXPORTS);
     if (!place) throw new RequestError("busy", "server busy");
     taken.defer(place);
+    billTo(prepaid(requester.client), requester.signal);
     return taken.move();
   }
 

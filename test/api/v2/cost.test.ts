@@ -135,6 +135,19 @@ test("a client's burst starts one request at a time, behind other clients, and s
   expect(await Promise.all(both)).toEqual(["answered", "answered"]);
 });
 
+test("the reads of a client's exports take turns too", async () => {
+  const limits = limitsWith({ requestsPerSecond: 1, burst: 5, maxStreams: 0, maxStreamsPerClient: 0 });
+  const started = [];
+  await Promise.all(
+    [..."aaab"].map(async (client) => {
+      const { signal } = new AbortController();
+      using _place = limits.openExport({ client, signal });
+      await limits.step(signal, async () => started.push(client));
+    }),
+  );
+  expect(started.join("")).toBe("abaa");
+});
+
 test("a crowded block is streamed whole on both transports", async () => {
   const api = await apiWith();
   const stream = await openStream(api, "blocks?from=2");
