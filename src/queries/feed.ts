@@ -1,6 +1,6 @@
 import type { Block } from "../events/event.ts";
 import { Wakeup } from "../runtime/waiting.ts";
-import { readStoredBlocks } from "../store/read/blocks.ts";
+import { readBlocksInRuns } from "../store/read/blocks.ts";
 import type { Reader } from "../store/read/reader.ts";
 
 const KEPT_BLOCKS = 100;
@@ -63,7 +63,7 @@ export class Feed {
       const near = this.tip + 1 >= first && irreversible > this.tip && irreversible - this.tip <= KEPT_BLOCKS;
       return {
         tip: irreversible,
-        blocks: near ? await readStoredBlocks(sql, { first: this.tip + 1, last: irreversible }) : [],
+        blocks: near ? await readBlocksInRuns(sql, { first: this.tip + 1, last: irreversible }) : [],
       };
     });
     if (tip === this.tip) return;

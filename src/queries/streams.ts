@@ -13,6 +13,7 @@ import type { Reader } from "../store/read/reader.ts";
 import { readWatchedEvents } from "../store/read/watched-events.ts";
 import { fitOneReply, MAX_EVENTS, readPageOfBlock } from "./blocks.ts";
 import { bulkSnapshot } from "./bulk.ts";
+import { CrowdedBlocks } from "./crowded-blocks.ts";
 import type { Feed } from "./feed.ts";
 
 const CATCH_UP = { blocks: 50, events: 500 };
@@ -39,8 +40,8 @@ export interface Progress {
 }
 
 interface Reading<Item> {
-  /** Whether a part of a block can be sent without the rest. */
-  divisible?: boolean;
+  /** For a stream that must send each block whole. Any other takes a crowded block a page at a time. */
+  crowded?: CrowdedBlocks;
   live(blocks: Block[], next: Position): Item[];
   past?(sql: Queryable, range: BlockRange, next: Position): Promise<Batch<Item>>;
   /** What follows each batch that ends with a whole block, even an empty one. */
@@ -61,6 +62,8 @@ export interface Stream<Item> {
 
 /** Irreversible blocks and events in order, from any place on. A stream holds only its position, so it misses and repeats nothing. */
 export class Streams {
+  private readonly crowded = new CrowdedBlocks();
+
   constructor(
     private readonly reader: Reader,
     private readonly feed: Feed,
@@ -110,7 +113,7 @@ export class Streams {
   }
 
   private blocks(first: number, signal: AbortSignal): AsyncGenerator<Block[]> {
-    return this.follow({ block: first, seq: 0 }, { live: (blocks) => blocks }, signal);
+    return this.follow({ block: first, seq: 0 }, { live: (blocks) => blocks, crowded: this.crowded }, signal);
   }
 
   private async *follow<Item>(start: Position, reading: Reading<Item>, signal: AbortSignal): AsyncGenerator<Item[]> {
@@ -184,7 +187,7 @@ function eventsOf(accounts: ReadonlySet<string> | undefined, types: readonly OpT
           (number > next.block || event.block_seq >= next.seq),
       ),
     );
-  const byBlock = { live, divisible: true };
+  const byBlock = { live };
   if (!accounts) return byBlock;
   const names = [...accounts];
   return { live, past: names.length === 1 ? pastOfOne(names[0] as string, types) : pastOfMany(names, types, byBlock) };
@@ -237,13 +240,14 @@ async function readBatch<Item>(
   reading: Reading<Item>,
 ): Promise<Batch<Item>> {
   const range = { first: next.block, last: next.block + span - 1 };
-  if (span === 1 && reading.divisible) {
+  if (span === 1 && !reading.crowded) {
     const page = await readPageOfBlock(sql, next);
     const batch = batchOf([page], next, reading);
     return page.nextSeq === undefined ? batch : { ...batch, next: { block: next.block, seq: page.nextSeq } };
   }
-  if (span > 1 && !(await fitOneReply(sql, [range]))) return readBatch(sql, next, Math.ceil(span / 4), reading);
-  return batchOf(await readStoredBlocks(sql, range), next, reading);
+  if (await fitOneReply(sql, [range])) return batchOf(await readStoredBlocks(sql, range), next, reading);
+  if (span === 1 && reading.crowded) return batchOf([await reading.crowded.read(sql, next.block)], next, reading);
+  return readBatch(sql, next, Math.ceil(span / 4), reading);
 }
 
 function batchOf<Item>(blocks: Block[], next: Position, { live }: Reading<Item>): Batch<Item> {

@@ -1,23 +1,31 @@
-import { type DescMessage, type Message, toJsonString } from "@bufbuild/protobuf";
+import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
 import { envelopeOf } from "./errors.ts";
 import type { RpcMethod } from "./rpc-method.ts";
+import { encodeStreamed } from "./stream-encoding.ts";
 
 // Well within the idle timeouts of the server and of common proxies.
 const HEARTBEAT_MS = 10_000;
 const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-cache", "x-accel-buffering": "no" };
 
-// Live streams share their messages, so each is encoded once however many read it.
-const frames = new WeakMap<Message, Buffer>();
+const FRAME_END = Buffer.from("\n\n");
 
-function frameOf(schema: DescMessage, message: Message): Buffer {
-  let frame = frames.get(message);
-  if (!frame) {
-    frame = Buffer.from(`id: ${(message as Message & { id: string }).id}\ndata: ${toJsonString(schema, message)}\n\n`);
-    frames.set(message, frame);
-  }
-  return frame;
+// Live streams share their messages, so each is framed once however many read it.
+const frames = new WeakMap<Message, Promise<Uint8Array[]>>();
+
+function frameOf(schema: DescMessage, message: Message): Promise<Uint8Array[]> {
+  return frames.getOrInsertComputed(message, async () => {
+    const data = await encodeStreamed(schema, message, "json");
+    const pieces = [Buffer.from(`id: ${(message as Message & { id: string }).id}\ndata: `), ...data, FRAME_END];
+    return data.length === 1 ? [Buffer.concat(pieces)] : pieces;
+  });
+}
+
+/** One chunk for a batch, unless it has a crowded block: that waits here in shared pieces, not copied into each socket. */
+async function chunksOf(schema: DescMessage, batch: readonly Message[]): Promise<Uint8Array[]> {
+  const pieces = (await Promise.all(batch.map((message) => frameOf(schema, message)))).flat();
+  return pieces.length === batch.length && pieces.length > 1 ? [Buffer.concat(pieces)] : pieces;
 }
 
 export async function serveEvents(
@@ -37,7 +45,8 @@ export async function serveEvents(
     named = parsed.from !== undefined || Boolean(parsed.lastEventId);
     return parsed;
   };
-  let body: ReadableStreamDefaultController<Buffer>;
+  let body: ReadableStreamDefaultController<Uint8Array>;
+  let unsent: Uint8Array[] = [];
   let heartbeat: Timer | undefined;
   let open = true;
   const end = (): void => {
@@ -45,21 +54,26 @@ export async function serveEvents(
     if (open) body.close();
     open = false;
   };
-  const send = (bytes: Buffer): void => void (open && body.enqueue(bytes));
-  const { start, batches } = await rpc.open("rest", requester, parseResuming, end);
-  const stream = new ReadableStream<Buffer>({
+  const send = (bytes: Uint8Array): void => void (open && body.enqueue(bytes));
+  const { start, batches, tookPiece } = await rpc.open("rest", requester, parseResuming, end);
+  const stream = new ReadableStream<Uint8Array>({
     start(controller) {
       body = controller;
       // A client that named no start learns one at once, so that it misses nothing if it reconnects before a message.
       send(Buffer.from(named ? ": open\n\n" : `: open\nid: ${start}\n\n`));
-      heartbeat = setInterval(() => (controller.desiredSize ?? 0) > 0 && send(Buffer.from(": idle\n\n")), HEARTBEAT_MS);
+      const isIdle = (): boolean => unsent.length === 0 && (controller.desiredSize ?? 0) > 0;
+      heartbeat = setInterval(() => isIdle() && send(Buffer.from(": idle\n\n")), HEARTBEAT_MS);
     },
     async pull() {
       try {
-        const { done, value } = await batches.next();
-        if (done) return end();
-        const parts = value.map((message) => frameOf(rpc.route.method.output, message));
-        send(parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts));
+        if (unsent.length > 0) {
+          tookPiece();
+        } else {
+          const { done, value } = await batches.next();
+          if (done) return end();
+          unsent = await chunksOf(rpc.route.method.output, value);
+        }
+        send(unsent.shift() as Uint8Array);
       } catch (error) {
         send(Buffer.from(`event: error\ndata: ${JSON.stringify(envelopeOf(outcomes.refusal("rest", error)))}\n\n`));
         end();

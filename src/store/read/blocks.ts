@@ -11,7 +11,7 @@ const EVENTS_PER_RUN = 500;
 /** Every event of a range, oldest first. */
 export async function readBlockEvents(sql: Queryable, range: BlockRange, onlyType?: OpType): Promise<IndexedEvent[]> {
   const events: IndexedEvent[] = [];
-  // Row by row as they arrive, so that a crowded block is neither held twice nor converted in one go.
+  // Row by row as they arrive, so that a crowded block is not held twice.
   await eventRows(sql, range, onlyType).forEach((row) => void events.push(toEvent(row)));
   return events;
 }
@@ -33,8 +33,18 @@ function toEvent(row: unknown[]): IndexedEvent {
 /** A range of stored blocks, those without events included. */
 export async function readStoredBlocks(sql: Queryable, range: BlockRange): Promise<Block[]> {
   const [events, times] = await Promise.all([readBlockEvents(sql, range), readBlockTimes(sql, range)]);
-  const blocks = times.map((time, index): Block => ({ number: range.first + index, time, events: [] }));
-  for (const event of events) blocks[event.block_num - range.first]?.events.push(event);
+  return toBlocks(range, times, events);
+}
+
+/** The same for a thread that serves requests, which get in between the runs. */
+export async function readBlocksInRuns(sql: Queryable, range: BlockRange): Promise<Block[]> {
+  const times = await readBlockTimes(sql, range);
+  return toBlocks(range, times, (await Array.fromAsync(readEventRuns(sql, range))).flat());
+}
+
+function toBlocks({ first }: BlockRange, times: readonly number[], events: readonly IndexedEvent[]): Block[] {
+  const blocks = times.map((time, index): Block => ({ number: first + index, time, events: [] }));
+  for (const event of events) blocks[event.block_num - first]?.events.push(event);
   return blocks;
 }
 

@@ -9,8 +9,9 @@ import { closeWhenIdle } from "../../../src/api/v2/grpc-connections.ts";
 import { encodeStreamed } from "../../../src/api/v2/stream-encoding.ts";
 import { AvailabilityService, StreamedBlockSchema } from "../../../src/generated/v2/wallet/v2/availability_pb.ts";
 import { bulkSnapshot } from "../../../src/queries/bulk.ts";
+import { CrowdedBlocks } from "../../../src/queries/crowded-blocks.ts";
 import { Reader } from "../../../src/store/read/reader.ts";
-import { chainWith, curation, databaseWith, transfer } from "../../support/chains.ts";
+import { blocksOf, chainWith, curation, databaseWith, openWriter, transfer } from "../../support/chains.ts";
 import { afterTest } from "../../support/cleanup.ts";
 import { startApi } from "../../support/services.ts";
 import { until } from "../../support/tools.ts";
@@ -158,6 +159,18 @@ test("a crowded block is streamed whole on both transports", async () => {
     expect(toJson(StreamedBlockSchema, message)).toEqual(sent);
     break;
   }
+});
+
+test("streams share one copy of a crowded block, until something stored is taken back", async () => {
+  const chain = chainWith(60, CONTENTS);
+  const database = await databaseWith(chain);
+  const { sql } = database;
+  const crowded = new CrowdedBlocks();
+  const first = await crowded.read(sql, 2);
+  expect(first.events).toHaveLength(4500);
+  expect((await crowded.read(sql, 2)) === first).toBe(true);
+  await (await openWriter(database, chain)).replace(blocksOf(chain, 2, 2));
+  expect((await crowded.read(sql, 2)) === first).toBe(false);
 });
 
 test("a crowded block is encoded in slices, with other work in between, to what the library gives", async () => {
