@@ -28,8 +28,9 @@ import {
   VIRTUAL_OP,
 } from "../events/batch.ts";
 import type { IndexedEvent, WalletEvent } from "../events/event.ts";
-import { kindWithId } from "../events/kinds.ts";
+import { KIND_SLOTS, kindWithId } from "../events/kinds.ts";
 import { formatTime } from "../events/time.ts";
+import { RecordReader } from "./read/record-reader.ts";
 import { COPY_HEADER, COPY_TRAILER, CopyBuffer } from "./write/copy-buffer.ts";
 import type { SortedEvents } from "./write/sorted-events.ts";
 
@@ -37,6 +38,7 @@ export const COPY_EVENTS = "copy wallet_operation_events from stdin (format bina
 
 const COLUMNS = 8;
 const NULL = -1;
+const TRX_ID_BYTES = 20;
 const [SIGNED_MARK, COMMA, REQUEST_MARK, EXTRA_MARK] = [0x23, 0x2c, 0x72, 0x20];
 // The server works on one chunk while the next is encoded.
 const CHUNK_BYTES = 256 * 1024;
@@ -123,55 +125,55 @@ function appendMarked(copy: CopyBuffer, mark: number, cells: Uint32Array, cell: 
   return true;
 }
 
-/** The select list that gives an `EventRow`, from events named `e`. */
+/** The first column of an `EventRow`, from events named `e`. */
 export const EVENT_ROW = `
-  block_at(e.position), seq_at(e.position), e.stream & 63, unix_time(e.seconds)::float8, e.amount, e.vesting_amount,
-  e.other, encode(e.note, 'escape'), trx_id_in(e.origin), details_in(e.origin)`;
+  record_send(row(e.position, e.stream, e.seconds, e.amount, e.vesting_amount, e.other, e.note, e.origin))`;
 
-type Text = string | null;
-export type EventRow = [
-  block: number,
-  seq: number,
-  kind: number,
-  seconds: number,
-  amount: Text,
-  vesting: Text,
-  other: Text,
-  note: Text,
-  trxId: Text,
-  details: string,
-  ...more: unknown[],
-];
+export type EventRow = [record: Buffer, ...more: unknown[]];
 
-const DETAILS = /^(\d+)(?:,(\d+))?(?:r(\d+))?(?: (.*))?$/s;
-
-export function toIndexedEvent(account: string, row: EventRow): IndexedEvent {
-  const details = DETAILS.exec(row[9]) as (string | undefined)[];
-  const event = toWalletEvent(account, row, details) as IndexedEvent;
-  event.trx_in_block = row[8] === null ? null : Number(details[1]);
-  event.extra = details[4] ?? null;
-  return event;
+export function toWalletEvent(account: string, [record]: EventRow): WalletEvent {
+  return readEvent(account, new RecordReader(record), false);
 }
 
-export function toWalletEvent(
-  account: string,
-  row: EventRow,
-  details = DETAILS.exec(row[9]) as (string | undefined)[],
-): WalletEvent {
-  const { type, role, ofPost } = kindWithId(row[2]);
-  const [amount, vesting, other, note, trxId] = [row[4], row[5], row[6], unescapeBytes(row[7]), row[8]];
-  return {
+export function toIndexedEvent(account: string, [record]: EventRow): IndexedEvent {
+  return readEvent(account, new RecordReader(record), true) as IndexedEvent;
+}
+
+/** One account's events, from their `EVENT_ROW`s joined together. */
+export function toWalletEvents(account: string, records: Buffer): WalletEvent[] {
+  const events = [];
+  for (const reader = new RecordReader(records); !reader.done; ) events.push(readEvent(account, reader, false));
+  return events;
+}
+
+function readEvent(account: string, reader: RecordReader, indexed: boolean): WalletEvent {
+  reader.openRecord();
+  reader.openField();
+  const block = reader.int32();
+  const seq = reader.int32();
+  reader.openField();
+  const { type, role, ofPost } = kindWithId(reader.int32() % KIND_SLOTS);
+  reader.openField();
+  const timestamp = formatTime(reader.int32() + 2 ** 31);
+  const amount = reader.openField() ? reader.numeric(BLURT.decimals) : null;
+  const vesting = reader.openField() ? reader.numeric(VESTS.decimals) : null;
+  const other = reader.openField() ? reader.text() : null;
+  const note = reader.openField() ? reader.text() : null;
+  reader.openField();
+  const trxId = reader.take(SIGNED_MARK) ? reader.hex(TRX_ID_BYTES) : null;
+  const number = reader.decimalDigits();
+  const opInTrx = reader.take(COMMA) ? reader.decimalDigits() : 0;
+  const event: WalletEvent = {
     account,
     role,
     op_type: type,
-    block_num: row[0],
-    block_seq: row[1],
+    block_num: block,
+    block_seq: seq,
     trx_id: trxId,
-    op_in_trx: trxId === null ? 0 : Number(details[2]),
-    virtual_op: trxId === null ? Number(details[1]) : 0,
-    timestamp: formatTime(row[3]),
-    // The column has the six places of VESTS.
-    amount: amount === null ? null : amount.slice(0, BLURT.decimals - VESTS.decimals),
+    op_in_trx: opInTrx,
+    virtual_op: trxId === null ? number : 0,
+    timestamp,
+    amount,
     symbol: amount === null ? null : "BLURT",
     vesting_amount: vesting,
     vesting_symbol: vesting === null ? null : "VESTS",
@@ -179,17 +181,12 @@ export function toWalletEvent(
     memo: ofPost ? null : note,
     author: ofPost ? other : null,
     permlink: ofPost ? note : null,
-    request_id: details[3] === undefined ? null : Number(details[3]),
+    request_id: reader.take(REQUEST_MARK) ? reader.decimalDigits() : null,
   };
-}
-
-// PostgreSQL's "escape" leaves ASCII as it is, doubles a backslash, and writes NUL and all other bytes in octal.
-function unescapeBytes(text: Text): Text {
-  if (!text?.includes("\\")) return text;
-  const bytes = text.replace(/\\(\\|\d{3})/g, (_, code) =>
-    code === "\\" ? code : String.fromCharCode(Number.parseInt(code, 8)),
-  );
-  return Buffer.from(bytes, "latin1").toString();
+  if (!indexed) return event;
+  (event as IndexedEvent).trx_in_block = trxId === null ? null : number;
+  (event as IndexedEvent).extra = reader.take(EXTRA_MARK) ? reader.text() : null;
+  return event;
 }
 
 /** An array of numbers as a parameter, to be cast from text. It spares the driver's quoting of each element. */

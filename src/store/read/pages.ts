@@ -4,7 +4,7 @@ import { kindsOf } from "../../events/kinds.ts";
 import type { OpType } from "../../events/operations.ts";
 import { ALL_TIME, type Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
-import { EVENT_ROW, type EventRow, toWalletEvent } from "../event-row.ts";
+import { EVENT_ROW, toWalletEvents } from "../event-row.ts";
 import { REVISION } from "./window.ts";
 
 const KINDS_STEP = 6;
@@ -63,9 +63,8 @@ export async function readPageAt(
   const bounds = [from.block, from.seq, before.block, before.seq, period.from, period.to];
   const memoHex = memo === undefined ? "" : Buffer.from(memo).toString("hex");
   const params = [account, counterparty ?? "", limit, ...bounds, revision, memoHex, ...kinds];
-  const rows = await sql.unsafe(statement, params, { prepare: true }).signal(signal).values();
-  if (rows.length === 0) return undefined;
-  return rows[0]?.[0] === null ? [] : rows.map((row) => toWalletEvent(account, row as EventRow));
+  const [row] = await sql.unsafe(statement, params, { prepare: true }).signal(signal).values();
+  return row && (row[0] ? toWalletEvents(account, row[0]) : []);
 }
 
 const statements = new Map<string, string>();
@@ -76,6 +75,7 @@ function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty:
   // Spelled as `events_by_memo` and `events_by_counterparty` are.
   const [column, value] = byMemo ? ["encode(note, 'hex')", "$11"] : ["other", "$2"];
   const key = `lookup_key(stream, ${column}, block_at(position))`;
+  const inPeriod = "seconds between scope.earliest and scope.latest";
   const scans = Array.from({ length: kinds }, (_, index) => {
     const stream = `scope.base + $${index + 12}::integer`;
     const lookup = `
@@ -86,13 +86,18 @@ function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty:
     return `(
       select * from wallet_operation_events
       where stream ${isLookup ? "+ 0" : ""} = ${stream} and position >= scope.low and position < scope.high
-        and seconds between scope.earliest and scope.latest
+        ${isLookup ? `and ${inPeriod}` : ""}
         ${isLookup ? lookup : `order by position ${direction}`})`;
   });
   // The block at `to` counts: its signed operations carry the time of the block before it.
-  // No row at all means another revision, and one row of nulls an empty page.
+  // No row at all means another revision.
   return `
-    select ${EVENT_ROW} from (
+    select (
+      select string_agg(${EVENT_ROW}, '') from (
+        select * from (select * from (${scans.join(" union all ")}) scans order by position ${direction} offset 0) merged
+        where ${inPeriod} order by position ${direction} limit $3
+      ) e
+    ) from (
       select (select id * 64 from accounts where name = $1::text) as base, $2::text, $3::integer, $11::text,
         greatest(position_of($4, $5),
           case when $8::float8 > '-infinity' then position_of(first_block_from(to_timestamp($8)), 0) end) as low,
@@ -100,8 +105,5 @@ function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty:
           case when $9::float8 < 'infinity' then position_of(first_block_from(to_timestamp($9)), 2147483647) end) as high,
         least(greatest($8, 0), 1e10)::bigint - 2147483648 as earliest, least(greatest($9, 0), 1e10)::bigint - 2147483649 as latest
       from indexer_state where $10::text = '' or $10 = ${REVISION} offset 0
-    ) scope left join lateral (
-      select * from (${scans.join(" union all ")}) merged order by position ${direction} limit $3
-    ) e on true
-    order by e.position ${direction}`;
+    ) scope`;
 }
