@@ -1,13 +1,11 @@
-import { Counter, Histogram, type Registry } from "prom-client";
+import { Counter, type Metric, type Registry } from "prom-client";
 import { RequestError } from "../contract/errors.ts";
-
-// Prometheus interpolates within a bucket, so an alert's threshold must be one of these.
-const BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
+import { Timings } from "./timings.ts";
 
 /** How requests end: counted for the metrics, and with any cause that is not for the caller kept to the log. */
 export class Outcomes {
   private readonly requests: Counter<"transport" | "outcome">;
-  private readonly seconds: Histogram<"transport" | "method">;
+  private readonly timings = new Timings();
 
   constructor(
     registry: Registry,
@@ -18,22 +16,21 @@ export class Outcomes {
       help: "Requests by how they ended. Shed load is rate-limited and busy.",
       labelNames: ["transport", "outcome"],
       registers: [registry],
+      collect: () => {
+        for (const [transport, count] of this.timings.counts()) {
+          this.requests.remove({ transport, outcome: "ok" });
+          this.requests.inc({ transport, outcome: "ok" }, count);
+        }
+      },
     });
-    this.seconds = new Histogram({
-      name: "wallet_api_request_seconds",
-      help: "Time to answer a request that succeeded.",
-      labelNames: ["transport", "method"],
-      buckets: BUCKETS,
-      registers: [registry],
-    });
+    registry.registerMetric(this.timings as unknown as Metric);
   }
 
   /** `method` becomes a label only on success, so callers cannot invent labels. */
   async measure<T>(transport: string, method: string, work: () => Promise<T>): Promise<T> {
     const startedAt = performance.now();
     const result = await work();
-    this.requests.inc({ transport, outcome: "ok" });
-    this.seconds.observe({ transport, method }, (performance.now() - startedAt) / 1000);
+    this.timings.observe(transport, method, (performance.now() - startedAt) / 1000);
     return result;
   }
 

@@ -8,8 +8,8 @@ const POLICY =
 let script: Promise<string> | undefined;
 
 /** A browser that navigates asks for HTML. A JSON-RPC client that sends GET does not. */
-export function wantsPage({ method, headers }: Request): boolean {
-  return method === "GET" && (headers.get("accept") ?? "").includes("text/html");
+export function wantsPage(request: Request): boolean {
+  return request.method === "GET" && (request.headers.get("accept") ?? "").includes("text/html");
 }
 
 export function pageFile(name: "index.html" | "style.css" | "icon.svg"): Response {

@@ -1,9 +1,10 @@
-import { type AnyElysia, Elysia } from "elysia";
+import { type AnyElysia, type Context, Elysia } from "elysia";
 import { type ListenAddress, type Listener, listen } from "../runtime/listen.ts";
 import { handleExport } from "./export.ts";
 import { CODES, failure } from "./jsonrpc/envelope.ts";
 import { handleJsonRpc } from "./jsonrpc/handler.ts";
 import { withCors } from "./limits/cors.ts";
+import type { Requester } from "./limits/limits.ts";
 import { pageFile, pageScript, wantsPage } from "./page.ts";
 import type { ApiParts } from "./parts.ts";
 import { documentation } from "./v2/documentation.ts";
@@ -15,26 +16,28 @@ const RAW = { parse: "none" } as const;
 
 export function serveApi(address: ListenAddress, parts: ApiParts, allowedOrigins: readonly string[]): Listener {
   const rest = restHandler(parts.rpcs, parts);
-  const app = baseApp(parts)
+  const app = baseApp();
+  const routed = routing(app, parts);
+  const v2 = routed((request, requester) => documentation(request) ?? rest(request, requester));
+  const exports = routed((request, requester) => handleExport(request, requester, parts));
+  const root = routed((request, requester) =>
+    wantsPage(request) ? pageFile("index.html") : handleJsonRpc(request, requester, parts),
+  );
+  app
     // Elysia's own answer would show the error's message.
     .onError(({ code }) =>
       code === "NOT_FOUND"
         ? Response.json(failure(null, CODES.request, "invalid request: unknown path"), { status: 404 })
         : Response.json(failure(null, CODES.internal, "internal error")),
     )
-    .all("/v2", ({ request, requester }) => documentation(request) ?? rest(request, requester), RAW)
-    .all("/v2/*", ({ request, requester }) => documentation(request) ?? rest(request, requester), RAW)
-    .all("/export.csv", ({ request, requester }) => handleExport(request, requester, parts), RAW)
-    .all("/export.xlsx", ({ request, requester }) => handleExport(request, requester, parts), RAW)
+    .all("/v2", v2, RAW)
+    .all("/v2/*", v2, RAW)
+    .all("/export.csv", exports, RAW)
+    .all("/export.xlsx", exports, RAW)
     .get("/web/app.js", pageScript)
     .get("/web/style.css", () => pageFile("style.css"))
     .get("/web/icon.svg", () => pageFile("icon.svg"))
-    .all(
-      "/",
-      ({ request, requester }) =>
-        wantsPage(request) ? pageFile("index.html") : handleJsonRpc(request, requester, parts),
-      RAW,
-    );
+    .all("/", root, RAW);
   return serve(app, address, API_ADDRESS_SETTINGS, allowedOrigins);
 }
 
@@ -44,17 +47,21 @@ export function serveRelay(
   allowedOrigins: readonly string[],
 ): Listener {
   const rest = restHandler(parts.rpcs, parts);
-  const app = baseApp(parts).all("/*", ({ request, requester }) => rest(request, requester), RAW);
+  const app = baseApp();
+  app.all("/*", routing(app, parts)(rest), RAW);
   return serve(app, address, "RELAY_BIND_PORT or RELAY_BIND_HOST", allowedOrigins);
 }
 
-function baseApp({ limits }: Pick<ApiParts, "limits">) {
+function baseApp() {
   // By default Elysia looks for the path only after a host name of four letters.
-  return new Elysia({ handler: { standardHostname: false } })
-    .all("/health", () => ({ ok: true }), RAW)
-    .derive(({ request, server }) => ({
-      requester: limits.requesterOf(server?.requestIP(request)?.address ?? "", request.headers, request),
-    }));
+  return new Elysia({ handler: { standardHostname: false } }).all("/health", () => ({ ok: true }), RAW);
+}
+
+/** Gives a handler the request's sender. Elysia's `derive` and its context's `server` would slow every request. */
+function routing(app: AnyElysia, { limits }: Pick<ApiParts, "limits">) {
+  return (handle: (request: Request, requester: Requester) => Response | Promise<Response>) =>
+    ({ request }: Pick<Context, "request">) =>
+      handle(request, limits.requesterOf(app.server?.requestIP(request)?.address ?? "", request.headers, request));
 }
 
 function serve(app: AnyElysia, address: ListenAddress, setting: string, allowedOrigins: readonly string[]): Listener {

@@ -2,6 +2,7 @@ const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
 
 /** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
 export function normalizeAccount(typed: string): string | undefined {
+  if (typed.length <= 16 && SEGMENT.test(typed)) return typed;
   const name = typed
     .trim()
     .replace(/^@/, "")

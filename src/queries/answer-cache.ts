@@ -66,11 +66,16 @@ export class AnswerCache {
   /** Where the database stood a moment ago. It fails when the database does. */
   async tip(): Promise<Tip> {
     if (!this.entries) return this.reader.read(readTip);
-    const now = performance.now();
-    const oldest = Math.max(now - FRESH_MS, this.outdatedAt);
-    while (this.seenAt < oldest) await this.look();
-    if (this.seenAt < now - RENEW_MS && !this.looking) this.look().catch(() => {});
+    const askedAt = performance.now();
+    while (!this.freshTip(askedAt)) await this.look();
     return this.seen as Tip;
+  }
+
+  /** Undefined if the database must be asked first. */
+  private freshTip(now = performance.now()): Tip | undefined {
+    if (this.seenAt < Math.max(now - FRESH_MS, this.outdatedAt)) return undefined;
+    if (this.seenAt < now - RENEW_MS && !this.looking) this.look().catch(() => {});
+    return this.seen;
   }
 
   /** `question` must hold all that the answer depends on, besides the account. The answer must not be changed. */
@@ -79,8 +84,9 @@ export class AnswerCache {
     question: string,
     read: (tip: Tip) => Promise<Read<Answer>>,
   ): Promise<Answer> {
-    await (this.entries && this.tip());
-    const tip = this.seen ?? (await this.tip());
+    const confirmed = this.freshTip() ?? (await this.tip());
+    // Another look may have ended meanwhile, and the entries are as of the newest.
+    const tip = this.seen ?? confirmed;
     const key = `${account} ${question}`;
     const entry = this.entries?.get(key);
     if (entry && entry.until > this.seenAt && (entry.tip === tip || entry.holds === "account")) {

@@ -20,8 +20,9 @@ import {
 } from "../contract/request.ts";
 import { type Interval, parseInterval, toSeries } from "../contract/series.ts";
 import type { DatedRewards, WalletEvent } from "../events/event.ts";
-import { OP_TYPES, type OpType } from "../events/operations.ts";
+import { DEFAULT_OP_TYPES, OP_TYPES, type OpType } from "../events/operations.ts";
 import { formatTime, type Period } from "../events/time.ts";
+import type { Abortable } from "../runtime/waiting.ts";
 import { readHeldKinds } from "../store/read/accounts.ts";
 import { readBlockTimes } from "../store/read/blocks.ts";
 import { readPage, readPageAt } from "../store/read/pages.ts";
@@ -51,11 +52,21 @@ export class History {
   }
 
   /** `onlyType` takes the place of the request's `op_types`. */
-  async page(request: HistoryRequest & FilterRequest, signal?: AbortSignal, onlyType?: OpType): Promise<Page> {
+  async page(request: HistoryRequest & FilterRequest, asker?: Abortable, onlyType?: OpType): Promise<Page> {
     const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
     const types = onlyType ? [onlyType] : requestedTypes;
     const filters = parseFilters(request);
-    const question = JSON.stringify(["page", types, period, limit, counterparty, filters, before]);
+    const question = JSON.stringify([
+      "page",
+      types === DEFAULT_OP_TYPES || types,
+      period.from,
+      period.to,
+      limit,
+      counterparty,
+      filters.direction,
+      filters.memo,
+      before,
+    ]);
     const query = { account, types, period, counterparty, ...filters, before, limit: limit + 1 };
     const pageOf = (items: WalletEvent[], tip: Tip): Read<Page> => {
       this.completeness.requireNamedEnd(tip, period);
@@ -65,26 +76,26 @@ export class History {
       const holds = dependsOnClock(period.to, tip) ? "now" : "account";
       return { answer: { account, items, next_cursor, indexer: covered(tip) }, tip, holds };
     };
-    return this.cache.answer(account, question, async (tip) => {
+    return await this.cache.answer(account, question, async (tip) => {
       const heldKinds = await this.heldKinds(account, tip);
       const items = await this.reader.read((sql) =>
-        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision, signal),
+        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision, asker?.signal),
       );
       if (items) return pageOf(items, tip);
-      return this.reader.snapshot(async (sql, now) => pageOf(await readPage(sql, now, query), now), signal);
+      return this.reader.snapshot(async (sql, now) => pageOf(await readPage(sql, now, query), now), asker?.signal);
     });
   }
 
-  async totals(request: HistoryRequest, signal?: AbortSignal): Promise<RewardTotals> {
+  async totals(request: HistoryRequest, asker?: Abortable): Promise<RewardTotals> {
     const { account, period } = this.parseForSums(request);
-    return this.sums(account, period, undefined, signal, (rewards) => ({
+    return await this.sums(account, period, undefined, asker, (rewards) => ({
       totals: addUp(rewards.flatMap(({ parts }) => parts)),
     }));
   }
 
-  async series(request: HistoryRequest, signal?: AbortSignal): Promise<RewardSeries> {
+  async series(request: HistoryRequest, asker?: Abortable): Promise<RewardSeries> {
     const { account, period, interval } = this.parseForSums(request);
-    return this.sums(account, period, interval, signal, (rewards) => ({
+    return await this.sums(account, period, interval, asker, (rewards) => ({
       interval,
       series: toSeries(rewards, interval),
     }));
@@ -128,7 +139,7 @@ export class History {
     account: string,
     period: Period,
     interval: Interval | undefined,
-    signal: AbortSignal | undefined,
+    asker: Abortable | undefined,
     addUpAs: (rewards: DatedRewards[]) => Sums,
   ) {
     return this.cache.answer(account, `sums ${period.from} ${period.to} ${interval}`, () =>
@@ -146,7 +157,7 @@ export class History {
           tip,
           holds,
         };
-      }, signal),
+      }, asker?.signal),
     );
   }
 

@@ -20,6 +20,7 @@ import {
 import { parseInterval } from "../contract/series.ts";
 import { formatTime } from "../events/time.ts";
 import { ENTRY_KINDS } from "../ledger/entry.ts";
+import type { Abortable } from "../runtime/waiting.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { AnswerCache, covered } from "./answer-cache.ts";
 import { dependsOnClock } from "./completeness.ts";
@@ -37,13 +38,13 @@ export class Ledger {
     private readonly cache = new AnswerCache(reader, 0),
   ) {}
 
-  async balances(request: LedgerRequest, signal?: AbortSignal): Promise<AccountBalances> {
+  async balances(request: LedgerRequest, asker?: Abortable): Promise<AccountBalances> {
     const { account } = this.parse(request);
     const { block } = request;
     const at = parseTime("at", request.at);
     if (block != null && !(Number.isInteger(block) && block >= 0)) throw invalid("block", "expected a whole number");
     if (block != null && at !== undefined) throw invalid("params", "give block or at, not both");
-    return this.read(account, ["balances", block, at], at, signal, async (ledger) => {
+    return await this.read(account, ["balances", block, at], at, asker, async (ledger) => {
       const mark =
         block == null ? await ledger.markBefore(Math.ceil(at ?? Number.POSITIVE_INFINITY)) : await ledger.markAt(block);
       const [sums] = await ledger.sumsAt([mark]);
@@ -58,9 +59,9 @@ export class Ledger {
     });
   }
 
-  async page(request: LedgerRequest & FilterRequest, signal?: AbortSignal): Promise<LedgerPage> {
+  async page(request: LedgerRequest & FilterRequest, asker?: Abortable): Promise<LedgerPage> {
     const { account, limit, ...search } = { ...this.parse(request), ...parseFilters(request) };
-    return this.read(account, ["ledger", limit, search], search.period.to, signal, async (ledger) => {
+    return await this.read(account, ["ledger", limit, search], search.period.to, asker, async (ledger) => {
       const listed = [];
       for await (const item of listEntries(ledger, { ...search, expected: limit + 1 }))
         if (listed.push(item) > limit) break;
@@ -70,19 +71,19 @@ export class Ledger {
     });
   }
 
-  async series(request: LedgerRequest, signal?: AbortSignal): Promise<BalanceSeries> {
+  async series(request: LedgerRequest, asker?: Abortable): Promise<BalanceSeries> {
     if (request.counterparty != null) throw invalid("counterparty", "a series cannot be filtered by it");
     const { account, period, interval } = this.parse(request);
-    return this.read(account, ["series", period, interval], period.to, signal, async (ledger) => ({
+    return await this.read(account, ["series", period, interval], period.to, asker, async (ledger) => ({
       ...describePeriod(period),
       interval,
       series: await readBalanceSeries(ledger, period, interval),
     }));
   }
 
-  async positions(request: LedgerRequest, signal?: AbortSignal): Promise<AccountPositions> {
+  async positions(request: LedgerRequest, asker?: Abortable): Promise<AccountPositions> {
     const { account } = this.parse(request);
-    return this.read(account, ["positions"], undefined, signal, async (ledger) => {
+    return await this.read(account, ["positions"], undefined, asker, async (ledger) => {
       ledger.requireEnd(Number.POSITIVE_INFINITY);
       return { block_num: ledger.state.height, ...describePositions(account, ledger.kept.account) };
     });
@@ -93,14 +94,14 @@ export class Ledger {
     account: string,
     question: unknown[],
     to: number | undefined,
-    signal: AbortSignal | undefined,
+    asker: Abortable | undefined,
     work: (ledger: AccountLedger) => Promise<Answer>,
   ) {
     return this.cache.answer(account, JSON.stringify(question), () =>
       this.reader.snapshot(async (sql, tip) => {
         const answer = { account, ...(await work(await AccountLedger.open(sql, tip, account))), indexer: covered(tip) };
         return { answer, tip, holds: dependsOnClock(to ?? 0, tip) ? "now" : "tip" };
-      }, signal),
+      }, asker?.signal),
     );
   }
 

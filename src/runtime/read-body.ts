@@ -1,10 +1,9 @@
+const UTF8 = new TextDecoder();
+
 /** A whole HTTP body, or undefined as soon as it is known to be longer than `maxBytes`. */
 export async function readBody(message: Request | Response, maxBytes: number): Promise<Buffer | undefined> {
-  const announced = message.headers.get("content-length");
-  if (Number(announced) > maxBytes) return undefined;
-  // Counting chunks costs a copy of each reply, so it is left to bodies whose length the runtime does not enforce.
-  const exact = announced && !message.headers.has("content-encoding") && !message.headers.has("transfer-encoding");
-  if (exact) return Buffer.from(await message.arrayBuffer());
+  if (Number(message.headers.get("content-length")) > maxBytes) return undefined;
+  if (isKnownToFit(message, maxBytes)) return Buffer.from(await message.arrayBuffer());
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of message.body ?? []) {
@@ -13,4 +12,16 @@ export async function readBody(message: Request | Response, maxBytes: number): P
     chunks.push(chunk);
   }
   return Buffer.from(Bun.concatArrayBuffers(chunks));
+}
+
+/** The same, as text. */
+export function readBodyText(message: Request, maxBytes: number): Promise<string | undefined> {
+  if (isKnownToFit(message, maxBytes)) return message.text();
+  return readBody(message, maxBytes).then((body) => body && UTF8.decode(body));
+}
+
+/** Counting chunks costs a copy of each body, so it is left to those whose length the runtime does not enforce. */
+function isKnownToFit({ headers }: Request | Response, maxBytes: number): boolean {
+  const announced = Number(headers.get("content-length") ?? Number.NaN);
+  return announced <= maxBytes && !headers.has("content-encoding") && !headers.has("transfer-encoding");
 }

@@ -45,3 +45,8 @@ export class Wakeup {
     for (const wake of this.sleepers) wake();
   }
 }
+
+/** A request, or whatever else has a signal that aborts when nobody waits for it any more. It may be made on demand. */
+export interface Abortable {
+  readonly signal: AbortSignal;
+}

@@ -99,6 +99,8 @@ export function stateOf({ time, totals, accounts }: Books): NodeState {
       name,
       created: account.created,
       ...textsOf(account, ACCOUNT_AMOUNTS),
+      to_withdraw: String(account.powerDownLeft),
+      withdrawn: "0",
       next_vesting_withdrawal: nodeTime(account.nextPowerDown),
     },
   ]);

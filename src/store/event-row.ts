@@ -127,7 +127,7 @@ function appendMarked(copy: CopyBuffer, mark: number, cells: Uint32Array, cell: 
 
 /** The first column of an `EventRow`, from events named `e`. */
 export const EVENT_ROW = `
-  record_send(row(e.position, e.stream, e.seconds, e.amount, e.vesting_amount, e.other, e.note, e.origin))`;
+  record_send(row(e.position, e.stream, e.seconds, e.amount::text, e.vesting_amount::text, e.other, e.note, e.origin))`;
 
 export type EventRow = [record: Buffer, ...more: unknown[]];
 
@@ -155,8 +155,9 @@ function readEvent(account: string, reader: RecordReader, indexed: boolean): Wal
   const { type, role, ofPost } = kindWithId(reader.int32() % KIND_SLOTS);
   reader.openField();
   const timestamp = formatTime(reader.int32() + 2 ** 31);
-  const amount = reader.openField() ? reader.numeric(BLURT.decimals) : null;
-  const vesting = reader.openField() ? reader.numeric(VESTS.decimals) : null;
+  // The column has the six places of VESTS.
+  const amount = reader.openField() ? reader.text(VESTS.decimals - BLURT.decimals) : null;
+  const vesting = reader.openField() ? reader.text() : null;
   const other = reader.openField() ? reader.text() : null;
   const note = reader.openField() ? reader.text() : null;
   reader.openField();

@@ -1,5 +1,6 @@
 import { type Refusal, RequestError } from "../../contract/errors.ts";
 import { rendered } from "../../queries/answer-cache.ts";
+import type { Abortable } from "../../runtime/waiting.ts";
 import type { Requester } from "../limits/limits.ts";
 import type { ApiParts } from "../parts.ts";
 import { CODES, failure, type Id, parseCall } from "./envelope.ts";
@@ -30,17 +31,15 @@ export async function handleJsonRpc(
       limits.charge(requester.client);
       return Response.json(call);
     }
-    const answer = async (signal: AbortSignal): Promise<unknown> => {
+    const answer = async (within: Abortable): Promise<unknown> => {
       const method = METHODS.get(call.method);
       if (!method) throw new RequestError("not-found", "method not found");
-      return method(queries, call.params, signal);
+      return await method(queries, call.params, within);
     };
     const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(requester, answer));
-    const opening = rendered(result, "jsonrpc", () =>
-      Buffer.from(`{"jsonrpc":"2.0","result":${JSON.stringify(result)}`),
-    );
-    limits.chargeReply(requester.client, opening.length);
-    return new Response(Buffer.concat([opening, Buffer.from(`,"id":${JSON.stringify(id)}}`)]), AS_JSON);
+    const reply = `{"jsonrpc":"2.0","result":${rendered(result, "json", () => JSON.stringify(result))},"id":${JSON.stringify(id)}}`;
+    limits.chargeReply(requester.client, reply.length);
+    return new Response(reply, AS_JSON);
   } catch (error) {
     const { reason, message } = outcomes.refusal("jsonrpc", error);
     const status = reason === "too-large" ? 413 : 200;

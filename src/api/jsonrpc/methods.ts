@@ -1,37 +1,38 @@
 import { FILTER_FIELDS } from "../../contract/filters.ts";
 import { HISTORY_FIELDS } from "../../contract/request.ts";
 import type { Queries } from "../../queries/queries.ts";
+import type { Abortable } from "../../runtime/waiting.ts";
 import { type Params, paramsParser } from "./params.ts";
 
-type Method<Sent> = (queries: Queries, params: Sent, signal: AbortSignal) => Promise<unknown>;
+type Method<Sent> = (queries: Queries, params: Sent, asker: Abortable) => Promise<unknown>;
 
 function method(name: string, fields: readonly (keyof Params)[], answer: Method<Params>): [string, Method<unknown>] {
   const parse = paramsParser(fields);
-  return [`wallet_history.${name}`, (queries, sent, signal) => answer(queries, parse(sent), signal)];
+  return [`wallet_history.${name}`, (queries, sent, asker) => answer(queries, parse(sent), asker)];
 }
 
 export const METHODS: ReadonlyMap<string, Method<unknown>> = new Map([
-  method("get_wallet_history", [...HISTORY_FIELDS, ...FILTER_FIELDS], ({ history }, request, signal) =>
-    history.page(request, signal),
+  method("get_wallet_history", [...HISTORY_FIELDS, ...FILTER_FIELDS], ({ history }, request, asker) =>
+    history.page(request, asker),
   ),
-  method("get_author_rewards", HISTORY_FIELDS, ({ history }, request, signal) =>
-    history.page(request, signal, "author_reward"),
+  method("get_author_rewards", HISTORY_FIELDS, ({ history }, request, asker) =>
+    history.page(request, asker, "author_reward"),
   ),
-  method("get_curation_rewards", HISTORY_FIELDS, ({ history }, request, signal) =>
-    history.page(request, signal, "curation_reward"),
+  method("get_curation_rewards", HISTORY_FIELDS, ({ history }, request, asker) =>
+    history.page(request, asker, "curation_reward"),
   ),
-  method("get_reward_totals", HISTORY_FIELDS, ({ history }, request, signal) => history.totals(request, signal)),
-  method("get_reward_series", HISTORY_FIELDS, ({ history }, request, signal) => history.series(request, signal)),
+  method("get_reward_totals", HISTORY_FIELDS, ({ history }, request, asker) => history.totals(request, asker)),
+  method("get_reward_series", HISTORY_FIELDS, ({ history }, request, asker) => history.series(request, asker)),
   method("get_status", HISTORY_FIELDS, ({ history }) => history.status()),
   // Each takes only its own fields: balances that ignored a `to` would pass for those of that time.
-  method("get_balances", ["account", "block", "at"], ({ ledger }, request, signal) => ledger.balances(request, signal)),
+  method("get_balances", ["account", "block", "at"], ({ ledger }, request, asker) => ledger.balances(request, asker)),
   method(
     "get_ledger",
     ["account", "from", "to", "limit", "cursor", "kinds", "counterparty", ...FILTER_FIELDS],
-    ({ ledger }, request, signal) => ledger.page(request, signal),
+    ({ ledger }, request, asker) => ledger.page(request, asker),
   ),
-  method("get_balance_series", ["account", "from", "to", "interval"], ({ ledger }, request, signal) =>
-    ledger.series(request, signal),
+  method("get_balance_series", ["account", "from", "to", "interval"], ({ ledger }, request, asker) =>
+    ledger.series(request, asker),
   ),
-  method("get_positions", ["account"], ({ ledger }, request, signal) => ledger.positions(request, signal)),
+  method("get_positions", ["account"], ({ ledger }, request, asker) => ledger.positions(request, asker)),
 ]);

@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { isIP, isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 
 /**
@@ -7,11 +7,12 @@ import ipaddr from "ipaddr.js";
  */
 export function clientOf(peer: string, forwardedFor: string | null, hops: number): string {
   const entry = hops > 0 ? forwardedFor?.split(",").at(-hops) : undefined;
-  return networkOf(entry?.trim() ?? "") ?? networkOf(peer) ?? "unknown";
+  return (entry && networkOf(entry.trim())) || (networkOf(peer) ?? "unknown");
 }
 
 /** One subscriber gets a whole IPv6 /64. */
 function networkOf(text: string): string | undefined {
+  if (isIPv4(text)) return text;
   // Some proxies add the port.
   const host = /^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/.exec(text)?.slice(1).find(Boolean) ?? text;
   if (isIP(host) !== 6) return isIP(host) === 4 ? host : undefined;

@@ -2,15 +2,25 @@
  * Lets pages of the listed origins, or with "*" of any, read the answer. Cookies are never allowed.
  * Elysia's plugin answers "*" with `Vary: *`, which forbids caching.
  */
-export async function withCors(
+export function withCors(
   request: Request,
   allowedOrigins: readonly string[],
   answer: () => Response | Promise<Response>,
-): Promise<Response> {
+): Response | Promise<Response> {
   const preflight = request.method === "OPTIONS" && request.headers.has("access-control-request-method");
-  const response = preflight ? new Response(null, { status: 204 }) : await answer();
+  const response = preflight ? new Response(null, { status: 204 }) : answer();
+  return allowedOrigins.length === 0 ? response : allow(request, allowedOrigins, preflight, response);
+}
+
+async function allow(
+  request: Request,
+  allowedOrigins: readonly string[],
+  preflight: boolean,
+  answering: Response | Promise<Response>,
+): Promise<Response> {
+  const response = await answering;
   const origin = allowedOrigins.find((allowed) => allowed === "*" || allowed === request.headers.get("origin"));
-  if (allowedOrigins.length > 0) response.headers.append("vary", "Origin");
+  response.headers.append("vary", "Origin");
   if (!origin) return response;
   response.headers.set("access-control-allow-origin", origin);
   if (preflight) {

@@ -1,16 +1,34 @@
 import { RequestError } from "../../contract/errors.ts";
+import type { Abortable } from "../../runtime/waiting.ts";
 
 const TICK_MS = 10;
 
-/** A request, or whatever else has a signal that aborts when its sender hangs up. */
-export interface Abortable {
-  readonly signal: AbortSignal;
-}
+/** Work under a deadline. Its signal is made on demand: a quick answer never asks, and it would be much of its cost. */
+export class Watched implements Abortable {
+  private controller: AbortController | undefined;
+  private error: RequestError | undefined;
 
-interface Watched {
-  source: Abortable;
-  endsAt: number;
-  end(error: RequestError): void;
+  constructor(
+    readonly source: Abortable,
+    readonly endsAt: number,
+    private readonly reject: (error: RequestError) => void,
+  ) {}
+
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.error) this.controller.abort(this.error);
+    return this.controller.signal;
+  }
+
+  throwIfEnded(): void {
+    if (this.error) throw this.error;
+  }
+
+  end(error: RequestError): void {
+    this.error = error;
+    this.reject(error);
+    this.controller?.abort(error);
+  }
 }
 
 /** Ends work that is overdue or no longer wanted. A timer and a listener for each would cost more than a quick answer. */
@@ -20,20 +38,15 @@ export class Deadlines {
 
   constructor(private readonly deadlineMs: number) {}
 
-  within<T>(source: Abortable, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  within<T>(source: Abortable, work: (watched: Watched) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      const ended = new AbortController();
-      const end = (error: RequestError): void => {
-        reject(error);
-        ended.abort(error);
-      };
-      const watched = { source, endsAt: performance.now() + this.deadlineMs, end };
-      const working = work(ended.signal);
-      const forget = (): boolean => this.watched.delete(watched);
+      const watched = new Watched(source, performance.now() + this.deadlineMs, reject);
+      work(watched).then(
+        (result) => this.watched.delete(watched) && resolve(result),
+        (error) => this.watched.delete(watched) && reject(error),
+      );
       this.watched.add(watched);
       this.timer ??= setTimeout(() => this.tick(), TICK_MS);
-      working.then(forget, forget);
-      working.then(resolve, reject);
     });
   }
 

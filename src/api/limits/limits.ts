@@ -1,14 +1,13 @@
 import { RequestError } from "../../contract/errors.ts";
 import { billTo, type Payer, payerOf, prepaid } from "../../queries/bulk.ts";
-import { readBody } from "../../runtime/read-body.ts";
-import { pause } from "../../runtime/waiting.ts";
+import { readBodyText } from "../../runtime/read-body.ts";
+import { type Abortable, pause } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";
 import { ClientTurns } from "./client-turns.ts";
 import { type CounterMemory, Counters } from "./counters.ts";
-import { type Abortable, Deadlines } from "./deadlines.ts";
+import { Deadlines, type Watched } from "./deadlines.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
-const UTF8 = new TextDecoder();
 const MAX_EXPORTS = 64;
 const BUSY_WAIT_MS = 50;
 /** So much of a reply counts as one more request. That also bounds what a client can leave unread. */
@@ -42,6 +41,18 @@ class Sender implements Requester {
   }
 }
 
+/** Work whose signal names its payer. */
+class Billed implements Abortable {
+  constructor(
+    private readonly watched: Watched,
+    private readonly payer: Payer,
+  ) {}
+
+  get signal(): AbortSignal {
+    return billTo(this.payer, this.watched.signal);
+  }
+}
+
 /** The limits of every transport. A refusal is a RequestError, which each transport words in its own way. */
 export class Limits {
   private readonly counters: Counters;
@@ -67,34 +78,35 @@ export class Limits {
   }
 
   /** Answers one request within the caller's rate, the in-flight cap and the deadline. */
-  async serve<T>(requester: Requester, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async serve<T>(requester: Requester, work: (within: Abortable) => Promise<T>): Promise<T> {
     const { client } = requester;
     this.charge(client);
-    return this.admit(requester, this.payerFor(client), work);
+    return await this.admit(requester, this.payerFor(client), work);
   }
 
   /** One read of a longer answer, which has been charged already. */
   async step<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (signal.aborted) throw new RequestError("cancelled", "request cancelled");
-    return this.admit({ signal }, payerOf(signal), work);
+    return this.admit({ signal }, payerOf(signal), (within) => work(within.signal));
   }
 
-  private async admit<T>(source: Abortable, payer: Payer, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private async admit<T>(source: Abortable, payer: Payer, work: (within: Abortable) => Promise<T>): Promise<T> {
     const release = this.counters.occupy("requests", this.options.maxInFlight);
     if (!release) throw new RequestError("busy", "server busy");
     try {
-      return await this.deadlines.within(source, (signal) => this.inTurn(payer, billTo(payer, signal), work));
+      return await this.deadlines.within(source, (watched) => this.inTurn(payer, watched, work));
     } finally {
       release();
     }
   }
 
-  private inTurn<T>(payer: Payer, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    if (!this.turns) return work(signal);
-    return this.turns.take(payer.client, async () => {
-      signal.throwIfAborted();
+  private inTurn<T>(payer: Payer, watched: Watched, work: (within: Abortable) => Promise<T>): Promise<T> {
+    const within = new Billed(watched, payer);
+    if (!this.turns) return work(within);
+    return this.turns.take(payer.client, () => {
+      watched.throwIfEnded();
       payer.requireCredit();
-      return work(signal);
+      return work(within);
     });
   }
 
@@ -134,8 +146,8 @@ export class Limits {
   }
 
   async readText(request: Request): Promise<string> {
-    const body = await this.deadlines.within(request, () => readBody(request, MAX_BODY_BYTES));
-    if (body) return UTF8.decode(body);
+    const text = await this.deadlines.within(request, () => readBodyText(request, MAX_BODY_BYTES));
+    if (text !== undefined) return text;
     throw new RequestError("too-large", `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`);
   }
 

@@ -50,7 +50,7 @@ export class RpcMethod {
   async call(transport: string, requester: Requester, parse: () => Message): Promise<Reply> {
     const { limits, outcomes } = this.guards;
     const answer = await outcomes.measure(transport, this.route.path, () =>
-      limits.serve(requester, (signal) => this.run(parse(), signal)),
+      limits.serve(requester, ({ signal }) => this.run(parse(), signal)),
     );
     return new Reply(this.route.method.output, answer);
   }

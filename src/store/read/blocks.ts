@@ -1,5 +1,4 @@
 import type { Block, BlockRange, IndexedEvent, Position } from "../../events/event.ts";
-import type { OpType } from "../../events/operations.ts";
 import { blockNumbers, contains } from "../../events/ranges.ts";
 import { BLOCK_SECONDS } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
@@ -9,10 +8,10 @@ import { EVENT_ROW, type EventRow, toIndexedEvent } from "../event-row.ts";
 const EVENTS_PER_RUN = 500;
 
 /** Every event of a range, oldest first. */
-export async function readBlockEvents(sql: Queryable, range: BlockRange, onlyType?: OpType): Promise<IndexedEvent[]> {
+export async function readBlockEvents(sql: Queryable, range: BlockRange): Promise<IndexedEvent[]> {
   const events: IndexedEvent[] = [];
   // Row by row as they arrive, so that a crowded block is not held twice.
-  await eventRows(sql, range, onlyType).forEach((row) => void events.push(toEvent(row)));
+  await eventRows(sql, range).forEach((row) => void events.push(toEvent(row)));
   return events;
 }
 
@@ -21,9 +20,9 @@ export async function* readEventRuns(sql: Queryable, range: BlockRange): AsyncGe
   for await (const rows of eventRows(sql, range).cursor(EVENTS_PER_RUN)) yield rows.map(toEvent);
 }
 
-function eventRows(sql: Queryable, range: BlockRange, onlyType?: OpType) {
+function eventRows(sql: Queryable, range: BlockRange) {
   return sql`
-    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range, onlyType)} order by e.position`.values();
+    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range)} order by e.position`.values();
 }
 
 function toEvent(row: unknown[]): IndexedEvent {

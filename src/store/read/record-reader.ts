@@ -1,4 +1,3 @@
-const FOUR_DIGITS = Array.from({ length: 10_000 }, (_, value) => String(value).padStart(4, "0"));
 const [ZERO, NINE] = [0x30, 0x39];
 
 /** Reads what PostgreSQL's `record_send` wrote, which spares the server all printing and the driver all but one value. */
@@ -31,9 +30,9 @@ export class RecordReader {
     return this.int32At(this.at - 4);
   }
 
-  /** The rest of the field. */
-  text(): string {
-    return this.bytes.toString("utf8", this.at, this.end);
+  /** The rest of the field, less so many bytes at its end. */
+  text(less = 0): string {
+    return this.bytes.toString("utf8", this.at, this.end - less);
   }
 
   hex(size: number): string {
@@ -55,20 +54,6 @@ export class RecordReader {
       value = value * 10 + byte - ZERO;
     }
     return value;
-  }
-
-  /** Not negative, with up to eight places. It is kept in groups of four digits, without zeros at either end. */
-  numeric(places: number): string {
-    const weight = (this.int32At(this.at) << 16) >> 16;
-    let whole = weight < 0 ? "0" : String(this.group(0));
-    for (let index = 1; index <= weight; index++) whole += FOUR_DIGITS[this.group(index)];
-    const fraction = `${FOUR_DIGITS[this.group(weight + 1)]}${places > 4 ? FOUR_DIGITS[this.group(weight + 2)] : ""}`;
-    return `${whole}.${fraction.slice(0, places)}`;
-  }
-
-  private group(index: number): number {
-    const at = this.at + 8 + 2 * index;
-    return index >= 0 && at < this.end ? ((this.bytes[at] as number) << 8) | (this.bytes[at + 1] as number) : 0;
   }
 
   private int32At(at: number): number {

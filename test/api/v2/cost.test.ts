@@ -86,7 +86,7 @@ async function bulkReads(options) {
   const reader = new Reader(database.reader, { maxConnections: 2, statementTimeoutMs: 20_000 });
   afterTest(() => reader[Symbol.asyncDispose]());
   return (client, work, signal = new AbortController().signal) =>
-    outcomeOf(limits.serve({ client, signal }, (within) => bulkSnapshot(reader, work, within)));
+    outcomeOf(limits.serve({ client, signal }, (within) => bulkSnapshot(reader, work, within.signal)));
 }
 
 test("bulk reads run one at a time, and go round the clients", async () => {

@@ -18,11 +18,11 @@ type LedgerRpcs = Pick<
 
 export function ledgerRpcs({ ledger }: Queries): LedgerRpcs {
   return {
-    getBalances: (request, signal) => render(BalancesResponseSchema, ledger.balances(request, signal)),
+    getBalances: (request, signal) => render(BalancesResponseSchema, ledger.balances(request, { signal })),
     getLedger: (request, signal) =>
-      render(LedgerPageSchema, ledger.page({ ...request, kinds: splitList([request.kinds ?? ""]) }, signal)),
-    getBalanceSeries: (request, signal) => render(BalanceSeriesResponseSchema, ledger.series(request, signal)),
-    getPositions: (request, signal) => render(PositionsResponseSchema, ledger.positions(request, signal)),
+      render(LedgerPageSchema, ledger.page({ ...request, kinds: splitList([request.kinds ?? ""]) }, { signal })),
+    getBalanceSeries: (request, signal) => render(BalanceSeriesResponseSchema, ledger.series(request, { signal })),
+    getPositions: (request, signal) => render(PositionsResponseSchema, ledger.positions(request, { signal })),
   };
 }
 

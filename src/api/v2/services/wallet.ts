@@ -11,7 +11,7 @@ export function walletService(queries: Queries): Implementation<typeof WalletSer
   const { history } = queries;
 
   async function page(request: HistoryRequest, signal: AbortSignal, onlyType?: OpType) {
-    const answer = await history.page(request, signal, onlyType);
+    const answer = await history.page(request, { signal }, onlyType);
     return new Rendering(answer, () => ({
       account: answer.account,
       items: answer.items.map(renderEvent),
@@ -26,7 +26,7 @@ export function walletService(queries: Queries): Implementation<typeof WalletSer
     getAuthorRewards: (request, signal) => page(request, signal, "author_reward"),
     getCurationRewards: (request, signal) => page(request, signal, "curation_reward"),
     async getRewardTotals(request, signal) {
-      const answer = await history.totals(request, signal);
+      const answer = await history.totals(request, { signal });
       return new Rendering(answer, () => ({
         ...answer,
         totals: renderTotals(answer.totals),
@@ -34,7 +34,7 @@ export function walletService(queries: Queries): Implementation<typeof WalletSer
       }));
     },
     async getRewardSeries(request, signal) {
-      const answer = await history.series(request, signal);
+      const answer = await history.series(request, { signal });
       return new Rendering(answer, () => ({
         ...answer,
         series: answer.series.map(({ start, totals }) => ({ start, totals: renderTotals(totals) })),
