@@ -1,7 +1,16 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { GENESIS_TIME } from "../../src/simulator/chain.ts";
-import { blocksOf, busyChain, chainWith, curation, databaseWith, openWriter, transfer } from "../support/chains.ts";
+import {
+  blocksOf,
+  busyChain,
+  chainWith,
+  curation,
+  databaseWith,
+  openWriter,
+  recordedChain,
+  transfer,
+} from "../support/chains.ts";
 import { createDatabase } from "../support/database.ts";
 import { ALL_TYPES, totalsOf } from "../support/oracle.ts";
 import { startApi } from "../support/services.ts";
@@ -51,10 +60,14 @@ test.each([
     periods,
     fc.integer({ min: 3, max: 250 }),
     fc.subarray(ALL_TYPES),
-    async (account, { params, holds }, limit, op_types) => {
+    accounts,
+    async (account, { params, holds }, limit, op_types, counterparty) => {
       const events = eventsOf(chain, account, first, last).filter(holds);
       const wanted = events.filter((event) => op_types.length === 0 || op_types.includes(event.op_type));
       expect(await api.history({ account, ...params, limit, op_types })).toEqual(wanted);
+      expect(await api.history({ account, ...params, limit, op_types, counterparty })).toEqual(
+        wanted.filter((event) => event.counterparty === counterparty),
+      );
       expect(await api.call("get_reward_totals", { account, ...params })).toMatchObject({
         totals: totalsOf(events),
         indexer: { first_block: first, indexed_block: last },
@@ -62,6 +75,18 @@ test.each([
     },
   );
   await fc.assert(property, { numRuns: 150 });
+});
+
+test("on the recording, what passed between any two accounts is that part of the history, one event a page", async () => {
+  const chain = await recordedChain();
+  const api = await startApi(await databaseWith(chain));
+  const events = blocksOf(chain).flatMap((block) => block.events.filter((event) => event.counterparty));
+  const pairs = new Set(events.map(({ account, counterparty }) => `${account} ${counterparty}`));
+  expect(pairs).toContain("alice alice");
+  for (const [account, counterparty] of [...pairs].map((pair) => pair.split(" ")))
+    expect(await api.history({ account, counterparty, limit: 1, op_types: ALL_TYPES })).toEqual(
+      eventsOf(chain, account).filter((event) => event.counterparty === counterparty),
+    );
 });
 
 test("2,001 events page through exactly once, with pages ending inside blocks and new events arriving", async () => {

@@ -13,6 +13,7 @@ test("a page reads about as many rows as it gives, whatever its filter and direc
     {},
     { counterparty: "bob" },
     { counterparty: "bob", oldestFirst: true },
+    { account: "bob", counterparty: "alice" },
     { counterparty: "nobody" },
   ]) {
     const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));

@@ -4,10 +4,11 @@ import { kindsOf } from "../../events/kinds.ts";
 import type { OpType } from "../../events/operations.ts";
 import { ALL_TIME, type Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
-import { EVENT_ROW, toWalletEvents } from "../event-row.ts";
-import { REVISION } from "./window.ts";
+import { toWalletEvents } from "../event-row.ts";
+import { pageStatement } from "./page-statement.ts";
 
 const KINDS_STEP = 6;
+const statements = new Map<string, string>();
 
 export interface PageQuery {
   account: string;
@@ -65,45 +66,4 @@ export async function readPageAt(
   const params = [account, counterparty ?? "", limit, ...bounds, revision, memoHex, ...kinds];
   const [row] = await sql.unsafe(statement, params, { prepare: true }).signal(signal).values();
   return row && (row[0] ? toWalletEvents(account, row[0]) : []);
-}
-
-const statements = new Map<string, string>();
-
-// One index scan for each kind, which PostgreSQL merges lazily: it reads one row more than it needs from each.
-function pageStatement(kinds: number, direction: "asc" | "desc", byCounterparty: boolean, byMemo: boolean): string {
-  const isLookup = byCounterparty || byMemo;
-  // Spelled as `events_by_memo` and `events_by_counterparty` are.
-  const [column, value] = byMemo ? ["encode(note, 'hex')", "$11"] : ["other", "$2"];
-  const key = `lookup_key(stream, ${column}, block_at(position))`;
-  const inPeriod = "seconds between scope.earliest and scope.latest";
-  const scans = Array.from({ length: kinds }, (_, index) => {
-    const stream = `scope.base + $${index + 12}::integer`;
-    const lookup = `
-      ${byCounterparty ? `and other ${byMemo ? "|| ''" : ""} = $2` : ""} ${byMemo ? "and note <> '' and note = decode($11, 'hex')" : ""}
-      and stream & 63 not between 26 and 30
-      and ${key} between lookup_key(${stream}, ${value}, block_at(scope.low)) and lookup_key(${stream}, ${value}, block_at(scope.high))
-      order by ${key} ${direction} fetch first ($3) rows with ties`;
-    return `(
-      select * from wallet_operation_events
-      where stream ${isLookup ? "+ 0" : ""} = ${stream} and position >= scope.low and position < scope.high
-        ${isLookup ? `and ${inPeriod}` : ""}
-        ${isLookup ? lookup : `order by position ${direction}`})`;
-  });
-  // The block at `to` counts: its signed operations carry the time of the block before it.
-  // No row at all means another revision.
-  return `
-    select (
-      select string_agg(${EVENT_ROW}, '') from (
-        select * from (select * from (${scans.join(" union all ")}) scans order by position ${direction} offset 0) merged
-        where ${inPeriod} order by position ${direction} limit $3
-      ) e
-    ) from (
-      select (select id * 64 from accounts where name = $1::text) as base, $2::text, $3::integer, $11::text,
-        greatest(position_of($4, $5),
-          case when $8::float8 > '-infinity' then position_of(first_block_from(to_timestamp($8)), 0) end) as low,
-        least(position_of($6, $7),
-          case when $9::float8 < 'infinity' then position_of(first_block_from(to_timestamp($9)), 2147483647) end) as high,
-        least(greatest($8, 0), 1e10)::bigint - 2147483648 as earliest, least(greatest($9, 0), 1e10)::bigint - 2147483649 as latest
-      from indexer_state where $10::text = '' or $10 = ${REVISION} offset 0
-    ) scope`;
 }
