@@ -26,7 +26,7 @@ async function built(last = chain.head) {
 
 const contentsOf = async ({ sql }) => [
   [...(await sql`select * from ledger_pages order by account, page`)],
-  [...(await sql`select * from ledger_keys order by key, page`)],
+  [...(await sql`select * from ledger_keys order by key`)],
   [...(await sql`select * from ledger_blocks order by first_block`)],
 ];
 

@@ -7,16 +7,17 @@ import { curation, databaseWith, startNode, transfer } from "../support/chains.t
 import { ledgerOf } from "../support/ledger.ts";
 
 const ODD = "é'\\%\u0000";
-const HEAD = 120;
+const HEAD = 180;
 const RARE = {
   2: [transfer("early", "exchange", "1.000", "once early")],
-  60: [transfer("late", "exchange", "2.000", ODD), transfer("exchange", "late", "3.000", "thanks")],
-  90: [transfer("bob", "exchange", "4.000", "payout")],
+  100: [transfer("late", "exchange", "2.000", ODD), transfer("exchange", "late", "3.000", "thanks")],
+  140: [transfer("bob", "exchange", "4.000", "payout")],
 };
 
 function content(number) {
   const random = seededRandom(number);
-  const usual = Array.from({ length: 20 }, () =>
+  // One block fills several pages.
+  const usual = Array.from({ length: number === 120 ? 200 : 20 }, () =>
     random() < 0.8
       ? transfer(pick(random, ["bob", "carol"]), "exchange", "1.000", pick(random, ["", "thanks", `order ${number}`]))
       : transfer("exchange", "dave", "0.500", "payout"),
@@ -40,7 +41,7 @@ const signOf = ({ changes }) => Math.sign(Object.values(changes)[0]);
 test("a long ledger's filters give exactly its matching entries, in pages of any size, and read few pages", async () => {
   const { database, ledger } = await built();
   const all = await ledger.entries({ account: "exchange" });
-  expect(all.length).toBeGreaterThan(4 * UNKEYED_PAGES * PAGE_ENTRIES);
+  expect(all.length).toBeGreaterThan(3 * UNKEYED_PAGES * PAGE_ENTRIES);
   const search = { upTo: { block: HEAD, page: 1000 }, downTo: 0, limit: 1000 };
   for (const [filter, count, mostPages] of [
     [{ memo: "once early" }, 1, 1],
@@ -50,7 +51,7 @@ test("a long ledger's filters give exactly its matching entries, in pages of any
     [{ counterparty: "late", direction: "out" }, 1, 1],
     [{ memo: "payout", direction: "in" }, 1, UNKEYED_PAGES + 1],
     [{ memo: "thanks", direction: "out" }, 1, UNKEYED_PAGES + 1],
-    [{ kinds: ["curation_reward"] }, 2, 2],
+    [{ kinds: ["curation_reward"] }, 3, 3],
     [{ memo: "thanks" }],
     [{ memo: "thanks", counterparty: "carol" }],
     [{ direction: "out" }],

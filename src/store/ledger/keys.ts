@@ -1,24 +1,19 @@
-// An index from what a filter asks for to the pages that hold it. A key is a hash of an account, a kind, a direction,
-// and a memo, a counterparty or neither. So a filter that leaves the kind or direction open is several keys.
+// An index from what a filter asks for to the pages that hold it. A key has a hash in its high 32 bits, and a page's first
+// block in the low. The hash is of an account, a kind, a direction, and a memo, a counterparty or neither.
+// So a filter that leaves the kind or direction open is several hashes.
 import type { Direction } from "../../events/direction.ts";
 import { directionOf, ENTRY_KINDS, type Entry, type EntryKind } from "../../ledger/entry.ts";
 import type { Queryable, Statement } from "../connection.ts";
 import { numberList } from "../event-row.ts";
 
 /** An account's first pages are few enough to read, so most accounts need no keys. */
-export const UNKEYED_PAGES = 16;
+export const UNKEYED_PAGES = 32;
 
 export interface EntryFilter {
   kinds?: readonly EntryKind[];
   direction?: Direction;
   counterparty?: string;
   memo?: string;
-}
-
-export interface PageKey {
-  key: bigint;
-  firstBlock: number;
-  page: number;
 }
 
 type Listed = Omit<Entry, "account">;
@@ -33,7 +28,7 @@ export function matches({ kinds, direction, counterparty, memo }: EntryFilter, e
 }
 
 /** Each once. */
-export function keysOfEntries(account: string, entries: readonly Listed[]): bigint[] {
+export function keysOfEntries(account: string, firstBlock: number, entries: readonly Listed[]): bigint[] {
   const texts = new Set<string>();
   for (const { kind, changes, counterparty, memo } of entries) {
     const start = `${account} ${kind} ${directionOf(changes)}`;
@@ -41,11 +36,11 @@ export function keysOfEntries(account: string, entries: readonly Listed[]): bigi
     if (counterparty) texts.add(`${start} @${counterparty}`);
     if (memo) texts.add(`${start} #${memo}`);
   }
-  return [...texts].map(hashOf);
+  return [...texts].map((text) => hashOf(text) + BigInt(firstBlock));
 }
 
-/** A page that has a matching entry has one of these keys. Undefined if the filter lets every entry through. */
-export function keysOfFilter(account: string, filter: EntryFilter): bigint[] | undefined {
+/** A page with a matching entry has a key that starts with one of these. Undefined if the filter lets every entry through. */
+export function hashesOfFilter(account: string, filter: EntryFilter): bigint[] | undefined {
   const { kinds, direction, counterparty, memo } = filter;
   const value = memo ? ` #${memo}` : counterparty ? ` @${counterparty}` : "";
   if (!kinds && !direction && !value) return undefined;
@@ -54,13 +49,10 @@ export function keysOfFilter(account: string, filter: EntryFilter): bigint[] | u
 }
 
 function hashOf(text: string): bigint {
-  return BigInt.asIntN(64, Bun.hash.xxHash64(text));
+  return BigInt(Bun.hash.xxHash32(text) | 0) << 32n;
 }
 
-export function insertKeys(sql: Queryable, keys: readonly PageKey[]): Statement {
-  const list = (field: keyof PageKey): string => numberList(keys.map((key) => key[field]));
-  return sql`
-    insert into ledger_keys
-    select unnest(${list("key")}::text::bigint[]), unnest(${list("firstBlock")}::text::integer[]),
-      unnest(${list("page")}::text::integer[])`;
+/** Pages that start in the same block share their keys. */
+export function insertKeys(sql: Queryable, keys: readonly bigint[]): Statement {
+  return sql`insert into ledger_keys select unnest(${numberList(keys)}::text::bigint[]) on conflict do nothing`;
 }

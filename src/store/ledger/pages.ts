@@ -6,7 +6,7 @@ import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
 import { hexList, numberList } from "../event-row.ts";
-import { type EntryFilter, keysOfEntries, keysOfFilter, type PageKey, UNKEYED_PAGES } from "./keys.ts";
+import { type EntryFilter, hashesOfFilter, keysOfEntries, UNKEYED_PAGES } from "./keys.ts";
 import { readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
 
 export const PAGE_ENTRIES = 32;
@@ -161,11 +161,11 @@ export interface PageSearch {
 
 /** Newest first. Some pages without a matching entry are returned too. */
 export function searchPages(sql: Queryable, account: string, { upTo, downTo, filter, limit }: PageSearch) {
-  const inRange = sql`(first_block, page) <= (${upTo.block}, ${upTo.page}) and first_block >= coalesce(
-    (select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)`;
+  const lowest = sql`coalesce((select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)`;
+  const inRange = sql`(first_block, page) <= (${upTo.block}, ${upTo.page}) and first_block >= ${lowest}`;
   const newest = sql`order by first_block desc, page desc limit ${limit}`;
-  const keys = keysOfFilter(account, filter);
-  if (!keys)
+  const hashes = hashesOfFilter(account, filter);
+  if (!hashes)
     return sql<PackedPage[]>`
       select page, first_block as "firstBlock", entries from ledger_pages where account = ${account} and ${inRange} ${newest}`;
 
@@ -174,8 +174,14 @@ export function searchPages(sql: Queryable, account: string, { upTo, downTo, fil
   if (text !== undefined) packedText.text(text);
   return sql<PackedPage[]>`
     select page, first_block as "firstBlock", entries from (
-      select distinct first_block, page from unnest(${numberList(keys)}::text::bigint[]) wanted (key), lateral (
-        select first_block, page from ledger_keys where key = wanted.key and ${inRange} ${newest}
+      select distinct first_block, page from unnest(${numberList(hashes)}::text::bigint[]) wanted (hash), lateral (
+        select first_block, page from (
+          select key from ledger_keys where key between hash + ${lowest} and hash + ${upTo.block}::integer order by key desc offset 0
+        ) keys, lateral (
+          select first_block, page from ledger_pages
+          where account = ${account} and first_block = (key - hash)::integer and page between ${UNKEYED_PAGES} and ${upTo.page} offset 0
+        ) started
+        order by key desc, page desc limit ${limit}
       ) keyed
       union all
       select first_block, page from (
@@ -190,10 +196,10 @@ export function searchPages(sql: Queryable, account: string, { upTo, downTo, fil
 }
 
 /** What `searchPages` finds a page by. */
-export function keysOfPage(full: FullPage): PageKey[] {
+export function keysOfPage(full: FullPage): bigint[] {
   const { account, firstBlock, page } = full;
   if (page < UNKEYED_PAGES) return [];
-  return keysOfEntries(account, unpackPage(full).entries).map((key) => ({ key, firstBlock, page }));
+  return keysOfEntries(account, firstBlock, unpackPage(full).entries);
 }
 
 /** For each block, the last page that starts no later. Oldest first, and each once. */
