@@ -10,7 +10,7 @@ import { FatalError, messageOf } from "../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { asFatal, openReader } from "./database.ts";
 
-export interface ExportFlags extends Pick<ExportRequest, "format" | "account" | "from" | "to" | "counterparty"> {
+export interface ExportFlags extends Omit<ExportRequest, "op_types"> {
   opTypes?: string;
   output?: string;
 }

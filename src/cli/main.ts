@@ -94,6 +94,8 @@ command("export", "Write an account's ledger or events as CSV or a workbook.", [
   .option("--format <name>", "ledger (the default), events, xlsx, koinly or cointracking")
   .option("--op-types <list>", "only these types, separated by commas")
   .option("--counterparty <name>", "only what passed between the account and this one")
+  .option("--direction <way>", "only what came in, or what went out")
+  .option("--memo <text>", "only what has exactly this memo")
   .option("-o, --output <file>", "write to this file, not to standard output")
   .action(async (account, flags) => {
     const { exportCommand } = await import("./export.ts");

@@ -1,4 +1,5 @@
 import { invalid } from "../contract/errors.ts";
+import { type FilterRequest, parseFilters } from "../contract/filters.ts";
 import { type HistoryRequest, parseAccount, parseCounterparty, parseNames, parsePeriod } from "../contract/request.ts";
 import type { BlockRange } from "../events/event.ts";
 import { formatTime, type Period } from "../events/time.ts";
@@ -16,7 +17,7 @@ const LAYOUTS: Record<string, CsvLayout> = { ledger: LEDGER_CSV, koinly: KOINLY_
 const CSV_TYPE = "text/csv; charset=utf-8";
 const WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
-export interface ExportRequest extends HistoryRequest {
+export interface ExportRequest extends HistoryRequest, FilterRequest {
   format?: string | null;
 }
 
@@ -56,7 +57,7 @@ export class Exports {
     const ledger = await LedgerExport.open(
       this.reader,
       account,
-      { period, kinds, counterparty },
+      { period, kinds, counterparty, ...parseFilters(request) },
       this.history.completeness,
       signal,
     );

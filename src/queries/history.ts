@@ -102,10 +102,10 @@ export class History {
   }
 
   /** All matching events, of every type unless some are named, over the blocks that are irreversible now. */
-  async openExport(request: HistoryRequest, signal?: AbortSignal): Promise<EventExport> {
+  async openExport(request: HistoryRequest & FilterRequest, signal?: AbortSignal): Promise<EventExport> {
     // An export is read a piece at a time, so its period needs no cap.
     const { account, period, counterparty } = this.parse(request, Number.POSITIVE_INFINITY);
-    const types = parseOpTypes(request.op_types, OP_TYPES);
+    const [types, filters] = [parseOpTypes(request.op_types, OP_TYPES), parseFilters(request)];
     const blocks = await this.reader.snapshot(async (sql, window) => {
       const { first, irreversible: last } = window;
       const [lastTime = 0] = first > 0 && last >= first ? await readBlockTimes(sql, { first: last, last }) : [];
@@ -118,7 +118,7 @@ export class History {
       }
       return { first, last };
     }, signal);
-    return new EventExport(this.reader, blocks, { account, period, counterparty, types });
+    return new EventExport(this.reader, blocks, { account, period, counterparty, types, ...filters });
   }
 
   async status(): Promise<Status> {

@@ -76,7 +76,12 @@ export class LedgerExport {
   }
 
   get isFiltered(): boolean {
-    return this.search.kinds !== undefined || this.search.counterparty !== undefined;
+    return this.search.kinds !== undefined || this.isFilteredBesidesKinds;
+  }
+
+  private get isFilteredBesidesKinds(): boolean {
+    const { counterparty, direction, memo } = this.search;
+    return (counterparty ?? direction ?? memo) !== undefined;
   }
 
   /** Newest first. The last row is the opening balance, unless a filter keeps the rows from adding up. */
@@ -103,7 +108,7 @@ export class LedgerExport {
     );
     search.before = listed.at(-1)?.position;
     this.done = !more;
-    const opens = search.counterparty === undefined && (search.kinds?.includes("opening") ?? true);
+    const opens = !this.isFilteredBesidesKinds && (search.kinds?.includes("opening") ?? true);
     if (this.done && opens) rows.push(this.opening);
     return rows;
   }

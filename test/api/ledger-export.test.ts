@@ -93,6 +93,22 @@ test("every account's books add up to the node's balances, in each format", asyn
     expect(Summary.at(-2)[0]).toEndWith("change in value of VESTS");
   }
 
+  const { memo } = rows.find((row) => row.op_type === "transfer" && /^\w/.test(row.memo));
+  for (const query of [{ op_types: "transfer" }, { op_types: "transfer", format: "events", to: rows[0].timestamp }]) {
+    const transfers = await rowsOf({ account, ...query });
+    const isReceived = query.format ? (row) => row.role === "receiver" : (row) => row.effect === "moved_in";
+    const idsOf = (some) => some.map((row) => `${row.block_num} ${row.block_seq}`);
+    for (const [filter, isWanted] of [
+      [{ direction: "in" }, isReceived],
+      [{ memo }, (row) => row.memo === memo],
+    ]) {
+      const wanted = transfers.filter(isWanted);
+      expect([wanted.length > 0, wanted.length < transfers.length]).toEqual([true, true]);
+      expect(idsOf(await rowsOf({ account, ...query, ...filter }))).toEqual(idsOf(wanted));
+    }
+  }
+  expect((await rowsOf({ account, direction: "in" })).map(({ op_type }) => op_type)).not.toContain("opening");
+
   for (const query of [{}, { format: "events", to: rows[0].timestamp }]) {
     const misspelt = await get({ account: "alcie", ...query });
     expect([misspelt.status, await misspelt.text()]).toEqual([404, expect.stringContaining("check the spelling")]);
