@@ -7,13 +7,13 @@ export interface IdentifiedEvent extends WalletEvent {
   id: string;
 }
 
-// Callers store ids, so this list must not change. It lacks the places, which the sources count differently.
+// Callers store ids, so this list must not change. It lacks the places and `virtual_op`, which the sources and
+// node versions count differently.
 const CONTENT = [
   "account",
   "role",
   "op_type",
   "trx_id",
-  "virtual_op",
   "amount",
   "vesting_amount",
   "counterparty",
@@ -27,7 +27,9 @@ const CONTENT = [
 export function identifier(): (event: WalletEvent) => IdentifiedEvent {
   const counts = new Map<string, number>();
   return (event) => {
-    const hash = portableHash(JSON.stringify(CONTENT.map((field) => event[field])));
+    // A low-memory node leaves this memo out.
+    const content = event.op_type === "fill_transfer_from_savings" ? { ...event, memo: null } : event;
+    const hash = portableHash(JSON.stringify(CONTENT.map((field) => content[field])));
     const key = `${event.block_num}-${hash.slice(0, 32)}`;
     const twins = counts.get(key) ?? 0;
     counts.set(key, twins + 1);

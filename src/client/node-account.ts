@@ -1,5 +1,4 @@
 // What a node can say of an account now, from `get_accounts`.
-import { invalid } from "../contract/errors.ts";
 import type { AccountPositions, Amounts } from "../contract/ledger.ts";
 import { type Asset, BLURT, fromUnits, parseAmount, toUnits, VESTS } from "../events/amounts.ts";
 import { BALANCES, NODE_FIELDS, RATE, rateOf } from "../ledger/balances.ts";
@@ -38,6 +37,16 @@ const TOTALS: Record<PositionList, string | undefined> = {
 
 type Reply = Record<string, unknown>;
 
+/** As on the indexer, a name that no account has holds nothing. */
+const NO_ACCOUNT: Reply = {
+  ...Object.fromEntries(
+    NODE_FIELDS.map((field) => [field, `${fromUnits(0n, BALANCES[field])} ${BALANCES[field].symbol}`]),
+  ),
+  vesting_withdraw_rate: "0.000000 VESTS",
+  savings_withdraw_requests: 0,
+  withdraw_routes: 0,
+};
+
 export async function nodePositions(call: Call, account: string): Promise<CurrentPositions> {
   const { chain, held } = await readAccount(call, account);
   const block_num = chain.head_block_number as number;
@@ -73,8 +82,7 @@ export async function nodeBalances(call: Call, account: string): Promise<Current
 
 async function readAccount(call: Call, account: string): Promise<{ chain: Reply; held: Reply }> {
   const chain = await call<Reply>("condenser_api.get_dynamic_global_properties", []);
-  const [held] = await call<Reply[]>("condenser_api.get_accounts", [[account]]);
-  if (!held) throw invalid("account", "there is no such account; check the spelling");
+  const [held = NO_ACCOUNT] = await call<Reply[]>("condenser_api.get_accounts", [[account]]);
   return { chain, held };
 }
 

@@ -13,6 +13,7 @@ import {
 import type { Interval } from "../contract/series.ts";
 import { parseAccounts } from "../contract/watched.ts";
 import type { OpType } from "../events/operations.ts";
+import type { EntryKind } from "../ledger/entry.ts";
 import { INVALID_PARAMS, WalletHistoryError } from "./rpc.ts";
 import type { Query, Selection } from "./source.ts";
 
@@ -48,7 +49,8 @@ export type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
 };
 
 export type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
-export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & FilterParams;
+export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterparty"> &
+  FilterParams & { kinds?: readonly EntryKind[] | null };
 
 export function withoutDates<Fields>(params: Dated<Fields>): Fields {
   const fields: Record<string, unknown> = { ...params };

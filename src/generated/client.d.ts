@@ -514,7 +514,9 @@ type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
 type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
   account: string;
 };
-type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "kinds" | "counterparty"> & FilterParams;
+type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterparty"> & FilterParams & {
+  kinds?: readonly EntryKind[] | null;
+};
 interface SubscriptionOptions {
   /** Where to go on from: the id of the last event that was handled, or a block that `onProgress` was given. */
   after?: string | number | null;

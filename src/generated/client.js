@@ -644,7 +644,6 @@ const CONTENT = [
 	"role",
 	"op_type",
 	"trx_id",
-	"virtual_op",
 	"amount",
 	"vesting_amount",
 	"counterparty",
@@ -657,7 +656,11 @@ const CONTENT = [
 function identifier() {
 	const counts = /* @__PURE__ */ new Map();
 	return (event) => {
-		const hash = portableHash(JSON.stringify(CONTENT.map((field) => event[field])));
+		const content = event.op_type === "fill_transfer_from_savings" ? {
+			...event,
+			memo: null
+		} : event;
+		const hash = portableHash(JSON.stringify(CONTENT.map((field) => content[field])));
 		const key = `${event.block_num}-${hash.slice(0, 32)}`;
 		const twins = counts.get(key) ?? 0;
 		counts.set(key, twins + 1);
@@ -1460,6 +1463,13 @@ const TOTALS = {
 	escrows: void 0,
 	withdraw_routes: "withdraw_routes"
 };
+/** As on the indexer, a name that no account has holds nothing. */
+const NO_ACCOUNT = {
+	...Object.fromEntries(NODE_FIELDS.map((field) => [field, `${fromUnits(0n, BALANCES[field])} ${BALANCES[field].symbol}`])),
+	vesting_withdraw_rate: "0.000000 VESTS",
+	savings_withdraw_requests: 0,
+	withdraw_routes: 0
+};
 async function nodePositions(call, account) {
 	const { chain, held } = await readAccount(call, account);
 	const positions = {
@@ -1497,8 +1507,7 @@ async function nodeBalances(call, account) {
 }
 async function readAccount(call, account) {
 	const chain = await call("condenser_api.get_dynamic_global_properties", []);
-	const [held] = await call("condenser_api.get_accounts", [[account]]);
-	if (!held) throw invalid("account", "there is no such account; check the spelling");
+	const [held = NO_ACCOUNT] = await call("condenser_api.get_accounts", [[account]]);
 	return {
 		chain,
 		held

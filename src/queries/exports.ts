@@ -46,8 +46,9 @@ export class Exports {
     const account = parseAccount(request.account);
     // An export is read a piece at a time, so its period needs no cap.
     const period = parsePeriod(request, Number.POSITIVE_INFINITY);
-    const nameOf = ({ last }: BlockRange): string =>
-      `${account}-${describe(period, last)}${format === "xlsx" ? ".xlsx" : `-${format}.csv`}`;
+    const isFiltered = request.op_types?.length || request.counterparty || request.direction || request.memo;
+    const ending = `${isFiltered ? "-filtered" : ""}${format === "xlsx" ? ".xlsx" : `-${format}.csv`}`;
+    const nameOf = ({ last }: BlockRange): string => `${account}-${describe(period, last)}${ending}`;
     if (format === "events") {
       const events = await this.history.openExport(request, signal);
       return { name: nameOf(events.window), type: CSV_TYPE, blocks: events.window, body: eventsCsv(events) };
@@ -61,7 +62,7 @@ export class Exports {
       this.history.completeness,
       signal,
     );
-    const blocks = { first: ledger.opening.entry.block_num + 1, last: ledger.closing.entry.block_num };
+    const blocks = ledger.window;
     const layout = LAYOUTS[format];
     if (layout) return { name: nameOf(blocks), type: CSV_TYPE, blocks, body: ledgerCsv(ledger, layout) };
     return { name: nameOf(blocks), type: WORKBOOK_TYPE, blocks, body: new Workbook(ledger) };
@@ -70,7 +71,7 @@ export class Exports {
 
 function describe({ from, to }: Period, lastBlock: number): string {
   const stamp = (time: number): string => formatTime(time).slice(0, 19).replace("T00:00:00", "").replaceAll(":", "");
-  return `${Number.isFinite(from) ? stamp(from) : "start"}-to-${Number.isFinite(to) ? stamp(to) : `block-${lastBlock}`}`;
+  return `${Number.isFinite(from) ? stamp(from) : "start"}-${Number.isFinite(to) ? `before-${stamp(to)}` : `to-block-${lastBlock}`}`;
 }
 
 function eventsCsv(events: EventExport): ExportBody {

@@ -43,8 +43,10 @@ export class AccountLedger {
     if (kept.account.opening) return kept.account.opening;
     // Only an account that does not exist is in neither the genesis file nor a whole sweep.
     if (state.genesis || (kept.unknown && state.sweep.whole)) return {};
+    const advice =
+      "its opening balance is not known until it is checked against the node; run audit --balances, or set LEDGER_GENESIS_FILE";
     throw new IncompleteError(
-      "its opening balance is not known until it is checked against the node; run audit --balances, or set LEDGER_GENESIS_FILE",
+      kept.unknown ? `${this.name} has no history; check the spelling. If it is right, ${advice}` : advice,
     );
   }
 

@@ -1,7 +1,8 @@
 import { RequestError } from "../contract/errors.ts";
 import type { LedgerEntry } from "../contract/ledger.ts";
-import type { Position } from "../events/event.ts";
+import type { BlockRange, Position } from "../events/event.ts";
 import { formatTime, type Period } from "../events/time.ts";
+import { noBalances } from "../ledger/balances.ts";
 import { isDaily } from "../store/ledger/pay.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { type Completeness, IncompleteError } from "./completeness.ts";
@@ -28,6 +29,8 @@ export class LedgerExport {
     /** All that the account held at each end of the period, whatever the filter. */
     readonly opening: LedgerRow,
     readonly closing: LedgerRow,
+    /** The blocks that the ledger had then. */
+    readonly window: BlockRange,
   ) {
     this.events = new EntryEvents(account);
   }
@@ -49,8 +52,11 @@ export class LedgerExport {
         const sums = await ledger.sumsAt(marks);
         // No balance is known for a time that is still to come.
         const start = Math.min(search.period.from, ledger.newest.time);
-        const [opening, closing] = marks.map(({ number, time, rate }, place) => {
-          const balances = describeAmounts(ledger.balancesIn(sums[place] as bigint[]));
+        const endsBeforeChain = search.period.to < GENESIS.time;
+        const carriedOver = search.period.from > GENESIS.time || search.period.to <= GENESIS.time;
+        const [opening, closing] = marks.map(({ number, time: blockTime, rate }, place) => {
+          const time = Math.min(blockTime, search.period.to - 1);
+          const balances = describeAmounts(endsBeforeChain ? noBalances() : ledger.balancesIn(sums[place] as bigint[]));
           const entry: LedgerEntry = {
             block_num: number,
             timestamp: formatTime(place === 0 ? Math.max(time, start) : time),
@@ -63,11 +69,14 @@ export class LedgerExport {
             vesting_rate: describeRate(rate),
             basis: ledger.basisAt(number),
           };
-          return { ...rowOf(account, entry, "opening"), carriedOver: number > 0 || search.period.to <= GENESIS.time };
+          return { ...rowOf(account, entry, "opening"), carriedOver };
         }) as [LedgerRow, LedgerRow];
         const to = Math.min(search.period.to, (marks[1]?.time as number) + 1);
         const period: Period = { from: Math.min(search.period.from, to), to };
-        return new LedgerExport(reader, account, { ...search, period }, opening, closing);
+        return new LedgerExport(reader, account, { ...search, period }, opening, closing, {
+          first: 1,
+          last: ledger.state.height,
+        });
       } catch (error) {
         if (!(error instanceof IncompleteError)) throw error;
         throw new RequestError("incomplete", `${error.explained().message}. format=events needs no ledger`);

@@ -49,7 +49,7 @@ export class LedgerChain extends SimulatedChain {
     const entries = stillTrue ? known.entries : [];
     for (let block = stillTrue ? known.block + 1 : 1; block <= head; block++)
       for (const applied of this.replies(block)?.operations ?? [])
-        if (concerns(applied.op, name)) entries.push([entries.length, applied]);
+        if (concerns(applied.op, name)) entries.push([entries.length + 1, applied]);
     this.histories.set(name, { block: head, id: this.header(head).id, entries });
     return entries;
   }

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { toUnits } from "../../src/events/amounts.ts";
+import { formatTime } from "../../src/events/time.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
 import { Completeness } from "../../src/queries/completeness.ts";
+import { GENESIS } from "../../src/queries/ledger-account.ts";
 import { LedgerExport } from "../../src/queries/ledger-export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
@@ -34,6 +36,23 @@ test("every account's books add up to the node's balances, in each format", asyn
   const stale = await fetch(`${(await startApi(database)).url}/export.csv?account=alice`);
   expect([stale.status, await stale.text()]).toEqual([503, expect.stringContaining("ends at 2021-07-20")]);
   expect(await rowsOf({ account: "alice", to: "2020-01-01", format: "koinly" })).toEqual([]);
+  expect(await rowsOf({ account: "alice", from: "2019-01-01", to: "2020-01-01" })).toMatchObject([
+    { timestamp: "2019-12-31T23:59:59Z", balance: "0.000", vesting_shares: "0.000000", blurt_in: "", vests_in: "" },
+  ]);
+  // However two periods share the chain's start, one of their files brings the opening in.
+  for (const seconds of [-1, 0, 1, 2, 60]) {
+    const split = formatTime(GENESIS.time + seconds);
+    const files = [{ to: split }, { from: split }].map((period) =>
+      rowsOf({ account: "alice", format: "koinly", ...period }),
+    );
+    expect((await Promise.all(files)).flat().filter((row) => row.Description === "opening")).toHaveLength(1);
+  }
+  const { headers } = await get({ account: "alice", from: "2021-01-01", to: "2021-01-02", counterparty: "bob" });
+  expect(["content-disposition", "x-first-block", "x-indexed-block"].map((name) => headers.get(name))).toEqual([
+    'attachment; filename="alice-2021-01-01-before-2021-01-02-filtered-ledger.csv"',
+    "1",
+    String(chain.head),
+  ]);
 
   for (const [account, reported] of Object.entries(chain.stateAt(chain.head).accounts)) {
     const all = await rowsOf({ account });

@@ -14,11 +14,13 @@ test("current balances come from the node until there is a ledger, and the two a
   const { source, fallback_reason, ...fromNode } = await early.getCurrentBalances({ account: "alice" });
   expect([source, fallback_reason]).toEqual(["node", "history incomplete"]);
   expect(`${fromNode.balances.balance} BLURT`).toBe(chain.stateAt(chain.head).accounts.alice.balance);
-  expect((await rejection(early.getCurrentBalances({ account: "alcie" }))).message).toContain("check the spelling");
+  const { balances: nothing } = await early.getCurrentBalances({ account: "alcie" });
+  expect([nothing.balance, nothing.vesting_shares]).toEqual(["0.000", "0.000000"]);
 
   await ledgerOf(database, chain, node, LEDGER_GENESIS_FILE).build();
-  const fromLedger = await clientOf(await startApi(database)).getCurrentBalances({ account: "alice" });
-  expect(fromLedger).toMatchObject({ ...fromNode, source: "indexer" });
+  const later = clientOf(await startApi(database));
+  expect(await later.getCurrentBalances({ account: "alice" })).toMatchObject({ ...fromNode, source: "indexer" });
+  expect(await later.getCurrentBalances({ account: "alcie" })).toMatchObject({ balances: nothing, source: "indexer" });
 });
 
 test("current positions from the node are the ledger's, or are named as unknown", async () => {
@@ -41,7 +43,7 @@ test("current positions from the node are the ledger's, or are named as unknown"
   await ledgerOf(database, chain, node, LEDGER_GENESIS_FILE).build();
   const api = await startApi(database);
   const [fresh, stale] = [clientOf(api, 1e12), clientOf(api, 180)];
-  for (const { name: account } of recorded) {
+  for (const account of [...recorded.map(({ name }) => name), "alcie"]) {
     const { source, fallback_reason: _, unknown, ...known } = await stale.getCurrentPositions({ account });
     const { indexer: __, ...whole } = await fresh.getCurrentPositions({ account });
     expect(source).toBe("node");

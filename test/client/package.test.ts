@@ -23,6 +23,9 @@ client.history({ account, direction: "up" });
 client.getCurrentPositions({ account }).then(({ escrows }) => escrows.length);
 // @ts-expect-error
 client.history({ account, op_types: ["tranfser"] });
+client.getLedger({ account, kinds: ["transfer", "transaction_fee"] });
+// @ts-expect-error
+client.getLedger({ account, kinds: ["tranfser"] });
 // @ts-expect-error
 client.getRewardSeries({ account, interval: "year" });
 // @ts-expect-error

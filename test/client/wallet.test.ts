@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { toBlurtPower, WalletHistoryClient } from "../../src/client/index.ts";
-import { databaseWith, recordedChain } from "../support/chains.ts";
+import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { databaseWith, recordedChain, startNode } from "../support/chains.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { recordedNode } from "../support/histories.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS } from "../support/oracle.ts";
@@ -48,6 +49,35 @@ test("ids are unique, and the same from both sources with any page size and filt
   const from = transfers[1].timestamp;
   expect(await ids(indexer, { from: new Date(from) })).toEqual(await ids(indexer, { from }));
   expect((await rejection(all(indexer, { to: new Date("never") }))).code).toBe(-32602);
+});
+
+test("ids hold for a node of another version, which numbers virtual operations otherwise and lacks savings memos", async () => {
+  const indexer = new WalletHistoryClient({ indexerUrl: (await recordedApi()).url });
+  async function otherVersion(url, init) {
+    const reply = JSON.parse(await (await fetch(url, init)).text(), (key, value) => {
+      if (value?.[0] === "fill_transfer_from_savings") value[1].memo = "";
+      return key === "virtual_op" && value > 0 ? value + 1 : value;
+    });
+    return Response.json(reply);
+  }
+  const node = new WalletHistoryClient({ nodeUrl: (await recordedNode()).url, fetch: otherVersion });
+  const [ours, theirs] = await Promise.all(
+    [indexer, node].map(async (client) =>
+      (await Promise.all(RECORDED_ACCOUNTS.map((account) => all(client, { account })))).flat(),
+    ),
+  );
+  const column = (events, field) => events.map((event) => event[field]);
+  for (const field of ["virtual_op", "memo"]) expect(column(theirs, field)).not.toEqual(column(ours, field));
+  expect(column(theirs, "id")).toEqual(column(ours, "id"));
+});
+
+test("on the demo's chain, its node gives every account the indexer's events", async () => {
+  const chain = await ledgerChain();
+  const indexer = new WalletHistoryClient({ indexerUrl: (await startApi(await databaseWith(chain))).url });
+  const node = new WalletHistoryClient({ nodeUrl: startNode(chain).url });
+  const to = new Date((chain.header(chain.head).time - 60) * 1000);
+  for (const account of Object.keys(chain.stateAt(chain.head).accounts))
+    expect(await ids(node, { account, to, limit: 200 })).toEqual(await ids(indexer, { account, to, limit: 200 }));
 });
 
 test("with no node, a rate limit is waited out until the deadline", async () => {

@@ -74,7 +74,7 @@ test.skipIf(!HAS_NGINX)("the workbook comes through whole, under its name", asyn
   await ledgerOf(database, chain, node, LEDGER_GENESIS_FILE).build();
   const url = await startGateway((await startApi(database, GATEWAY_ENV)).url, node.url);
   const reply = await fetch(`${url}/export.xlsx?account=bob&to=2020-07-04T00:00:09Z`);
-  expect(reply.headers.get("content-disposition")).toContain("bob-start-to-2020-07-04T000009.xlsx");
+  expect(reply.headers.get("content-disposition")).toContain("bob-start-before-2020-07-04T000009.xlsx");
   expect((await sheetsIn(await reply.bytes())).Ledger[1]).toEqual(expect.arrayContaining(["alice", 1.5, "007"]));
 });
 

@@ -15,11 +15,12 @@ const DECOMPRESSORS = new Map([
   ["br", brotliDecompressSync],
 ]);
 
-export const FORMATS = new Map<string | undefined, Format>([
-  ["application/grpc", "binary"],
-  ["application/grpc+proto", "binary"],
-  ["application/grpc+json", "json"],
-]);
+const CONTENT_TYPE = /^application\/grpc(?:\+proto|(\+json)(?:; ?charset=utf-?8)?)?$/i;
+
+export function formatOf(contentType = ""): Format | undefined {
+  const parts = CONTENT_TYPE.exec(contentType);
+  return parts ? (parts[1] ? "json" : "binary") : undefined;
+}
 
 const tooLarge = (): RequestError =>
   new RequestError("too-large", `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`);

@@ -14,7 +14,7 @@ import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { cannotListen, IDLE_SECONDS, type ListenAddress, type Listener, urlOf } from "../../runtime/listen.ts";
 import { MAX_BODY_BYTES, type Requester } from "../limits/limits.ts";
 import { GRPC_CODES } from "./errors.ts";
-import { FORMATS, GrpcCall } from "./grpc-call.ts";
+import { formatOf, GrpcCall } from "./grpc-call.ts";
 import { cancelIfUnfinished, closeWhenIdle, dropIfUnread } from "./grpc-connections.ts";
 import { addReflection } from "./reflection.ts";
 import type { Guards, RpcMethod } from "./rpc-method.ts";
@@ -46,7 +46,7 @@ export async function serveGrpc(
       stream.on("error", () => {});
       if (stream.destroyed || stream.closed) return;
       cancelIfUnfinished(stream, limits.deadlineMs);
-      const [rpc, format] = [byPath.get(headers[":path"] ?? ""), FORMATS.get(headers["content-type"])];
+      const [rpc, format] = [byPath.get(headers[":path"] ?? ""), formatOf(headers["content-type"])];
       if (!rpc) return reflect(stream, headers, rawHeaders);
       if (headers[":method"] !== "POST") return stream.respond({ ":status": 405, allow: "POST" }, { endStream: true });
       if (!format) return stream.respond({ ":status": 415 }, { endStream: true });

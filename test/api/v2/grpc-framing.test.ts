@@ -69,6 +69,8 @@ test("a malformed call is refused with its cause, and the connection goes on", a
   for (const [headers, status] of [
     [{ ":method": "PUT" }, 405],
     [{ "content-type": "text/plain" }, 415],
+    [{ "content-type": "application/GRPC" }, 200],
+    [{ "content-type": "application/grpc+json; charset=utf-8" }, 200],
     [{ ":path": "/no/such" }, 404],
   ])
     expect((await once(open(headers).end().resume(), "response"))[0][":status"]).toBe(status);
