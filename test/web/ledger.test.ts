@@ -56,7 +56,7 @@ browserTest("a period may be of any length, and may end after the index does", a
   await go("account=alice&from=2020-01-01&to=2021-12-31");
   expect([await amounts(page, "#income"), await sentences(page)]).toEqual(whole);
   expect(await page.locator("#reach").textContent()).toStartWith("The index ends at 2021-07-20 06:15.");
-  expect((await download(page, "Export workbook")).name).toStartWith("alice-2020-01-01-to-2021-07-20");
+  expect((await download(page, "Export workbook")).name).toStartWith("alice-2020-01-01-before-2021-07-20");
   expect(rowsOf(await download(page, "CSV")).at(-1).op_type).toBe("opening");
   await page.getByRole("button", { name: "History" }).click();
   expect((await sentences(page))[0]).toStartWith("Put 28.347 BLURT in escrow");
