@@ -30,14 +30,44 @@ const ERROR: Schema = {
   },
 };
 
-// The chain's treasury, which every Blurt chain has.
-const EXAMPLE_ACCOUNT = "blurt.dao";
+// The treasury is on every Blurt chain. The height ends a segment on the demo, and under the default settings.
+const [ACCOUNT, HEIGHT] = ["blurt.dao", 1200];
+/** For required fields, by name. */
+const EXAMPLES: Record<string, unknown> = {
+  account: ACCOUNT,
+  accounts: [ACCOUNT],
+  query: ACCOUNT,
+  height: HEIGHT,
+  from: HEIGHT,
+  to: HEIGHT,
+  ranges: [{ from: HEIGHT, to: HEIGHT }],
+  segment: 0,
+  transaction: {
+    ref_block_num: 0,
+    ref_block_prefix: 0,
+    expiration: "2026-01-01T00:00:00",
+    operations: [["transfer", { from: "alice", to: "bob", amount: "1.000 BLURT", memo: "" }]],
+    extensions: [],
+    signatures: [],
+  },
+};
+/** Where a name means something else, or a request needs one of several fields. */
+const EXAMPLES_BY_REQUEST: Record<string, Record<string, unknown>> = {
+  GetSegmentsRequest: { from: 0 },
+  GetTransactionRequest: { height: HEIGHT + 2, index: 0 },
+  GetSegmentPathRequest: { height: HEIGHT },
+  GetAccountPathRequest: { height: HEIGHT },
+};
+// What most readers come for.
+const FIRST_SERVICE = "WalletService";
 
 const ABOUT =
   "Replies are canonical protoJSON: a field that is zero, false or empty is left out, and a 64-bit integer is a string. " +
   "A parameter may be spelled in snake_case or camelCase; an unknown one is refused.";
 
-export function openApiOf(routes: readonly Route[]): object {
+export function openApiOf(given: readonly Route[]): object {
+  const isLater = ({ method }: Route): number => Number(method.parent.name !== FIRST_SERVICE);
+  const routes = given.toSorted((a, b) => isLater(a) - isLater(b));
   const schemas: Record<string, Schema> = { Error: ERROR };
   const services = [...new Set(routes.map(({ method }) => method.parent))];
   const paths = routes.map((route) => [route.path, { [route.verb.toLowerCase()]: operationOf(route, schemas) }]);
@@ -53,16 +83,16 @@ export function openApiOf(routes: readonly Route[]): object {
 
 function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): object {
   const streams = method.methodKind === "server_streaming";
-  const json = (schema: Schema): object => ({ "application/json": { schema } });
+  const json = (schema: Schema, example?: object): object => ({ "application/json": { schema, example } });
   const output = referenceTo(method.output, schemas);
+  const example = exampleOf(method.input);
   const parameters = method.input.fields.map((field) => ({
     name: field.name,
     in: "query",
     ...notesOn(field),
-    ...(/^Required\b/.test(commentOf(field)) && {
-      required: true,
-      ...(field.name === "account" && { example: EXAMPLE_ACCOUNT }),
-    }),
+    ...(isRequired(field) && { required: true }),
+    // Scalar leaves an optional parameter out unless it is told otherwise.
+    ...(field.name in example && { examples: { default: { value: example[field.name], "x-disabled": false } } }),
     schema: schemaOf(field, schemas),
   }));
   return {
@@ -72,7 +102,7 @@ function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): 
     ...(method.deprecated && { deprecated: true }),
     ...(verb === "GET"
       ? { parameters }
-      : { requestBody: { required: true, content: json(referenceTo(method.input, schemas)) } }),
+      : { requestBody: { required: true, content: json(referenceTo(method.input, schemas), example) } }),
     responses: {
       200: streams
         ? {
@@ -85,11 +115,26 @@ function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): 
   };
 }
 
+function isRequired(field: DescField): boolean {
+  return /^Required\b/.test(commentOf(field));
+}
+
+function exampleOf({ name, fields }: DescMessage): Record<string, unknown> {
+  const required = fields.filter(isRequired).map((field) => [field.name, EXAMPLES[field.name]]);
+  return { ...Object.fromEntries(required), ...EXAMPLES_BY_REQUEST[name] };
+}
+
 function referenceTo(message: DescMessage, schemas: Record<string, Schema>): Schema {
   if (message.typeName === "google.protobuf.Struct") return { type: "object", additionalProperties: true };
   if (!schemas[message.name]) {
     const properties: Record<string, Schema> = {};
-    schemas[message.name] = { type: "object", ...notesOn(message), properties };
+    const required = message.fields.filter(isRequired).map(({ jsonName }) => jsonName);
+    schemas[message.name] = {
+      type: "object",
+      ...notesOn(message),
+      ...(required.length > 0 && { required }),
+      properties,
+    };
     for (const field of message.fields) {
       const schema = schemaOf(field, schemas);
       // OpenAPI 3.0 ignores whatever stands beside a reference.

@@ -72,6 +72,8 @@ export const GetBlockRangeRequestSchema: GenMessage<GetBlockRangeRequest> = /*@_
  */
 export type GetBlockRangesRequest = Message<"wallet.v2.GetBlockRangesRequest"> & {
   /**
+   * Required
+   *
    * @generated from field: repeated wallet.v2.BlockRange ranges = 1;
    */
   ranges: BlockRange[];
@@ -202,7 +204,7 @@ export type StreamAccountsRequest = Message<"wallet.v2.StreamAccountsRequest"> &
   lastEventId?: string | undefined;
 
   /**
-   * From 1 to 1,000 names
+   * Required: from 1 to 1,000 names
    *
    * @generated from field: repeated string accounts = 3;
    */

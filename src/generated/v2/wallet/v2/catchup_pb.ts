@@ -53,6 +53,8 @@ export const GetSegmentsRequestSchema: GenMessage<GetSegmentsRequest> = /*@__PUR
  */
 export type GetAccountStatesRequest = Message<"wallet.v2.GetAccountStatesRequest"> & {
   /**
+   * Required
+   *
    * @generated from field: repeated string accounts = 1;
    */
   accounts: string[];
