@@ -10,6 +10,8 @@ import { grouped, isZero } from "./wording.ts";
 export interface Books {
   now: AccountBalances;
   positions: AccountPositions;
+  /** The ledger may end before the index does. */
+  reach: Reach;
 }
 
 /** What the indexer has on an account. */
@@ -23,19 +25,25 @@ export interface Account {
 }
 
 export async function readAccount(name: string): Promise<Account> {
-  const [status, books] = await Promise.all([refreshStatus(), readBooks(name)]);
+  const [status, booked] = await Promise.all([refreshStatus(), readBooks(name)]);
   if (!status.indexed_block) throw new Error("nothing is indexed yet");
-  const last = Math.min(...[status.indexed_time, books?.now.timestamp ?? status.indexed_time].map(secondsOf));
-  const reach = {
-    first: secondsOf(status.first_time),
-    last,
-    isComplete: status.complete,
-    isBehind: status.lag_seconds + secondsOf(status.indexed_time) - last > STALE_SECONDS,
-  };
+  const books = booked && { ...booked, reach: reachUntil(booked.now.timestamp, status) };
+  const reach = reachUntil(status.indexed_time, status);
   return { name, exists: await hasTrace(name, status, books), reach, books, missing: whyNoBooks(status) };
 }
 
-async function readBooks(account: string): Promise<Books | undefined> {
+function reachUntil(end: string, status: Status): Reach {
+  const indexed = secondsOf(status.indexed_time);
+  const last = Math.min(secondsOf(end), indexed);
+  return {
+    first: secondsOf(status.first_time),
+    last,
+    isComplete: status.complete,
+    isBehind: status.lag_seconds + indexed - last > STALE_SECONDS,
+  };
+}
+
+async function readBooks(account: string): Promise<Omit<Books, "reach"> | undefined> {
   try {
     const [now, positions] = await Promise.all([client.getBalances({ account }), client.getPositions({ account })]);
     return { now, positions };
@@ -46,7 +54,7 @@ async function readBooks(account: string): Promise<Books | undefined> {
 }
 
 function whyNoBooks({ ledger_block: booked, indexed_block: indexed }: Status): string {
-  if (!booked) return "the ledger is not built yet";
+  if (!booked) return "this server has no ledger";
   if ((indexed - booked) * BLOCK_SECONDS > MAX_LAG_SECONDS)
     return `the ledger has reached only block ${grouped(booked)} of ${grouped(indexed)}`;
   return "this account's opening balance has not been checked against the node yet";

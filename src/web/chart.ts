@@ -20,32 +20,34 @@ Chart.register(CategoryScale, LinearScale, Legend, Tooltip);
 
 const COLORS = ["#e8681c", "#3b82f6", "#8b5cf6", "#16a36a", "#d4a017", "#db4f8e", "#14a3b8"];
 const FEW_POINTS = 20;
+const PIXELS = { date: 105, valueAxis: 60 };
 
 export interface Plot {
   type: "bar" | "line";
   caption: string;
   isEstimated?: boolean;
   asset: Asset;
-  /** The start of each interval. */
-  starts: string[];
+  /** A time for each interval, and what those times are. */
+  times: string[];
+  heading: string;
   /** Exact units, one for each interval. Floats only size the shapes. */
-  series: { label: string; values: bigint[] }[];
+  series: { label: string; values: bigint[]; unit?: string }[];
 }
 
 /** Adds a stacked chart to `parent`. Its values show on hover, under the arrow keys, and in a table. */
 export function addChart(
   parent: HTMLElement,
-  { type, caption, isEstimated = false, asset, starts, series }: Plot,
+  { type, caption, isEstimated = false, asset, times, heading, series }: Plot,
 ): void {
   for (const drawn of Object.values(Chart.instances)) if (!drawn.canvas.isConnected) drawn.destroy();
-  const dates = starts.map((start) => start.slice(0, 10));
+  const dates = times.map((time) => time.slice(0, 10));
   const exact = (part: number, at: number): string =>
-    quantity(fromUnits(series[part]?.values[at] ?? 0n, asset), asset.symbol);
+    quantity(fromUnits(series[part]?.values[at] ?? 0n, asset), series[part]?.unit ?? asset.symbol);
   const label = `${caption}. The arrow keys read its values.`;
   const canvas = element("canvas", { role: "img", tabindex: 0, "aria-label": label }) as HTMLCanvasElement;
   const spoken = element("output", { class: "spoken" });
   const figures = table(
-    ["From", ...series.map(({ label }) => label)],
+    [heading, ...series.map(({ label }) => label)],
     dates.map((date, at) => [date, ...series.map((_, part) => exact(part, at))]),
   );
   parent.append(
@@ -86,13 +88,23 @@ export function addChart(
       locale: "en",
       interaction: { mode: "index", intersect: false },
       scales: {
-        x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 20 } },
+        x: {
+          stacked: true,
+          grid: { display: false },
+          ticks: { maxRotation: 0, autoSkip: false },
+          // The library's own skipping lets dates touch on a narrow chart.
+          afterBuildTicks(axis) {
+            const room = Math.max(1, Math.floor((axis.chart.width - PIXELS.valueAxis) / PIXELS.date));
+            const step = Math.ceil(axis.ticks.length / room);
+            axis.ticks = axis.ticks.filter((_, at) => at % step === 0);
+          },
+        },
         y: {
           stacked: true,
           beginAtZero: true,
           grid: { color: "#8883" },
           ticks: { maxTicksLimit: 6, format: { notation: "compact", maximumSignificantDigits: 3 } },
-          title: { display: true, text: asset.symbol },
+          title: { display: true, text: [...new Set(series.map(({ unit }) => unit ?? asset.symbol))].join(" and ") },
         },
       },
       plugins: {

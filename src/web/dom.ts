@@ -1,3 +1,6 @@
+import { urlOfAccount } from "./search.ts";
+import { readableTime } from "./wording.ts";
+
 type Child = Node | string | null | undefined | false;
 
 /** The only way that this page makes content: a string becomes a text node, never markup. */
@@ -40,8 +43,29 @@ export function estimateMark(isEstimated: boolean): HTMLElement | false {
 export function prose(sentence: string): (HTMLElement | string)[] {
   return sentence.split(/((?<!\S)@[a-z][a-z0-9.-]*[a-z0-9]|[\d,]+\.\d+ (?:BLURT|BP|VESTS))/).map((part, at) => {
     if (at % 2 === 0) return part;
-    return part.startsWith("@") ? element("a", { href: `?account=${part.slice(1)}` }, part) : figure(part);
+    return part.startsWith("@") ? accountLink(part.slice(1)) : figure(part);
   });
+}
+
+function accountLink(account: string): HTMLElement {
+  return element("a", { href: urlOfAccount(account), "data-account": account }, `@${account}`);
+}
+
+/** For the links that stay on the page while its address changes. */
+export function updateAccountLinks(): void {
+  for (const link of document.querySelectorAll<HTMLElement>("a[data-account]"))
+    link.setAttribute("href", urlOfAccount(link.dataset.account as string));
+}
+
+/** A row's time, which opens its block and transaction id. */
+export function origin(row: { timestamp: string; block_num: number; trx_id: string | null }): HTMLElement {
+  return element(
+    "details",
+    { class: "origin note" },
+    element("summary", {}, element("time", { datetime: row.timestamp }, readableTime(row.timestamp))),
+    element("p", {}, `Block ${row.block_num}`),
+    row.trx_id && element("p", {}, "Transaction ", element("code", {}, row.trx_id)),
+  );
 }
 
 export function table(head: string[], rows: string[][]): HTMLElement {

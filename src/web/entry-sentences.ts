@@ -1,5 +1,6 @@
 import type { LedgerEntry } from "../contract/ledger.ts";
 import type { Field } from "../ledger/balances.ts";
+import { phrasesFor } from "./phrases.ts";
 import { amountOf } from "./worth.ts";
 
 /** Who did what, with how much, from the entry alone. */
@@ -14,8 +15,7 @@ export function describeEntry(account: string, entry: LedgerEntry): string {
     return field ? size(field) : "nothing";
   };
   const isOwn = entry.counterparty === account;
-  const side = (source: Field, own: string, sent: string, received: string): string =>
-    isOwn ? own : fell(source) ? sent : received;
+  const say = (source: Field, amount: string) => phrasesFor(isOwn ? "own" : fell(source) ? "out" : "in", amount, other);
   const liquid = moved("balance");
   const all = (Object.keys(changes) as Field[])
     .filter((field) => !fell(field))
@@ -41,51 +41,24 @@ export function describeEntry(account: string, entry: LedgerEntry): string {
     case "treasury_funding":
       return `Received ${all} as the day's treasury funding`;
     case "author_reward":
-      return `Earned ${all} for writing`;
     case "curation_reward":
-      return `Earned ${all} for curating`;
+    case "interest":
+    case "claim_reward_balance":
+      return say("balance", all)[entry.kind];
     case "comment_benefactor_reward":
       return `Earned ${all} as a post's beneficiary`;
-    case "interest":
-      return `Earned ${all} of interest`;
     case "proposal_pay":
-      return fell("balance") ? `Paid ${liquid} to ${other} for a proposal` : `Earned ${liquid} from a proposal`;
-    case "claim_reward_balance":
-      return `Claimed ${all} of earlier rewards`;
     case "transfer":
-      return fell("balance") ? `Sent ${liquid} to ${other}` : `Received ${liquid} from ${other}`;
     case "transfer_to_savings":
-      return side(
-        "balance",
-        `Moved ${liquid} to savings`,
-        `Sent ${liquid} to ${other}'s savings`,
-        `Received ${all} into savings from ${other}`,
-      );
-    case "transfer_from_savings":
-      return isOwn ? `Asked to withdraw ${all} from savings` : `Asked to send ${all} from savings to ${other}`;
-    case "cancel_transfer_from_savings":
-      return `Cancelled the withdrawal of ${all} from savings${isOwn ? "" : ` to ${other}`}`;
-    case "fill_transfer_from_savings":
-      return side(
-        "pending_savings_balance",
-        `Withdrew ${liquid} from savings`,
-        `Sent ${moved("pending_savings_balance")} from savings to ${other}`,
-        `Received ${liquid} from ${other}'s savings`,
-      );
     case "transfer_to_vesting":
-      return side(
-        "balance",
-        `Powered up ${liquid}`,
-        `Powered up ${liquid} for ${other}`,
-        `Received ${all} from ${other}`,
-      );
+      return say("balance", moved("balance", "savings_balance", "vesting_shares"))[entry.kind];
+    case "transfer_from_savings":
+    case "cancel_transfer_from_savings":
+      return say("savings_balance", all)[entry.kind];
+    case "fill_transfer_from_savings":
+      return say("pending_savings_balance", moved("balance", "pending_savings_balance"))[entry.kind];
     case "fill_vesting_withdraw":
-      return side(
-        "vesting_shares",
-        `Powered down ${moved("vesting_shares")} to ${liquid}`,
-        `Powered down ${moved("vesting_shares")}, routed to ${other}`,
-        `Received ${all} from ${other}'s power-down`,
-      );
+      return say("vesting_shares", moved("vesting_shares", "balance"))[entry.kind] + (isOwn ? ` to ${liquid}` : "");
     case "delegate_vesting_shares": {
       const lent = moved("delegated_vesting_shares", "received_vesting_shares");
       if (fell("received_vesting_shares"))
@@ -94,25 +67,17 @@ export function describeEntry(account: string, entry: LedgerEntry): string {
       return `${other} delegated ${lent} to this account`;
     }
     case "return_vesting_delegation":
-      return `${moved("delegated_vesting_shares")} came back from a delegation`;
+      return say("delegated_vesting_shares", moved("delegated_vesting_shares"))[entry.kind];
     case "escrow_transfer":
-      return `Put ${all} in escrow for ${isOwn ? "self" : other}, any agent's fee included`;
+      return `${say("balance", all)[entry.kind]}, any agent's fee included`;
     case "escrow_fee":
-      return side(
-        "escrow_balance",
-        `Received ${liquid} as the agent of own escrow`,
-        `Paid ${moved("escrow_balance")} to ${other}, the agent of an approved escrow`,
-        `Received ${liquid} as the agent of ${other}'s escrow`,
-      );
+      if (!isOwn && fell("escrow_balance"))
+        return `Paid ${moved("escrow_balance")} to ${other}, the agent of an approved escrow`;
+      return `Received ${liquid} as the agent of ${isOwn ? "own" : `${other}'s`} escrow`;
     case "escrow_refund":
       return `Got ${liquid} back: the escrow for ${other} was ${entry.trx_id ? "rejected" : "not approved in time"}`;
     case "escrow_release":
-      return side(
-        "escrow_balance",
-        `Got ${liquid} back from escrow`,
-        `Paid ${moved("escrow_balance")} from escrow to ${other}`,
-        `Received ${liquid} from ${other}'s escrow`,
-      );
+      return say("escrow_balance", moved("balance", "escrow_balance"))[entry.kind];
     case "withdraw_vesting":
     case "escrow_approve":
     case "escrow_dispute":

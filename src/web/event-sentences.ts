@@ -1,6 +1,13 @@
 import type { WalletEvent } from "../client/index.ts";
+import { TREASURY } from "../ledger/state.ts";
 import type { Details } from "./event-details.ts";
+import { phrasesFor } from "./phrases.ts";
 import { isZero, quantity } from "./wording.ts";
+
+/** A proposal may pay the treasury, which pays all proposals. That is no income. */
+export function isTreasuryPayingItself({ op_type, account }: WalletEvent): boolean {
+  return op_type === "proposal_pay" && account === TREASURY;
+}
 
 /** Who did what, with how much. It is true without `details` too, but says less. */
 export function describeEvent(event: WalletEvent, details: Details = {}): string {
@@ -9,98 +16,75 @@ export function describeEvent(event: WalletEvent, details: Details = {}): string
   const [blurt, vests] = [quantity(amount ?? "", "BLURT"), quantity(vesting_amount ?? "", "VESTS")];
   const both = isZero(amount) ? vests : isZero(vesting_amount) ? blurt : `${blurt} and ${vests}`;
   const post = `@${event.author}/${event.permlink}`;
-  const isOwn = event.counterparty === event.account;
-  const side = (own: string, sent: string, received: string): string =>
-    isOwn ? own : role === "sender" || role === "delegator" ? sent : received;
+  const isOwn = event.counterparty === event.account || isTreasuryPayingItself(event);
+  const side = isOwn ? "own" : role === "sender" || role === "delegator" ? "out" : "in";
+  const say = (moved: string) => phrasesFor(side, moved, other);
   const { escrow, origin } = details;
-  const held = origin ? ` of ${quantity(origin.amount ?? "", "BLURT")}` : "";
-  const theEscrow = `the escrow${held} ${role === "sender" ? "for" : "from"} ${other}`;
-  const actor = escrow?.who === escrow?.agent ? `The agent @${escrow?.who}` : `@${escrow?.who}`;
   switch (event.op_type) {
     case "transfer":
-      return side(`Sent ${blurt} to self`, `Sent ${blurt} to ${other}`, `Received ${blurt} from ${other}`);
     case "transfer_to_savings":
-      return side(
-        `Moved ${blurt} to savings`,
-        `Sent ${blurt} to ${other}'s savings`,
-        `Received ${blurt} into savings from ${other}`,
-      );
-    case "transfer_from_savings":
-      if (details.effect === "moved_out") return `Sent ${blurt} from savings to ${other}, paid after the waiting time`;
-      return side(
-        `Asked to withdraw ${blurt} from savings`,
-        `Asked to send ${blurt} from savings to ${other}`,
-        `${other} asked to send ${blurt} from their savings`,
-      );
-    case "cancel_transfer_from_savings":
-      if (!origin) return "Cancelled a withdrawal from savings";
-      return `Cancelled the withdrawal${held} from savings${origin.counterparty === event.account ? "" : ` to @${origin.counterparty}`}`;
     case "fill_transfer_from_savings":
-      return isOwn ? `Withdrew ${blurt} from savings` : `Received ${blurt} from ${other}'s savings`;
     case "transfer_to_vesting":
-      return side(
-        `Powered up ${blurt}`,
-        `Powered up ${blurt} for ${other}`,
-        `Received ${blurt} as Blurt Power from ${other}`,
-      );
+    case "interest":
+    case "proposal_pay":
+      return say(blurt)[event.op_type];
+    case "transfer_from_savings":
+      if (details.effect === "moved_out")
+        return `${say(blurt).fill_transfer_from_savings}, paid after the waiting time`;
+      return say(blurt)[event.op_type];
+    case "cancel_transfer_from_savings": {
+      if (!origin) return "Cancelled a withdrawal from savings";
+      const asked = quantity(origin.amount ?? "", "BLURT");
+      return phrasesFor(origin.counterparty === event.account ? "own" : "out", asked, `@${origin.counterparty}`)[
+        event.op_type
+      ];
+    }
     case "withdraw_vesting":
       return isZero(vesting_amount) ? "Stopped powering down" : `Started to power down ${vests}`;
     case "fill_vesting_withdraw": {
-      if (!isOwn) return `Received ${amount ? blurt : vests} from ${other}'s power-down`;
-      const kept = amount ? `Powered down ${vests} to ${blurt}` : `Routed ${vests} of a power-down back to Blurt Power`;
+      if (!isOwn) return say(amount ? blurt : vests)[event.op_type];
+      const kept = amount
+        ? `${say(vests)[event.op_type]} to ${blurt}`
+        : `Routed ${vests} of a power-down back to Blurt Power`;
       const routed = details.routed?.map(
         (fill) => `${quantity(fill.vesting_amount ?? "", "VESTS")} to @${fill.account}`,
       );
       if (!routed?.length) return kept;
       return `${isZero(vesting_amount) ? "Kept nothing of a power-down" : kept}, and routed ${routed.join(", ")}`;
     }
-    case "delegate_vesting_shares":
+    case "delegate_vesting_shares": {
+      const whom = isOwn ? "self" : other;
       if (isZero(vesting_amount))
-        return side(
-          "Ended the delegation to self",
-          `Ended the delegation to ${other}`,
-          `${other} ended their delegation`,
-        );
-      return side(
-        `Set the delegation to self at ${vests}`,
-        `Set the delegation to ${other} at ${vests}`,
-        `${other} set their delegation at ${vests}`,
-      );
+        return side === "in" ? `${other} ended their delegation` : `Ended the delegation to ${whom}`;
+      return side === "in" ? `${other} set their delegation at ${vests}` : `Set the delegation to ${whom} at ${vests}`;
+    }
     case "return_vesting_delegation":
-      return `${vests} came back from a delegation`;
     case "claim_reward_balance":
-      return `Claimed ${both} of earlier rewards`;
-    case "interest":
-      return `Earned ${blurt} of interest`;
+      return say(both)[event.op_type];
     case "author_reward":
-      return `Earned ${both} for writing ${post}`;
     case "curation_reward":
-      return `Earned ${vests} for curating ${post}`;
+      return `${say(both)[event.op_type]} ${post}`;
     case "comment_benefactor_reward":
       return `Earned ${both} as a beneficiary of ${post}`;
-    case "proposal_pay":
-      return `Earned ${blurt} from a proposal`;
     case "escrow_transfer":
       return (
-        side(
-          `Put ${blurt} in escrow for self`,
-          `Put ${blurt} in escrow for ${other}`,
-          `${other} put ${blurt} in escrow`,
-        ) + (escrow ? `, with @${escrow.agent} as agent for a fee of ${quantity(escrow.fee ?? "", "BLURT")}` : "")
+        say(blurt)[event.op_type] +
+        (escrow ? `, with @${escrow.agent} as agent for a fee of ${quantity(escrow.fee ?? "", "BLURT")}` : "")
       );
     case "escrow_approve":
-      return escrow
-        ? `${actor} ${escrow.approve ? "approved" : "rejected"} ${theEscrow}`
-        : `A decision on ${theEscrow}`;
     case "escrow_dispute":
-      return escrow ? `${actor} disputed ${theEscrow}` : `A dispute over ${theEscrow}`;
+      return describeRuling(event, details);
     case "escrow_release":
-      return (
-        side(
-          `Got ${blurt} back from escrow`,
-          `Paid ${blurt} from escrow to ${other}`,
-          `Received ${blurt} from ${other}'s escrow`,
-        ) + (escrow ? `, released by @${escrow.who}` : "")
-      );
+      return say(blurt)[event.op_type] + (escrow ? `, released by @${escrow.who}` : "");
   }
+}
+
+/** No account is named twice. */
+function describeRuling({ op_type, role, counterparty }: WalletEvent, { escrow, origin }: Details): string {
+  const held = origin ? ` of ${quantity(origin.amount ?? "", "BLURT")}` : "";
+  const party = `${role === "sender" ? "for" : "from"} ${escrow?.who === counterparty ? "them" : `@${counterparty}`}`;
+  const isDispute = op_type === "escrow_dispute";
+  if (!escrow) return `${isDispute ? "A dispute over" : "A decision on"} the escrow${held} ${party}`;
+  const actor = `${escrow.who === escrow.agent ? "The agent " : ""}@${escrow.who}`;
+  return `${actor} ${isDispute ? "disputed" : escrow.approve ? "approved" : "rejected"} the escrow${held} ${party}`;
 }

@@ -1,32 +1,53 @@
 import { byId, element, errorLine, fill, note } from "./dom.ts";
+import { fetchFile, RateLimitError } from "./indexer.ts";
 import type { Query } from "./search.ts";
 
 const LEDGER_FORMATS = { CSV: null, Koinly: "koinly", CoinTracking: "cointracking" };
 // The browser needs the file until it has begun to save it.
 const KEEP_FILE_MS = 60_000;
 
-export function offerExports(query: Query | undefined, hasLedger: boolean): void {
-  if (!query) {
-    fill(byId("export"));
-    return;
-  }
-  const { account, from, to, counterparty, kinds, types } = query;
-  const link = (label: string, path: string, format: string | null, names = kinds): HTMLElement => {
-    const given = Object.entries({ account, from, to, counterparty, format, op_types: kinds && names?.join() });
-    const href = `${path}?${new URLSearchParams(given.filter(([, value]) => value) as string[][])}`;
-    const made = element("a", { class: "button", href }, label);
-    made.addEventListener("click", (event) => {
-      event.preventDefault();
-      void download(href);
-    });
-    return made;
-  };
-  const ofLedger = [
-    link("Export workbook", "export.xlsx", null),
-    ...Object.entries(LEDGER_FORMATS).map(([label, format]) => link(label, "export.csv", format)),
+export interface Offer {
+  hasLedger: boolean;
+  /** Undefined where there is nothing to export. */
+  ledger?: Query;
+  events?: Query;
+  /** What is wrong with the form. */
+  mistake?: string;
+  /** What the files will lack, unless the page says so already. */
+  cuts?: string[];
+}
+
+let offered = "";
+
+export function offerExports(offer: Offer | undefined): void {
+  // A link that is replaced between the press and the release of the mouse loses its click.
+  if (JSON.stringify(offer ?? null) === offered) return;
+  offered = JSON.stringify(offer ?? null);
+  fill(byId("export-state"), offer?.mistake && errorLine(offer.mistake), ...(offer?.cuts ?? []).map(note));
+  fill(byId("export"), ...(offer ? linksOf(offer) : []));
+}
+
+function linksOf({ hasLedger, ledger, events }: Offer): HTMLElement[] {
+  const ofEvents = events?.types.length ? { ...events, kinds: events.kinds && events.types } : undefined;
+  if (!hasLedger) return [link("Export CSV", "export.csv", "events", ofEvents)];
+  return [
+    link("Export workbook", "export.xlsx", null, ledger),
+    ...Object.entries(LEDGER_FORMATS).map(([label, format]) => link(label, "export.csv", format, ledger)),
+    link("Events CSV", "export.csv", "events", ofEvents),
   ];
-  const ofEvents = types.length > 0 && link(hasLedger ? "Events CSV" : "Export CSV", "export.csv", "events", types);
-  fill(byId("export"), ...(hasLedger ? ofLedger : []), ofEvents);
+}
+
+function link(label: string, path: string, format: string | null, query: Query | undefined): HTMLElement {
+  if (!query) return element("button", { type: "button", disabled: "" }, label);
+  const { account, from, to, counterparty, direction, kinds } = query;
+  const given = Object.entries({ account, from, to, counterparty, direction, format, op_types: kinds?.join() });
+  const href = `${path}?${new URLSearchParams(given.filter(([, value]) => value) as string[][])}`;
+  const made = element("a", { class: "button", href }, label);
+  made.addEventListener("click", (event) => {
+    event.preventDefault();
+    void download(href);
+  });
+  return made;
 }
 
 /** A browser tells the page nothing of a download that fails, so the page fetches the file itself. */
@@ -35,7 +56,7 @@ async function download(href: string): Promise<void> {
   const refuse = (reason: string): void => fill(state, errorLine(`Nothing was exported: ${reason}.`));
   fill(state, note("Exporting…"));
   try {
-    const reply = await fetch(href);
+    const reply = await fetchFile(href);
     if (!reply.ok) {
       const isPlain = !reply.headers.get("content-type")?.includes("html");
       return refuse((isPlain && (await reply.text()).trim()) || `the server answered HTTP ${reply.status}`);
@@ -45,7 +66,7 @@ async function download(href: string): Promise<void> {
     element("a", { href: file, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(file), KEEP_FILE_MS);
     fill(state, note(`Exported ${name}.`));
-  } catch {
-    refuse("the indexer does not answer");
+  } catch (error) {
+    refuse(error instanceof RateLimitError ? error.message : "the indexer does not answer");
   }
 }

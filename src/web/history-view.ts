@@ -1,29 +1,28 @@
 import type { WalletEvent } from "../client/index.ts";
 import { effectOf, isSecondSideOfOwn } from "../events/effects.ts";
-import { byId, element, fill, prose, retryButton } from "./dom.ts";
+import { byId, element, fill, origin, prose, retryButton } from "./dom.ts";
 import { type Details, lookUpFor } from "./event-details.ts";
-import { describeEvent } from "./event-sentences.ts";
+import { describeEvent, isTreasuryPayingItself } from "./event-sentences.ts";
 import { client } from "./indexer.ts";
 import { showList } from "./paged-list.ts";
 import type { Query } from "./search.ts";
 import { Verification } from "./verification.ts";
-import { EFFECT_LABELS, readableTime } from "./wording.ts";
+import { EFFECT_LABELS } from "./wording.ts";
 
 /** `key` is the signer to trust, if any. */
 export function showHistory(query: Query, key: string, hasLedger: boolean, superseded: AbortSignal): Promise<void> {
-  const { account, from, to, counterparty, types } = query;
+  const { account, from, to, counterparty, direction, types } = query;
   const verification = new Verification(key, query, superseded);
   // One at a time, and after the rows are shown, since each costs requests.
   let lookUps = Promise.resolve();
 
   function row(event: WalletEvent, verdict: HTMLElement): HTMLElement {
-    const { timestamp } = event;
     const sentence = element("p", { class: "sentence" });
     const label = element("span");
     const made = element(
       "li",
       { tabindex: -1 },
-      element("time", { class: "note", datetime: timestamp }, readableTime(timestamp)),
+      origin(event),
       element("div", { class: "what" }, sentence, event.memo && element("p", { class: "memo" }, event.memo)),
       label,
       element("p", { class: "detail note" }, `block ${event.block_num} `, verdict),
@@ -32,7 +31,7 @@ export function showHistory(query: Query, key: string, hasLedger: boolean, super
       fill(sentence, ...prose(describeEvent(event, details)));
       // The ledger says what moved. Only without one is that worked out from the events.
       if (hasLedger || !details) return;
-      const effect = details.effect ?? effectOf(event, false);
+      const effect = details.effect ?? (isTreasuryPayingItself(event) ? "moved_within" : effectOf(event, false));
       label.className = `effect ${effect}`;
       fill(label, EFFECT_LABELS[effect]);
     };
@@ -51,10 +50,11 @@ export function showHistory(query: Query, key: string, hasLedger: boolean, super
   async function read(cursor: string | null) {
     const { items, next_cursor: next } =
       types.length > 0
-        ? await client.getWalletHistory({ account, from, to, counterparty, op_types: types, cursor })
+        ? await client.getWalletHistory({ account, from, to, counterparty, direction, op_types: types, cursor })
         : { items: [], next_cursor: null };
     const marks = new Map<WalletEvent, HTMLElement>();
-    for (const event of items) if (!isSecondSideOfOwn(event)) marks.set(event, element("span"));
+    // A move to oneself has one row. A direction already leaves only one of its sides.
+    for (const event of items) if (direction || !isSecondSideOfOwn(event)) marks.set(event, element("span"));
     verification.check(items, marks, !next);
     return { rows: [...marks].map(([event, mark]) => row(event, mark)), next };
   }

@@ -9,7 +9,7 @@ import { amountOf, blurt, power, valueIn } from "./worth.ts";
 export function showHoldings({ name, books, missing }: Account): void {
   fill(byId("name"), `@${name}`);
   if (!books) {
-    fill(byId("holdings"), note(`Balances, fees, witness pay and treasury funding are missing: ${missing}.`));
+    fill(byId("holdings"), note(describeMissing(missing)));
     return;
   }
   const { balances, vesting_rate: rate, basis, timestamp } = books.now;
@@ -36,6 +36,10 @@ export function showHoldings({ name, books, missing }: Account): void {
       ? element("ul", { tabindex: 0 }, ...positions.map((line) => element("li", {}, ...prose(line))))
       : note("No power-down, savings withdrawal, escrow or delegation."),
   );
+}
+
+export function describeMissing(reason: string): string {
+  return `Balances, fees, witness pay and treasury funding are missing: ${reason}.`;
 }
 
 function describePositions(positions: AccountPositions, rate: string): string[] {

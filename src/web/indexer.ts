@@ -17,6 +17,19 @@ export function readStatus(): Promise<Status> {
   return call("wallet_history.get_status", {});
 }
 
+const fetchPatiently = patient(async <Reply>(address: string) => {
+  const reply = await fetch(address);
+  if (reply.status === 429) throw new RateLimitError("rate limit exceeded");
+  return reply as Reply;
+}, transport.timeoutMs);
+
+export class RateLimitError extends Error {}
+
+/** Waits out the rate limit, as every other request does. */
+export function fetchFile(address: string): Promise<Response> {
+  return fetchPatiently(address, undefined);
+}
+
 export function isIncomplete(error: unknown): boolean {
   return (error as Error).message.includes("history incomplete");
 }

@@ -1,23 +1,41 @@
 import type { LedgerEntry } from "../contract/ledger.ts";
+import { toUnits } from "../events/amounts.ts";
 import { FIELDS, type Field, OWNED_FIELDS } from "../ledger/balances.ts";
-import { byId, element, estimateMark, figure, prose } from "./dom.ts";
+import { TREASURY } from "../ledger/state.ts";
+import { byId, element, estimateMark, figure, fill, note, origin, prose } from "./dom.ts";
 import { describeEntry } from "./entry-sentences.ts";
 import { readEntries } from "./long-periods.ts";
 import { showList } from "./paged-list.ts";
-import type { Query } from "./search.ts";
-import { FIELD_LABELS, readableTime } from "./wording.ts";
+import { narrowsRows, type Query } from "./search.ts";
+import { FIELD_LABELS } from "./wording.ts";
 import { amountOf, blurt, valueIn } from "./worth.ts";
 
 export function showLedger(query: Query, superseded: AbortSignal): Promise<void> {
+  const entries: LedgerEntry[] = [];
+  const pay = query.account === TREASURY ? "treasury funding" : "witness pay";
+  const unlisted = `“Owned after” counts ${pay} at every block, but each day's is listed as one entry, at the day's end. So from row to row it can change by more or less than “Change”.`;
+  fill(byId("ledger-note"));
   const read = async (cursor: string | null) => {
     const { items, next_cursor: next } = await readEntries(query, cursor);
+    entries.push(...items);
+    if (!superseded.aborted && !narrowsRows(query) && !addUp(entries)) fill(byId("ledger-note"), note(unlisted));
     return { rows: items.map((entry) => row(query.account, entry)), next };
   };
   return showList({ view: "ledger", list: byId("entries"), noun: ["entry", "entries"], read }, superseded);
 }
 
+/** Whether each entry's balances are those of the older one below it, plus its changes. */
+function addUp(entries: readonly LedgerEntry[]): boolean {
+  return entries.slice(1).every((older, at) => {
+    const { balances, changes } = entries[at] as LedgerEntry;
+    return FIELDS.every(
+      (field) => toUnits(older.balances[field]) + toUnits(changes[field] ?? null) === toUnits(balances[field]),
+    );
+  });
+}
+
 function row(account: string, entry: LedgerEntry): HTMLElement {
-  const { timestamp, vesting_rate: rate } = entry;
+  const { vesting_rate: rate } = entry;
   // Only what changes the total is coloured, not a move between the account's own balances, nor a loan.
   const isOwnMove = new Set(OWNED_FIELDS.flatMap((field) => entry.changes[field]?.startsWith("-") ?? [])).size !== 1;
   const change = (field: Field, amount: string): HTMLElement => {
@@ -35,13 +53,7 @@ function row(account: string, entry: LedgerEntry): HTMLElement {
   return element(
     "li",
     { tabindex: -1 },
-    element(
-      "details",
-      { class: "origin note" },
-      element("summary", {}, element("time", { datetime: timestamp }, readableTime(timestamp))),
-      element("p", {}, `Block ${entry.block_num}`),
-      entry.trx_id && element("p", {}, "Transaction ", element("code", {}, entry.trx_id)),
-    ),
+    origin(entry),
     element(
       "div",
       { class: "what" },

@@ -13,8 +13,8 @@ function orIfTooLong<Answer>(answer: Promise<Answer>, otherwise: () => Promise<A
 }
 
 export function readEntries(query: Query, cursor: string | null): Promise<LedgerPage> {
-  const { account, from, to, counterparty, kinds } = query;
-  const request = { account, to, counterparty, kinds, cursor, limit: PAGE_SIZE };
+  const { account, from, to, counterparty, direction, kinds } = query;
+  const request = { account, to, counterparty, direction, kinds, cursor, limit: PAGE_SIZE };
   return orIfTooLong<LedgerPage>(client.getLedger({ ...request, from }), async () => {
     const page = await client.getLedger(request);
     const items = page.items.filter(({ timestamp }) => timestamp >= (from as string));

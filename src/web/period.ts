@@ -1,6 +1,6 @@
 // From the dates that a person gives to those that the index can answer for.
-import type { Interval } from "../contract/series.ts";
-import { ALL_TIME, DAY_SECONDS, formatTime, type Period, parseTypedTime } from "../events/time.ts";
+import { type Interval, startOfInterval } from "../contract/series.ts";
+import { ALL_TIME, DAY_SECONDS, formatTime, type Period, parseTypedTime, secondsOf } from "../events/time.ts";
 import { readableTime } from "./wording.ts";
 
 /** What the index covers, in Unix seconds. */
@@ -34,17 +34,38 @@ export function datesWithin(period: Period, { first, last, isComplete, isBehind 
   return { from: format(from), to: format(to) };
 }
 
-/** Says so where less is shown than was asked for. */
-export function describeCut(period: Period, reach: Reach): string | undefined {
-  const [start, end] = [reach.first, reach.last].map((time) => readableTime(formatTime(time)));
-  if (period.from > reach.last) return `The index ends at ${end}, before this period starts.`;
-  if (!datesWithin(period, reach)) return `The index starts at ${start}, after this period ends.`;
+const timeOf = (seconds: number): string => readableTime(formatTime(seconds));
+
+/** Says so where less is shown than was asked for. `booked` is the ledger's reach, if there is one. */
+export function describeCuts(period: Period, indexed: Reach, booked: Reach | undefined): string[] {
+  const [start, end] = [indexed.first, indexed.last].map(timeOf);
+  if (period.from > indexed.last) return [`The index ends at ${end}, before this period starts.`];
+  if (!datesWithin(period, indexed)) return [`The index starts at ${start}, after this period ends.`];
+  const endsEarly = ({ isBehind, last }: Reach): boolean => period.from > last || (isBehind && period.to > last + 1);
   const cuts = [
-    !reach.isComplete && Number.isFinite(period.from) && period.from < reach.first && `starts at ${start}`,
-    reach.isBehind && Number.isFinite(period.to) && period.to > reach.last + 1 && `ends at ${end}`,
+    !indexed.isComplete && period.from < indexed.first && `starts at ${start}`,
+    endsEarly(indexed) && `ends at ${end}`,
   ].filter(Boolean);
-  if (cuts.length === 0) return undefined;
-  return `The index ${cuts.join(" and ")}. Figures, rows and exports cover only that part of the period.`;
+  return [
+    cuts.length > 0 && `The index ${cuts.join(" and ")}. Figures, rows and exports go no further.`,
+    booked &&
+      booked.last < indexed.last &&
+      endsEarly(booked) &&
+      `The ledger ends at ${timeOf(booked.last)}. Only History and Events CSV have what came later.`,
+  ].filter((text) => typeof text === "string");
+}
+
+/** The start of every interval that has a part in these times, which are both included. */
+export function startsOfIntervals(first: number, last: number, interval: Interval): string[] {
+  const starts: string[] = [];
+  for (let end = last; end >= first; end = startOfInterval(end, interval) - 1)
+    starts.push(formatTime(startOfInterval(end, interval)));
+  return starts.reverse();
+}
+
+/** The last second of the period that there is an answer for. */
+export function lastSecondOf({ to }: Dates, { last }: Reach): number {
+  return to ? secondsOf(to) - 1 : last;
 }
 
 export function intervalFor(period: Period, reach: Reach): Interval {

@@ -1,4 +1,5 @@
 import { HistoryVerifier, ProofError, type VerifiedAccount, type WalletEvent } from "../client/index.ts";
+import { isSelected } from "../client/source.ts";
 import { encodeEvent, requirePlainFields } from "../proofs/encoding.ts";
 import { indexerUrl, v2 } from "./indexer.ts";
 import type { Query } from "./search.ts";
@@ -71,18 +72,16 @@ export class ProvedHistory {
     for (const event of events) {
       const proved = this.expected.shift();
       if (!proved || encodeEvent(proved) !== encodeEvent(requirePlainFields(event)))
-        throw new ProofError("the rows below are not those that were signed");
+        throw new ProofError("at least one row below differs from the signed history");
     }
     if (isLastPage && this.expected.length > 0) throw new ProofError("signed events are missing below");
   }
 
   /** An old period or a narrow filter lies far back in a long history, all of which has to be fetched to check it. */
   private async fetchUntil(wanted: number, onProgress: (fetched: number) => void): Promise<void> {
-    const { types, from, to, counterparty } = this.query;
+    const { types, from, to, counterparty, direction } = this.query;
     const matches = (event: WalletEvent): boolean =>
-      types.includes(event.op_type) &&
-      (!to || event.timestamp < to) &&
-      (!counterparty || event.counterparty === counterparty);
+      isSelected(event, { types, direction, counterparty: counterparty ?? undefined }) && (!to || event.timestamp < to);
     while (this.expected.length < wanted && types.length > 0) {
       onProgress(this.fetched);
       const { done, value } = await this.pages.next();

@@ -2,16 +2,16 @@
 import { parseAccount } from "../contract/request.ts";
 import type { Interval } from "../contract/series.ts";
 import { type Account, readAccount } from "./account.ts";
-import { byId, element, errorLine, fill, note, problem } from "./dom.ts";
+import { byId, element, errorLine, fill, note, problem, updateAccountLinks } from "./dom.ts";
 import { offerExports } from "./export-links.ts";
 import { watchServer } from "./freshness.ts";
 import { showHistory } from "./history-view.ts";
-import { showHoldings } from "./holdings-view.ts";
+import { describeMissing, showHoldings } from "./holdings-view.ts";
 import { showIncome } from "./income-view.ts";
 import { showLedger } from "./ledger-view.ts";
-import { describeCut, intervalFor, typedPeriod } from "./period.ts";
+import { describeCuts, intervalFor, typedPeriod } from "./period.ts";
 import { showRewards } from "./rewards-view.ts";
-import { mistakeIn, type Search, toQuery } from "./search.ts";
+import { mistakeIn, narrowsRows, type Search, toQuery } from "./search.ts";
 
 const WELCOME = "Type an account name to see what it owns, what it earned, and what it paid.";
 
@@ -36,11 +36,13 @@ class Part {
 
 const parts = { account: new Part(), charts: new Part(), ledger: new Part(), history: new Part() };
 let account: Account | undefined;
-let latest: Search;
+let latest: Search | undefined;
 
-/** With `anew`, nothing that was loaded is kept. */
-export function showResults(search: Search, anew: boolean): void {
+/** With `anew`, nothing that was loaded is kept. `onShown` is called whenever the account's parts have been set up. */
+export function showResults(search: Search, anew: boolean, onShown: () => void): void {
+  const isNewPeriod = search.from !== latest?.from || search.to !== latest?.to;
   latest = search;
+  updateAccountLinks();
   const mistake = mistakeIn(search);
   if (mistake || !search.account) {
     clear(mistake ? errorLine(mistake) : element("p", { class: "welcome" }, WELCOME));
@@ -54,8 +56,13 @@ export function showResults(search: Search, anew: boolean): void {
   const name = parseAccount(search.account);
   if (name !== account?.name) clear(note("Loading…"));
   if (anew) for (const part of Object.values(parts)) part.reset();
-  const { from, to, counterparty, type } = search;
-  parts.account.show([name, from, to, counterparty, type], async (superseded) => {
+  if (anew || isNewPeriod) {
+    parts.charts.reset();
+    fill(byId("income-total"));
+    for (const id of ["balance-body", "income-body"]) fill(byId(id), note("Loading…"));
+  }
+  const { from, to, counterparty, type, direction } = search;
+  parts.account.show([name, from, to, counterparty, type, direction], async (superseded) => {
     for (const list of [parts.ledger, parts.history]) list.reset();
     byId("results").ariaBusy = "true";
     const found = await readAccount(name).catch((error: Error) => error);
@@ -65,59 +72,85 @@ export function showResults(search: Search, anew: boolean): void {
     if (!found.exists) return clear(...describeAbsence(found));
     account = found;
     showHoldings(found);
-    showPeriod(found, latest);
+    showPeriod(found, latest as Search);
+    onShown();
   });
-  if (account && !byId("results").ariaBusy) showPeriod(account, search);
+  if (!account || byId("results").ariaBusy) return;
+  showPeriod(account, search);
+  onShown();
 }
 
-/** The links follow the form as it is typed in. */
-export function showExports(typed: Search): void {
-  const query = account && typed.account && !mistakeIn(typed) ? toQuery(typed, account.reach) : undefined;
-  offerExports(query, Boolean(account?.books));
+/** The links follow the form as it is typed in. `unreadable` is a mistake that its values do not show. */
+export function showExports(typed: Search, unreadable: string | undefined): void {
+  if (!account) return;
+  const { reach, books } = account;
+  const hasLedger = Boolean(books);
+  const mistake = unreadable ?? (typed.account ? mistakeIn(typed) : "Type an account name.");
+  const isApplied = typed.from === latest?.from && typed.to === latest?.to;
+  offerExports(
+    mistake
+      ? { hasLedger, mistake }
+      : {
+          hasLedger,
+          ledger: books && toQuery(typed, books.reach),
+          events: toQuery(typed, reach),
+          cuts: isApplied ? [] : describeCuts(typedPeriod(typed), reach, books?.reach),
+        },
+  );
 }
 
 function clear(...message: HTMLElement[]): void {
   account = undefined;
   for (const part of Object.values(parts)) part.reset();
   for (const id of ["overview", "filters", "results"]) byId(id).hidden = true;
-  for (const id of ["export", "export-state", "entries", "events", "verification"]) fill(byId(id));
+  for (const id of ["entries", "events", "verification"]) fill(byId(id));
+  offerExports(undefined);
   fill(byId("state"), ...message);
 }
 
-function describeAbsence({ name, reach }: Account): HTMLElement[] {
+function describeAbsence({ name, reach, books, missing }: Account): HTMLElement[] {
+  const isWhole = reach.isComplete && !reach.isBehind;
   return [
-    errorLine(`No such account: ${name}. Check the spelling.`),
-    note(
-      reach.isComplete && !reach.isBehind
-        ? "An account that has never moved funds may look the same."
-        : "The index lacks some of the chain, so an account that was active only then looks the same.",
-    ),
+    errorLine(`${books ? `No such account: ${name}` : `${name} has no history`}. Check the spelling.`),
+    ...(books
+      ? [note("An account that has never held or moved funds looks the same.")]
+      : [note(`It may still exist and own funds. ${describeMissing(missing)}`)]),
+    ...(isWhole
+      ? []
+      : [note("The index lacks some of the chain, so an account that was active only then looks the same.")]),
   ];
 }
 
 function showPeriod({ reach, books }: Account, search: Search): void {
-  const [period, query, hasLedger] = [typedPeriod(search), toQuery(search, reach), Boolean(books)];
-  const view = hasLedger && search.view !== "history" ? "ledger" : "history";
-  const cut = describeCut(period, reach);
+  const [period, hasLedger] = [typedPeriod(search), Boolean(books)];
+  const [ofEvents, ofLedger] = [toQuery(search, reach), books && toQuery(search, books.reach)];
+  const ofIncome = books ? ofLedger : ofEvents;
+  const view = ofLedger && search.view !== "history" ? "ledger" : "history";
   fill(byId("state"));
-  fill(byId("reach"), cut && element("p", { class: "notice" }, cut));
+  fill(
+    byId("reach"),
+    ...describeCuts(period, reach, books?.reach).map((cut) => element("p", { class: "notice" }, cut)),
+  );
   for (const id of ["overview", "filters", "results"]) byId(id).hidden = false;
-  for (const part of document.querySelectorAll<HTMLElement>(".needs-ledger, .needs-period"))
-    part.hidden = (part.matches(".needs-ledger") && !hasLedger) || (part.matches(".needs-period") && !query);
+  const needs = { "under-way": books, balance: ofLedger, "ledger-tab": ofLedger, income: ofIncome, rows: ofEvents };
+  for (const [id, need] of Object.entries(needs)) byId(id).hidden = !need;
   for (const name of ["ledger", "history"]) {
     byId(name).hidden = byId(`${name}-count`).hidden = name !== view;
     byId(`${name}-tab`).ariaPressed = String(name === view);
   }
-  showExports(search);
-  if (!query) return;
 
-  const interval = (search.interval as Interval) || intervalFor(period, reach);
-  fill(byId("income-title"), hasLedger ? "Income and fees" : "Income");
-  byId("income-scope").hidden = !query.counterparty && !query.kinds;
-  parts.charts.show([search.from, search.to, interval, hasLedger], (superseded) => {
-    fill(byId("income-total"));
-    return (hasLedger ? showIncome : showRewards)(query, interval, superseded);
-  });
-  if (view === "ledger") parts.ledger.show([query], (superseded) => showLedger(query, superseded));
-  else parts.history.show([query, search.key], (superseded) => showHistory(query, search.key, hasLedger, superseded));
+  if (ofIncome) {
+    const interval = (search.interval as Interval) || intervalFor(period, reach);
+    fill(byId("income-title"), hasLedger ? "Income and fees" : "Income");
+    byId("income-scope").hidden = !narrowsRows(ofIncome);
+    parts.charts.show([search.from, search.to, interval, hasLedger], (superseded) => {
+      fill(byId("income-total"));
+      return (hasLedger ? showIncome : showRewards)(ofIncome, books?.reach ?? reach, interval, superseded);
+    });
+  }
+  if (ofLedger && view === "ledger") parts.ledger.show([ofLedger], (superseded) => showLedger(ofLedger, superseded));
+  else if (ofEvents)
+    parts.history.show([ofEvents, search.key], (superseded) =>
+      showHistory(ofEvents, search.key, hasLedger, superseded),
+    );
 }

@@ -3,18 +3,22 @@ import { type Interval, startOfInterval } from "../contract/series.ts";
 import { type Asset, BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
 import { formatTime, secondsOf } from "../events/time.ts";
 import { INCOME_KINDS } from "../ledger/entry.ts";
-import { addChart } from "./chart.ts";
-import { byId, element, fill, note, problem } from "./dom.ts";
-import { amountLine } from "./income-view.ts";
+import { element, fill, note } from "./dom.ts";
+import { isTreasuryPayingItself } from "./event-sentences.ts";
+import { addIncomeChart, amountLine, incomeList, loadIncome } from "./income-parts.ts";
 import { client, v2 } from "./indexer.ts";
+import { lastSecondOf, type Reach, startsOfIntervals } from "./period.ts";
 import type { Query } from "./search.ts";
-import { INCOME_LABELS, type IncomeKind, quantity, readableTime } from "./wording.ts";
-import { power, sumOf } from "./worth.ts";
+import { type IncomeKind, quantity, readableTime } from "./wording.ts";
+import { blurt, power, sumOf } from "./worth.ts";
 
 const SUMMED_TYPES = ["author_reward", "curation_reward", "comment_benefactor_reward"] as const;
 // The API has no sums of these, so the page adds up their events.
 const LISTED_TYPES = ["proposal_pay", "interest"] as const;
 const MOST_LISTED = 10_000;
+const LEFT_OUT = "Proposal pay is left out: choose a shorter period to include it.";
+const MAY_BE_UNPAID =
+  "Author rewards may include BLURT that the chain reported under hardfork 6 and never paid. This server cannot tell how much.";
 
 interface Earning {
   start: string;
@@ -23,65 +27,69 @@ interface Earning {
   VESTS: bigint;
 }
 
-export async function showRewards(query: Query, interval: Interval, superseded: AbortSignal): Promise<void> {
-  const body = byId("income-body");
-  fill(body, note("Loading…"));
-  try {
-    const [summed, listed] = await Promise.all([readSummed(query, interval), readListed(query, interval, superseded)]);
-    if (superseded.aborted) return;
-    const earnings = [...summed, ...(listed ?? [])].filter((earning) => earning.BLURT + earning.VESTS > 0n);
-    const leftOut = !listed && note("Proposal pay is left out: choose a shorter period to include it.");
-    if (earnings.length === 0) return fill(body, leftOut || note("No rewards or proposal pay in this period."));
-    const starts = [...new Set(earnings.map(({ start }) => start))].sort();
-    const sum = ({ symbol }: Asset, kind?: IncomeKind, start?: string): bigint =>
-      sumOf(
-        earnings
-          .filter((one) => one.kind === (kind ?? one.kind) && one.start === (start ?? one.start))
-          .map((one) => one[symbol]),
-      );
+export function showRewards(query: Query, reach: Reach, interval: Interval, superseded: AbortSignal): Promise<void> {
+  const answers = Promise.all([readSummed(query, interval), readListed(query, interval, superseded)]);
+  const show = async ([summed, listed]: Awaited<typeof answers>, body: HTMLElement): Promise<void> => {
+    const earnings = [...summed.earnings, ...(listed ?? [])].filter((earning) => earning.BLURT + earning.VESTS > 0n);
+    const caveats = [summed.caveat, !listed && LEFT_OUT].map((text) => text && note(text));
+    if (earnings.length === 0)
+      return fill(body, element("div", {}, listed && note("No rewards or proposal pay in this period."), ...caveats));
+    const byStart = Map.groupBy(earnings, ({ start }) => start);
+    const first = Math.max(reach.first, secondsOf(query.from ?? ([...byStart.keys()].sort()[0] as string)));
+    const times = startsOfIntervals(first, lastSecondOf(query, reach), interval);
+    const sum = ({ symbol }: Asset, kind?: IncomeKind, among = earnings): bigint =>
+      sumOf(among.filter((one) => one.kind === (kind ?? one.kind)).map((one) => one[symbol]));
     const assetsOf = (kind?: IncomeKind): Asset[] => [BLURT, VESTS].filter((asset) => sum(asset, kind) > 0n);
     const figures = (kind?: IncomeKind): string[] =>
       assetsOf(kind).map((asset) => quantity(fromUnits(sum(asset, kind), asset), asset.symbol));
     const kinds = INCOME_KINDS.filter((kind) => assetsOf(kind).length > 0);
-    const lines = kinds.map((kind) => amountLine(INCOME_LABELS[kind], figures(kind)));
     const totals = element(
       "div",
       {},
-      element("dl", { class: "amounts" }, ...lines, amountLine("All of these", figures(), "sum")),
-      leftOut,
+      incomeList(kinds, figures, amountLine("All of these", figures(), "sum")),
+      ...caveats,
     );
     const charts = element("div");
     fill(body, totals, charts);
-    for (const asset of assetsOf()) {
-      const series = kinds
-        .filter((kind) => sum(asset, kind) > 0n)
-        .map((kind) => ({ label: INCOME_LABELS[kind], values: starts.map((start) => sum(asset, kind, start)) }));
-      addChart(charts, { type: "bar", caption: `${asset.symbol} earned by ${interval}`, asset, starts, series });
-    }
+    for (const asset of assetsOf())
+      addIncomeChart(
+        charts,
+        { caption: `${asset.symbol} earned by ${interval}`, asset, times },
+        kinds.filter((kind) => sum(asset, kind) > 0n),
+        (kind) => times.map((start) => sum(asset, kind, byStart.get(start) ?? [])),
+      );
     if (sum(VESTS) > 0n) totals.append(await describeWorth(sum(VESTS)));
-  } catch (error) {
-    if (!superseded.aborted) fill(body, element("div", {}, ...problem(error)));
-  }
+  };
+  return loadIncome(answers, show, superseded);
 }
 
 function earning(
   start: string,
   kind: IncomeKind,
-  paid: { amount?: string | null; vesting_amount: string | null },
+  paid: { amount?: string | null; vesting_amount: string | null; uncredited_amount?: string | null },
 ): Earning {
-  return { start, kind, BLURT: toUnits(paid.amount ?? null), VESTS: toUnits(paid.vesting_amount) };
+  const credited = toUnits(paid.amount ?? null) - toUnits(paid.uncredited_amount ?? null);
+  return { start, kind, BLURT: credited, VESTS: toUnits(paid.vesting_amount) };
 }
 
-async function readSummed({ account, from, to }: Query, interval: Interval): Promise<Earning[]> {
+async function readSummed({ account, from, to }: Query, interval: Interval) {
   const { series } = await client.getRewardSeries({ account, from, to, interval });
-  return series.flatMap(({ start, totals }) => SUMMED_TYPES.map((type) => earning(start, type, totals[type])));
+  const earnings = series.flatMap(({ start, totals }) =>
+    SUMMED_TYPES.map((type) => earning(start, type, totals[type])),
+  );
+  const unpaid = series.map(({ totals }) => totals.author_reward.uncredited_amount);
+  const known = sumOf(unpaid.map((amount) => toUnits(amount)));
+  const subtracted = `Not counted: ${blurt(known)} of author rewards that the chain reported under hardfork 6 and never paid.`;
+  return { earnings, caveat: unpaid.includes(null) ? MAY_BE_UNPAID : known > 0n && subtracted };
 }
 
 /** Undefined if there are too many. */
 async function readListed({ account, from, to }: Query, interval: Interval, superseded: AbortSignal) {
   const earnings: Earning[] = [];
+  let read = 0;
   for await (const event of client.history({ account, from, to, op_types: LISTED_TYPES })) {
-    if (superseded.aborted || earnings.length === MOST_LISTED) return undefined;
+    if (superseded.aborted || read++ === MOST_LISTED) return undefined;
+    if (isTreasuryPayingItself(event)) continue;
     const start = formatTime(startOfInterval(secondsOf(event.timestamp), interval));
     earnings.push(earning(start, event.op_type as IncomeKind, event));
   }

@@ -9,7 +9,7 @@ const VERDICTS = {
   verified: "✓ verified",
   new: "too new to verify",
   unproved: "not proved",
-  failed: "✗ failed",
+  failed: "✗ check failed",
 };
 type Verdict = keyof typeof VERDICTS;
 type Marks = Map<WalletEvent, HTMLElement>;

@@ -1,6 +1,9 @@
 // The page on a made-up chain that is up to date. It cancels a withdrawal that was never made, so figures are estimated.
 import { expect } from "bun:test";
-import { chainWith } from "../support/chains.ts";
+import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
+import { blocksOf, chainWith, databaseWith, openWriter, startNode, transfer } from "../support/chains.ts";
+import { ledgerOf } from "../support/ledger.ts";
+import { startApi } from "../support/services.ts";
 import { browserTest, download, sentences, shareSite } from "./site.ts";
 
 const toSelf = (vests) => ({
@@ -40,3 +43,29 @@ browserTest("a period that ends in the future is shown and exported up to now, w
   expect(await page.locator("#reach").textContent()).toBe("");
   expect((await download(page, "CSV")).text.trim().split("\r\n")).toHaveLength(3);
 });
+
+browserTest(
+  "with the ledger minutes behind, the history follows the index, and the page says where the ledger ends",
+  async () => {
+    const paid = (amount) => ({ transactions: [[transfer("alice", "bob", amount)]] });
+    const timeOf = (number) => Math.floor(now - 420 + 3 * number);
+    const [early, whole] = [4, 140].map((head) =>
+      chainWith(head, { 2: paid("1.000"), 139: paid("2.000") }, { timeOf }),
+    );
+    const database = await databaseWith(early);
+    await ledgerOf(database, early, startNode(early), LEDGER_GENESIS_FILE).build();
+    await (await openWriter(database, whole)).write(blocksOf(whole, 5));
+    const { page, go } = await site.open(
+      "account=alice&type=transfers",
+      await startApi(database).then(({ url }) => ({ url })),
+    );
+    expect(await sentences(page)).toEqual(["Sent 1.000 BLURT to @bob"]);
+    expect(await page.locator("#reach").textContent()).toStartWith("The ledger ends at");
+    await page.getByRole("button", { name: "History" }).click();
+    expect(await sentences(page)).toEqual(["Sent 2.000 BLURT to @bob", "Sent 1.000 BLURT to @bob"]);
+    expect((await download(page, "Events CSV")).text).toContain("2.000");
+    await go(`account=alice&from=${new Date(timeOf(100) * 1000).toISOString()}`);
+    expect(await sentences(page)).toEqual(["Sent 2.000 BLURT to @bob"]);
+    expect(await page.locator("#reach").textContent()).toStartWith("The ledger ends at");
+  },
+);

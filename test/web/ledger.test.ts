@@ -1,13 +1,15 @@
 // The page on a recorded chain with its ledger. The recording ends on 2021-07-20, so the index is far behind.
-import { expect } from "bun:test";
+import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { toUnits } from "../../src/events/amounts.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { databaseWith } from "../support/chains.ts";
+import { startApi } from "../support/services.ts";
 import { allSentences, amounts, browserTest, download, search, sentences, shareSite } from "./site.ts";
 
 const chain = await ledgerChain();
-const site = shareSite(chain, { ledger: true });
+const site = shareSite(chain, { ledger: true, segmentBlocks: 600 });
 const operations = blockNumbers({ first: 1, last: chain.head }).flatMap((block) => chain.replies(block).operations);
 const bodiesOf = (type) => operations.filter(({ op }) => op[0] === type).map(({ op }) => op[1]);
 const plain = (figure) => figure.replaceAll(",", "");
@@ -155,7 +157,8 @@ browserTest("the history says who approved, rejected or disputed each escrow, an
     const id = `${body.from} ${body.escrow_id}`;
     if (type === "escrow_transfer") held.set(id, body.blurt_amount);
     const verb = { escrow_approve: body.approve ? "approved" : "rejected", escrow_dispute: "disputed" }[type];
-    const party = body.from === "alice" ? `for @${body.to}` : `from @${body.from}`;
+    const [word, other] = body.from === "alice" ? ["for", body.to] : ["from", body.from];
+    const party = `${word} ${other === body.who ? "them" : `@${other}`}`;
     if (verb) expected.unshift(`@${body.who} ${verb} the escrow of ${held.get(id)} ${party}`);
   }
   const { page } = await site.open("account=alice&type=escrow&view=history");
@@ -234,7 +237,7 @@ browserTest("a mistake gets one true message", async () => {
   expect(await page.locator("#overview:visible, #results:visible, #export a").count()).toBe(0);
   for (const [query, message] of Object.entries({
     "account=alice&from=2020-07-06&to=2020-07-05": "From is after To.",
-    "account=alice&from=soon": "Give dates such as 2026-05-01.",
+    "account=alice&from=soon": "Give whole dates that exist, such as 2026-05-01.",
     "account=1alice": "Invalid account name. It must start with a letter.",
     "account=alice-": "Invalid account name. It must end with a letter or digit.",
     "account=al.ice": "Invalid account name. Each part between dots must have at least 3 characters.",
@@ -277,30 +280,212 @@ browserTest("at 320 px, figures are whole and the first row is on the first scre
   expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(20, 21, 24)");
 });
 
+test("every route marks what it requires, and its examples alone make a valid request", async () => {
+  const { paths, components } = await (await fetch(`${site.url}/v2/docs/openapi.json`)).json();
+  expect(Object.keys(paths)[0]).toBe("/v2/wallet/history");
+  const unanswered = {};
+  for (const [path, { get, post }] of Object.entries(paths)) {
+    const body = post?.requestBody.content["application/json"];
+    const given = get?.parameters.filter(({ examples }) => examples);
+    const example =
+      body?.example ?? Object.fromEntries(given.map(({ name, examples }) => [name, examples.default.value]));
+    const required = get
+      ? get.parameters.filter(({ required }) => required).map(({ name }) => name)
+      : components.schemas[body.schema.$ref.split("/").at(-1)].required;
+    const statusOf = async (fields) => {
+      const leave = new AbortController();
+      const { status } = await (get
+        ? fetch(`${site.url}${path}?${new URLSearchParams(fields)}`, { signal: leave.signal })
+        : fetch(site.url + path, { method: "POST", body: JSON.stringify(fields), signal: leave.signal }));
+      leave.abort();
+      return status;
+    };
+    const status = await statusOf(example);
+    expect([path, status]).not.toEqual([path, 400]);
+    if (status !== 200) unanswered[path.slice(4)] = status;
+    else
+      for (const name of required) {
+        const { [name]: _, ...rest } = example;
+        expect([path, name, await statusOf(rest)]).toEqual([path, name, 400]);
+      }
+  }
+  // Those that need a node, or are turned off.
+  expect(Object.keys(unanswered).filter((path) => !/^(token|config|database|submit)\/|upstream/.test(path))).toEqual(
+    [],
+  );
+});
+
 browserTest(
-  "the page links to both doc pages, whose first request for an account works",
+  "the page links to both doc pages, whose first request works",
   async () => {
-    const { paths } = await (await fetch(`${site.url}/v2/docs/openapi.json`)).json();
-    const needing = Object.entries(paths).flatMap(([path, { get }]) =>
-      path.includes("stream") ? [] : (get?.parameters.filter(({ name }) => name === "account") ?? []),
-    );
-    expect(needing.length).toBeGreaterThan(10);
-    for (const parameter of needing) expect(parameter).toMatchObject({ required: true, example: "blurt.dao" });
     const { page, go } = await site.open("");
     const answerTo = async (button) => {
-      const [reply] = await Promise.all([page.waitForResponse(/\/v2\/wallet\/balances/), button.click()]);
+      const [reply] = await Promise.all([page.waitForResponse(/\/v2\/wallet\/history/), button.click()]);
       return [reply.status(), (await reply.json()).account];
     };
     await page.getByRole("link", { name: "Swagger UI" }).click();
-    await page.getByText(paths["/v2/wallet/balances"].get.summary).click();
+    await page.locator(".opblock-summary-description").first().click();
     await page.locator(".parameter__name.required").getByText("account").waitFor();
     expect(await answerTo(page.getByRole("button", { name: "Execute" }))).toEqual([200, "blurt.dao"]);
     await go("");
-    const scalar = await page.getByRole("link", { name: "Scalar" }).evaluate((link) => link.href);
     page.setDefaultTimeout(60_000);
-    await page.goto(`${scalar}#tag/walletservice/GET/v2/wallet/balances`);
-    await page.getByRole("button", { name: /Test Request.*\/v2\/wallet\/balances\)?$/ }).click();
+    await page.getByRole("link", { name: "Scalar" }).click();
+    await page
+      .getByRole("button", { name: /Test Request/ })
+      .first()
+      .click();
     expect(await answerTo(page.getByRole("button", { name: /^Send/ }).first())).toEqual([200, "blurt.dao"]);
   },
   120_000,
 );
+
+browserTest("without a ledger, income is what the ledger counts, over every interval", async () => {
+  const { url } = await startApi(await databaseWith(chain));
+  const [booked, bare] = [await site.open(""), await site.open("", { url })];
+  const inBoth = async (query) => {
+    await Promise.all([booked.go(query), bare.go(query)]);
+    return [await amounts(booked.page, "#income"), await amounts(bare.page, "#income")];
+  };
+  const liquid = (income) => income["Author rewards"]?.match(/\S+ BLURT/)?.[0];
+  const { totals } = await site.call("get_reward_totals", { account: "walter" });
+  expect(totals.author_reward.uncredited_amount).toBe("1.545");
+  const walter = await inBoth("account=walter&to=2021-12-31");
+  expect(liquid(walter[1])).toBe(liquid(walter[0]));
+  await bare.page.getByText("Not counted: 1.545 BLURT of author rewards").waitFor();
+
+  expect(bodiesOf("proposal_pay").map(({ receiver }) => receiver)).toContain("blurt.dao");
+  const treasury = await inBoth("account=blurt.dao&type=proposals&from=2020-08-01&interval=week");
+  expect(treasury.map((income) => income["Proposal pay"])).toEqual([undefined, undefined]);
+  expect((await sentences(bare.page)).filter((text) => !/^Paid .* to self for a proposal$/.test(text))).toEqual([]);
+  const weeks = ({ page }) => page.locator("#income tbody").first().locator("th").allTextContents();
+  expect(await weeks(bare)).toEqual(await weeks(booked));
+
+  // An index that starts after hardfork 7 cannot place it.
+  const late = operations.findLast(({ op }) => op[0] === "author_reward" && units(op[1].blurt_payout) > 0n);
+  const partial = await startApi(await databaseWith(chain, [[late.block, chain.head]]));
+  await bare.page.goto(`${partial.url}/?account=${late.op[1].author}`);
+  await bare.page.getByText("This server cannot tell how much.").waitFor();
+});
+
+browserTest("a date that is mistyped, or after the other, gets one message and no export", async () => {
+  const { page, go } = await site.open("");
+  const from = page.getByLabel("From", { exact: true });
+  const refused = async (message) => {
+    expect(await page.getByRole("alert").allTextContents()).toEqual([message]);
+    expect([await page.locator("#export a").count(), await page.locator("#export :disabled").count()]).toEqual([0, 5]);
+  };
+  for (const typed of ["02302021", "0215"]) {
+    await go("account=alice");
+    await sentences(page);
+    const { x, y } = await page.getByText("Export workbook").boundingBox();
+    await from.pressSequentially(typed);
+    await page.mouse.click(x + 9, y + 9);
+    await refused("Give whole dates that exist, such as 2026-05-01.");
+    await page.getByLabel("Show").selectOption("fees");
+    await page.getByRole("button", { name: "History" }).click();
+    await refused("Give whole dates that exist, such as 2026-05-01.");
+    expect(page.url()).not.toContain("fees");
+  }
+  await from.fill("2021-02-15");
+  await page.getByLabel("To, inclusive").fill("2021-02-14");
+  await refused("From is after To.");
+  await page.getByLabel("To, inclusive").fill("2021-12-31");
+  expect(await page.locator("#export-state").textContent()).toStartWith("The index ends at 2021-07-20");
+  expect((await download(page, "CSV")).name).toStartWith("alice-2021-02-15-before-2021-07-20");
+});
+
+browserTest("a link to an account keeps the key, the view and the period", async () => {
+  const kept = { from: "2020-07-05", to: "2021-07-01", key: "0".repeat(64) };
+  const { page } = await site.open(new URLSearchParams({ account: "alice", type: "transfers", ...kept }));
+  await sentences(page);
+  await page.getByRole("button", { name: "History" }).click();
+  await sentences(page);
+  for (const part of ["#positions", "#events"]) {
+    const link = page.locator(`${part} a`).first();
+    const fields = Object.fromEntries(new URLSearchParams(await link.getAttribute("href")));
+    expect(fields).toEqual({ account: (await link.textContent()).slice(1), view: "history", ...kept });
+  }
+  await page.locator("#events a").first().click();
+  await page.getByText("wrong key").waitFor();
+});
+
+browserTest("all income only comes in, and a direction narrows both views, their proof and the exports", async () => {
+  const { page, go } = await site.open("account=blurt.dao&type=income");
+  expect((await allSentences(page)).filter((text) => !/^(Earned|Received)/.test(text))).toEqual([]);
+  expect(rowsOf(await download(page, "CSV")).filter((row) => Number(row.blurt_out) > 0)).toEqual([]);
+  for (const [direction, side, verb] of [
+    ["out", "from", "Sent"],
+    ["in", "to", "Received"],
+  ]) {
+    await go("account=alice&type=transfers&to=2020-12-31");
+    await page.getByLabel("Direction").selectOption(direction);
+    await page.reload();
+    const entries = await allSentences(page);
+    expect(new Set(entries.map((text) => text.split(" ")[0]))).toEqual(new Set([verb]));
+    expect(rowsOf(await download(page, "CSV"))).toHaveLength(entries.length);
+    await go(`account=alice&type=transfers&view=history&direction=${direction}`);
+    const count = bodiesOf("transfer").filter((body) => body[side] === "alice").length;
+    expect(await allSentences(page)).toHaveLength(count);
+    expect(rowsOf(await download(page, "Events CSV"))).toHaveLength(count);
+    await page.getByText(new RegExp(`Verified up to .* of the ${count} shown`)).waitFor();
+  }
+});
+
+browserTest("a running balance that counts pay which is not listed yet says so", async () => {
+  const { page, go } = await site.open("");
+  for (const [query, expected] of Object.entries({
+    "account=blurt.dao": /counts treasury funding at every block/,
+    "account=bob": /counts witness pay at every block/,
+    "account=walter": /^$/,
+    "account=walter&type=fees": /^$/,
+  })) {
+    await go(query);
+    await sentences(page);
+    expect(await page.locator("#ledger-note").textContent()).toMatch(expected);
+  }
+});
+
+browserTest("a balance has its closing date, and at 320 px the dates stand apart", async () => {
+  const { page, go } = await site.open("", { viewport: { width: 320, height: 640 } });
+  await page.addInitScript(() => {
+    const { fillText, clearRect } = CanvasRenderingContext2D.prototype;
+    Object.assign(CanvasRenderingContext2D.prototype, {
+      clearRect(...area) {
+        this.canvas.dates = [];
+        clearRect.apply(this, area);
+      },
+      fillText(text, x, y) {
+        const middle = x + this.getTransform().e;
+        if (/^\d{4}-/.test(text)) this.canvas.dates.push({ middle, width: this.measureText(text).width });
+        fillText.call(this, text, x, y);
+      },
+    });
+  });
+  for (const query of ["account=alice", "account=alice&from=2020-11-10&to=2021-01-15&interval=month"]) {
+    await go(query);
+    await page.getByText("Balance over time").click();
+    const drawn = await page.waitForFunction(() => {
+      const { dates, clientWidth } = document.querySelector("#balance canvas") ?? {};
+      return clientWidth > 200 && dates?.length > 1 && dates;
+    });
+    const dates = await drawn.jsonValue();
+    for (const [at, { middle, width }] of dates.slice(1).entries())
+      expect(middle - dates[at].middle).toBeGreaterThan(width + 10);
+  }
+  expect(await page.locator("#balance tbody th").allTextContents()).toEqual(["2020-11-30", "2020-12-31", "2021-01-15"]);
+  expect(await page.locator("#balance td").last().textContent()).toEndWith(" BP");
+});
+
+browserTest("at 1280 by 900 the first row is in view, and a history row opens its transaction id", async () => {
+  const { page } = await site.open("account=alice&to=2021-07-19");
+  await sentences(page);
+  await page.locator("#income canvas").waitFor();
+  const { y, height } = await page.locator("#entries li").first().boundingBox();
+  expect(y + height).toBeLessThan(900);
+  await page.goto(`${site.url}/?account=alice&type=transfers&view=history`);
+  const [newest] = (await site.call("get_wallet_history", { account: "alice", op_types: ["transfer"], limit: 1 }))
+    .items;
+  await sentences(page);
+  await page.locator("#events summary").first().press("Enter");
+  await page.locator("#events li").first().getByText(newest.trx_id).waitFor();
+});

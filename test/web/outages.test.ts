@@ -1,7 +1,7 @@
 // The page while its server hangs or is away.
 import { expect } from "bun:test";
 import { chainWith, transfer } from "../support/chains.ts";
-import { browserTest, search, sentences, shareSite } from "./site.ts";
+import { browserTest, download, search, sentences, shareSite } from "./site.ts";
 
 const chain = chainWith(4, { 2: { transactions: [[transfer("alice", "bob")]] } });
 const site = shareSite(chain, { ledger: true, segmentBlocks: 2 });
@@ -47,4 +47,18 @@ browserTest("one press loads every part that failed", async () => {
   await retry.first().click();
   await page.getByText("Fees paid").waitFor();
   expect(await sentences(page)).toContain("Sent 1.000 BLURT to @bob");
+});
+
+browserTest("a new period takes the old charts away at once, though the server hangs", async () => {
+  const { page } = await site.open("account=alice");
+  await page.locator("#balance canvas").waitFor();
+  await page.route(`${site.url}/`, () => {});
+  await page.getByRole("button", { name: "Last year" }).click();
+  expect(await page.locator("#balance-body, #income-body").allTextContents()).toEqual(["Loading…", "Loading…"]);
+});
+
+browserTest("an export waits out the rate limit", async () => {
+  const { page } = await site.open("account=alice");
+  await page.route(/export\.csv/, (route) => route.fulfill({ status: 429, body: "rate limit exceeded" }), { times: 2 });
+  expect((await download(page, "CSV")).text).toContain("bob");
 });

@@ -53,7 +53,7 @@ browserTest("it shows the history and says what is missing; the keyboard works, 
   await page.keyboard.type("@Ann\n");
   expect(await sentences(page)).toHaveLength(50);
   expect(await page.locator("#holdings").textContent()).toMatch(
-    /^Balances, fees.* are missing: the ledger is not built/,
+    /^Balances, fees.* are missing: this server has no ledger/,
   );
   await page.getByRole("button", { name: "Show older" }).press("Enter");
   expect((await sentences(page)).slice(-2)).toEqual([
@@ -80,16 +80,25 @@ browserTest("it shows the history and says what is missing; the keyboard works, 
   expect(problems).toEqual([]);
 });
 
-browserTest("proposal pay and rewards in BLURT count as income, and an unknown name is no account", async () => {
-  const { page, go } = await site.open("account=frank");
-  expect(await amounts(page, "#income")).toEqual({ "Proposal pay": "3.250 BLURT", "All of these": "3.250 BLURT" });
-  expect(await page.locator("#income td").allTextContents()).toEqual(["1.250 BLURT", "2.000 BLURT"]);
-  await go("account=blurt.dao");
-  expect((await amounts(page, "#income"))["Beneficiary rewards"]).toBe("4.000 BLURT");
-  expect(await page.locator("#income td").allTextContents()).toEqual(["4.000 BLURT"]);
-  await go("account=alcie");
-  expect(await page.getByRole("alert").textContent()).toBe("No such account: alcie. Check the spelling.");
-});
+browserTest(
+  "proposal pay and rewards in BLURT count as income, and a name with no history may still be an account",
+  async () => {
+    const { page, go } = await site.open("account=frank");
+    expect(await amounts(page, "#income")).toEqual({ "Proposal pay": "3.250 BLURT", "All of these": "3.250 BLURT" });
+    expect(await page.locator("#income td").allTextContents()).toEqual(
+      ["1.250", "0.000", "0.000", "2.000", "0.000", "0.000"].map((amount) => `${amount} BLURT`),
+    );
+    await go("account=blurt.dao");
+    expect((await amounts(page, "#income"))["Beneficiary rewards"]).toBe("4.000 BLURT");
+    expect(await page.locator("#income td").allTextContents()).toEqual([
+      "4.000 BLURT",
+      ...Array(5).fill("0.000 BLURT"),
+    ]);
+    await go("account=alcie");
+    expect(await page.getByRole("alert").textContent()).toBe("alcie has no history. Check the spelling.");
+    expect(await page.locator("#state").textContent()).toMatch(/may still exist.*Balances.* are missing/);
+  },
+);
 
 browserTest(
   "rows that take look-ups settle within the default rate limit, and their labels are explained",

@@ -59,11 +59,11 @@ browserTest("verified, too new, not proved and failed look different, and a wron
 
   await page.route(`${site.url}/`, async (route) => {
     const reply = await route.fetch();
-    await route.fulfill({ response: reply, body: (await reply.text()).replaceAll("a-post", "another") });
+    await route.fulfill({ response: reply, body: (await reply.text()).replace(/a-post(?!.*a-post)/, "another") });
   });
   await go("account=ann");
-  expect(await verdicts(page)).toEqual({ "✗ failed": 50 });
-  expect(await page.getByRole("alert").textContent()).toContain("not those that were signed");
+  expect(await verdicts(page)).toEqual({ "✗ check failed": 50 });
+  expect(await page.getByRole("alert").textContent()).toContain("at least one row below differs");
   await noteLooks();
   expect(looks.size).toBe(4);
 });
