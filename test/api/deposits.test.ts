@@ -119,5 +119,5 @@ test("the documented program credits each deposit once, though it is killed betw
 
 test("the API's description marks account as required, with an example", () => {
   const [account] = openApi.paths["/v2/wallet/history"].get.parameters;
-  expect(account).toMatchObject({ name: "account", required: true, example: "blurt.dao" });
+  expect(account).toMatchObject({ name: "account", required: true, examples: { default: { value: "blurt.dao" } } });
 });
