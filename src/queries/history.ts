@@ -23,6 +23,7 @@ import type { DatedRewards, WalletEvent } from "../events/event.ts";
 import { DEFAULT_OP_TYPES, OP_TYPES, type OpType } from "../events/operations.ts";
 import { formatTime, type Period } from "../events/time.ts";
 import type { Abortable } from "../runtime/waiting.ts";
+import type { Queryable } from "../store/connection.ts";
 import { readHeldKinds } from "../store/read/accounts.ts";
 import { readBlockTimes } from "../store/read/blocks.ts";
 import { readPage, readPageAt } from "../store/read/pages.ts";
@@ -32,6 +33,8 @@ import { AnswerCache, covered, type Read } from "./answer-cache.ts";
 import { Completeness, dependsOnClock, type IncompleteError } from "./completeness.ts";
 import { EventExport } from "./event-export.ts";
 import { readRewards } from "./rewards.ts";
+
+const LARGEST_QUICK_PAGE = 200;
 
 export interface HistoryOptions extends PageLimits {
   maxRangeDays: number;
@@ -78,9 +81,13 @@ export class History {
     };
     return await this.cache.answer(account, question, async (tip) => {
       const heldKinds = await this.heldKinds(account, tip);
-      const items = await this.reader.read((sql) =>
-        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision, asker?.signal),
-      );
+      const read = (sql: Queryable, signal?: AbortSignal): Promise<WalletEvent[] | undefined> =>
+        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision, signal);
+      // A memo together with a counterparty can make a page read many more rows than it returns.
+      const isQuick = limit <= LARGEST_QUICK_PAGE && !(counterparty && filters.memo);
+      const items = await (isQuick
+        ? this.reader.readQuick(read, asker)
+        : this.reader.read((sql) => read(sql, asker?.signal)));
       if (items) return pageOf(items, tip);
       return this.reader.snapshot(async (sql, now) => pageOf(await readPage(sql, now, query), now), asker?.signal);
     });

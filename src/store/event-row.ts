@@ -156,8 +156,8 @@ function readEvent(account: string, reader: RecordReader, indexed: boolean): Wal
   reader.openField();
   const timestamp = formatTime(reader.int32() + 2 ** 31);
   // The column has the six places of VESTS.
-  const amount = reader.openField() ? reader.text(VESTS.decimals - BLURT.decimals) : null;
-  const vesting = reader.openField() ? reader.text() : null;
+  const amount = reader.openField() ? reader.ascii(VESTS.decimals - BLURT.decimals) : null;
+  const vesting = reader.openField() ? reader.ascii() : null;
   const other = reader.openField() ? reader.text() : null;
   const note = reader.openField() ? reader.text() : null;
   reader.openField();

@@ -1,10 +1,14 @@
 import { PassingError } from "../../runtime/errors.ts";
+import type { Abortable } from "../../runtime/waiting.ts";
 import { type DatabaseAddress, openPool, type Pool, type Queryable } from "../connection.ts";
 import { COVERAGE_CHANNEL } from "../coverage.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "../migrate.ts";
+import { ExpressLane } from "./express-lane.ts";
 import { readTip, type Tip } from "./window.ts";
 
 const SCHEMA_CHECK_MS = 1000;
+/** A smaller pool has no connection to spare. */
+const LEAST_FOR_LANE = 4;
 
 export interface ReaderOptions {
   maxConnections: number;
@@ -16,6 +20,8 @@ export interface ReaderOptions {
 /** The read-only side of the store. */
 export class Reader {
   private readonly pool: Pool;
+  private readonly lanePool: Pool | undefined;
+  private readonly lane = new ExpressLane();
   private schemaCheckedAt = 0;
 
   constructor(
@@ -23,8 +29,7 @@ export class Reader {
     private readonly options: ReaderOptions,
   ) {
     const { maxConnections, statementTimeoutMs } = options;
-    this.pool = openPool(address, {
-      max: maxConnections,
+    const settings = {
       queryTimeoutMs: statementTimeoutMs + 1000,
       session: {
         application_name: "wallet-api",
@@ -37,7 +42,9 @@ export class Reader {
         enable_bitmapscan: "off",
         max_parallel_workers_per_gather: 0,
       },
-    });
+    };
+    if (maxConnections >= LEAST_FOR_LANE) this.lanePool = openPool(address, { ...settings, max: 1 });
+    this.pool = openPool(address, { ...settings, max: maxConnections - (this.lanePool ? 1 : 0) });
   }
 
   /** Runs the work on one snapshot, in which the window and everything read from it agree. */
@@ -60,11 +67,18 @@ export class Reader {
   }
 
   /** For a single statement, which needs no transaction. */
-  async read<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+  async read<T>(work: (sql: Queryable) => Promise<T>, pool = this.pool): Promise<T> {
     if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
-    const result = await work(this.pool);
+    const result = await work(pool);
     this.options.onAnswer?.();
     return result;
+  }
+
+  /** The same for one that reads a few hundred rows at most. In the lane it gets no signal: a cancel could hit the next. */
+  readQuick<T>(work: (sql: Queryable, signal?: AbortSignal) => Promise<T>, asker?: Abortable): Promise<T> {
+    return this.lane.run((inLane) =>
+      inLane && this.lanePool ? this.read(work, this.lanePool) : this.read((sql) => work(sql, asker?.signal)),
+    );
   }
 
   /** Calls back after each commit that changes which blocks are stored, for as long as `listening` is true. */
@@ -94,6 +108,6 @@ export class Reader {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.pool.end({ timeout: 1 });
+    await Promise.all([this.pool.end({ timeout: 1 }), this.lanePool?.end({ timeout: 1 })]);
   }
 }

@@ -6,7 +6,12 @@ export class RecordReader {
   at = 0;
   end = 0;
 
-  constructor(readonly bytes: Buffer) {}
+  /** The same bytes. A slice of it costs far less than a call to the decoder. */
+  private readonly latin1: string;
+
+  constructor(readonly bytes: Buffer) {
+    this.latin1 = bytes.toString("latin1");
+  }
 
   get done(): boolean {
     return this.end >= this.bytes.length;
@@ -30,9 +35,16 @@ export class RecordReader {
     return this.int32At(this.at - 4);
   }
 
-  /** The rest of the field, less so many bytes at its end. */
-  text(less = 0): string {
-    return this.bytes.toString("utf8", this.at, this.end - less);
+  /** The rest of a field that is ASCII, less so many bytes at its end. */
+  ascii(less = 0): string {
+    return this.latin1.slice(this.at, this.end - less);
+  }
+
+  text(): string {
+    const { bytes, end } = this;
+    for (let at = this.at; at < end; at++)
+      if ((bytes[at] as number) > 0x7f) return bytes.toString("utf8", this.at, end);
+    return this.ascii();
   }
 
   hex(size: number): string {

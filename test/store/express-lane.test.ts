@@ -1,0 +1,83 @@
+import { expect, test } from "bun:test";
+import { ExpressLane } from "../../src/store/read/express-lane.ts";
+import { Reader } from "../../src/store/read/reader.ts";
+import { busyChain, databaseWith } from "../support/chains.ts";
+
+function laneWithClock() {
+  const clock = { now: 0 };
+  const lane = new ExpressLane(() => clock.now);
+  function start() {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    let inLane = false;
+    const ended = lane.run((chosen) => {
+      inLane = chosen;
+      return promise;
+    });
+    const settle = (how) => () => {
+      how();
+      return ended.catch(() => {});
+    };
+    return { inLane, answer: settle(resolve), fail: settle(reject) };
+  }
+  return { clock, start };
+}
+
+test("statements share a connection only while they overlap and answers are coming", async () => {
+  const { clock, start } = laneWithClock();
+  const first = [start(), start()];
+  expect(first.map(({ inLane }) => inLane)).toEqual([false, false]);
+  for (const statement of first) await statement.answer();
+  expect([start().inLane, start().inLane]).toEqual([false, true]);
+  clock.now = 10;
+  await start().fail();
+  expect(start().inLane).toBe(false);
+});
+
+test("at most 16 are queued, and one that fails gives up its place", async () => {
+  const { start } = laneWithClock();
+  await start().answer();
+  const queued = Array.from({ length: 30 }, start).filter(({ inLane }) => inLane);
+  expect(queued).toHaveLength(16);
+  await queued[0].fail();
+  expect([start().inLane, start().inLane]).toEqual([true, false]);
+});
+
+test("after a slow statement none is queued for a quarter of a second", async () => {
+  const { clock, start } = laneWithClock();
+  const slow = start();
+  clock.now = 31;
+  await slow.answer();
+  for (const [now, inLane] of [
+    [280, false],
+    [281, true],
+  ]) {
+    clock.now = now;
+    await start().answer();
+    const pair = [start(), start()];
+    expect(pair[1].inLane).toBe(inLane);
+    for (const statement of pair) await statement.answer();
+  }
+});
+
+test("queued statements get their own answers, cannot be cancelled, and stay within the pool's size", async () => {
+  const database = await databaseWith(busyChain(3), [[1, 3]]);
+  await using reader = new Reader(database.reader, { maxConnections: 4, statementTimeoutMs: 5000 });
+  const asker = new AbortController();
+  const [queuedOn, cancellableOn] = [[], []];
+  let asked = 0;
+  async function askAgainAndAgain() {
+    while (queuedOn.length < 100) {
+      const number = asked++;
+      const answer = await reader.readQuick(async (sql, signal) => {
+        const [row] = await sql`select pg_backend_pid() as pid, ${number}::integer as number`;
+        (signal ? cancellableOn : queuedOn).push(row.pid);
+        return row.number;
+      }, asker);
+      expect(answer).toBe(number);
+    }
+  }
+  await Promise.all(Array.from({ length: 8 }, askAgainAndAgain));
+  expect(new Set(queuedOn).size).toBe(1);
+  expect(cancellableOn).not.toContain(queuedOn[0]);
+  expect(new Set(cancellableOn).size).toBeWithin(1, 4);
+});
