@@ -14,11 +14,15 @@ const BUCKET_BLOCKS = 64;
 export function eventsOf(sql: Queryable, { first, last }: BlockRange, onlyType?: OpType) {
   return sql`
     (
-      select stream, (select name from accounts where id = stream / 64) as account from (
-        select distinct stream from block_streams, unnest(streams) stream
-      where bucket between ${Math.floor(first / BUCKET_BLOCKS)} and ${Math.floor(last / BUCKET_BLOCKS)}
-        ${onlyType ? sql`and stream & 63 = any(${kindsOf(onlyType).map(({ id }) => id)}::integer[])` : sql``}
-      ) held offset 0
+      select unnest(streams) as stream, account from (
+        -- One look-up of a name for all of an account's streams.
+        select streams, (select name from accounts where id = account_id) as account from (
+          select stream / 64 as account_id, array_agg(distinct stream) as streams from block_streams, unnest(streams) stream
+          where bucket between ${Math.floor(first / BUCKET_BLOCKS)} and ${Math.floor(last / BUCKET_BLOCKS)}
+            ${onlyType ? sql`and stream & 63 = any(${kindsOf(onlyType).map(({ id }) => id)}::integer[])` : sql``}
+          group by 1
+        ) held offset 0
+      ) named offset 0
     ) wanted, lateral (
       select ctid as place, * from wallet_operation_events
       where stream = wanted.stream and position between position_of(${first}, 0) and position_of(${last}, 2147483647)
