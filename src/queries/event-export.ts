@@ -39,7 +39,7 @@ export class EventExport {
     const { reader, window, query, revision } = this;
     const limit = this.rowsPerRead + 1;
     const events =
-      revision && (await reader.read((sql) => readPageAt(sql, window, { ...query, limit }, revision, signal)));
+      revision && (await reader.read((sql) => readPageAt(sql, window, { ...query, limit }, revision), signal));
     if (events) return events;
     return reader.snapshot(async (sql, served) => {
       if (served.first > window.first || served.irreversible < window.last) {

@@ -81,13 +81,11 @@ export class History {
     };
     return await this.cache.answer(account, question, async (tip) => {
       const heldKinds = await this.heldKinds(account, tip);
-      const read = (sql: Queryable, signal?: AbortSignal): Promise<WalletEvent[] | undefined> =>
-        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision, signal);
+      const read = (sql: Queryable): Promise<WalletEvent[] | undefined> =>
+        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision);
       // A memo together with a counterparty can make a page read many more rows than it returns.
       const isQuick = limit <= LARGEST_QUICK_PAGE && !(counterparty && filters.memo);
-      const items = await (isQuick
-        ? this.reader.readQuick(read, asker)
-        : this.reader.read((sql) => read(sql, asker?.signal)));
+      const items = await (isQuick ? this.reader.readQuick(read, asker) : this.reader.read(read, asker?.signal));
       if (items) return pageOf(items, tip);
       return this.reader.snapshot(async (sql, now) => pageOf(await readPage(sql, now, query), now), asker?.signal);
     });

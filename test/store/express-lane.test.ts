@@ -59,25 +59,49 @@ test("after a slow statement none is queued for a quarter of a second", async ()
   }
 });
 
-test("queued statements get their own answers, cannot be cancelled, and stay within the pool's size", async () => {
+test("queued statements get their own answers, on one connection within the pool's size", async () => {
   const database = await databaseWith(busyChain(3), [[1, 3]]);
   await using reader = new Reader(database.reader, { maxConnections: 4, statementTimeoutMs: 5000 });
-  const asker = new AbortController();
   const [queuedOn, cancellableOn] = [[], []];
   let asked = 0;
   async function askAgainAndAgain() {
     while (queuedOn.length < 100) {
       const number = asked++;
-      const answer = await reader.readQuick(async (sql, signal) => {
-        const [row] = await sql`select pg_backend_pid() as pid, ${number}::integer as number`;
-        (signal ? cancellableOn : queuedOn).push(row.pid);
-        return row.number;
-      }, asker);
-      expect(answer).toBe(number);
+      let pids = queuedOn;
+      const asker = {
+        get signal() {
+          pids = cancellableOn;
+          return new AbortController().signal;
+        },
+      };
+      const [row] = await reader.readQuick(
+        (sql) => sql`select pg_backend_pid() as pid, ${number}::integer as number`,
+        asker,
+      );
+      pids.push(row.pid);
+      expect(row.number).toBe(number);
     }
   }
   await Promise.all(Array.from({ length: 8 }, askAgainAndAgain));
   expect(new Set(queuedOn).size).toBe(1);
   expect(cancellableOn).not.toContain(queuedOn[0]);
   expect(new Set(cancellableOn).size).toBeWithin(1, 4);
+});
+
+test("a cancel ends its own statement, and never the one that waits for the same connection", async () => {
+  const database = await databaseWith(busyChain(3), [[1, 3]]);
+  await using reader = new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 50_000 });
+  async function cancelSoon(seconds, afterMs) {
+    const asker = new AbortController();
+    const cancelled = reader.read((sql) => sql`select pg_sleep(${seconds})`, asker.signal).catch((error) => error.code);
+    const next = reader.read((sql) => sql`select pg_sleep(0.005), 1 as one`);
+    await Bun.sleep(afterMs);
+    asker.abort();
+    expect((await next)[0].one).toBe(1);
+    return cancelled;
+  }
+  await reader.checkSchema();
+  expect(await cancelSoon(40, 100)).toBe("57014");
+  // The cancel arrives just as its statement ends.
+  for (let round = 0; round < 200; round++) await cancelSoon((round % 40) / 10_000, 1);
 });

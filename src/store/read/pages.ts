@@ -39,7 +39,6 @@ export async function readPageAt(
   { first, last }: BlockRange,
   query: PageQuery,
   revision: string,
-  signal?: AbortSignal,
 ): Promise<WalletEvent[] | undefined> {
   const { account, period = ALL_TIME, limit, counterparty, direction, memo, heldKinds } = query;
   const from = query.from && query.from.block >= first ? query.from : { block: first, seq: 0 };
@@ -64,6 +63,6 @@ export async function readPageAt(
   const bounds = [from.block, from.seq, before.block, before.seq, period.from, period.to];
   const memoHex = memo === undefined ? "" : Buffer.from(memo).toString("hex");
   const params = [account, counterparty ?? "", limit, ...bounds, revision, memoHex, ...kinds];
-  const [row] = await sql.unsafe(statement, params, { prepare: true }).signal(signal).values();
+  const [row] = await sql.unsafe(statement, params, { prepare: true }).values();
   return row && (row[0] ? toWalletEvents(account, row[0]) : []);
 }

@@ -49,36 +49,42 @@ export class Reader {
 
   /** Runs the work on one snapshot, in which the window and everything read from it agree. */
   async snapshot<T>(work: (sql: Queryable, window: Tip) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
-    const transaction = this.pool.begin("isolation level repeatable read", async (sql) => {
-      const cancel = (): void => void sql.cancel();
-      signal?.addEventListener("abort", cancel);
-      try {
-        const window = await readTip(sql);
-        signal?.throwIfAborted();
-        return { result: await work(sql, window) };
-      } finally {
-        signal?.removeEventListener("abort", cancel);
-      }
+    const { result } = await this.checked(async () => {
+      const transaction = this.pool.begin("isolation level repeatable read", (sql) =>
+        cancelledBy(signal, sql, async () => {
+          const window = await readTip(sql);
+          signal?.throwIfAborted();
+          return { result: await work(sql, window) };
+        }),
+      );
+      return await (signal ? transaction.signal(signal) : transaction);
     });
-    const { result } = await (signal ? transaction.signal(signal) : transaction);
-    this.options.onAnswer?.();
     return result;
   }
 
-  /** For a single statement, which needs no transaction. */
-  async read<T>(work: (sql: Queryable) => Promise<T>, pool = this.pool): Promise<T> {
-    if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
-    const result = await work(pool);
-    this.options.onAnswer?.();
-    return result;
+  /** For a single statement, which needs no transaction. One that may be cancelled has its connection to itself. */
+  read<T>(work: (sql: Queryable) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.checked(() => (signal ? this.readAlone(work, signal) : work(this.pool)));
   }
 
-  /** The same for one that reads a few hundred rows at most. In the lane it gets no signal: a cancel could hit the next. */
-  readQuick<T>(work: (sql: Queryable, signal?: AbortSignal) => Promise<T>, asker?: Abortable): Promise<T> {
+  /** The same for one that reads a few hundred rows at most. In the lane it runs to its end, wanted or not. */
+  readQuick<T>(work: (sql: Queryable) => Promise<T>, asker?: Abortable): Promise<T> {
     return this.lane.run((inLane) =>
-      inLane && this.lanePool ? this.read(work, this.lanePool) : this.read((sql) => work(sql, asker?.signal)),
+      inLane ? this.checked(() => work(this.lanePool ?? this.pool)) : this.read(work, asker?.signal),
     );
+  }
+
+  /** PostgreSQL cancels whatever a connection is running, which on a shared one may be another client's statement. */
+  private async readAlone<T>(work: (sql: Queryable) => Promise<T>, signal: AbortSignal): Promise<T> {
+    using sql = await this.pool.reserve().signal(signal);
+    return await cancelledBy(signal, sql, () => work(sql));
+  }
+
+  private async checked<T>(work: () => Promise<T>): Promise<T> {
+    if (Date.now() - this.schemaCheckedAt > SCHEMA_CHECK_MS) await this.checkSchema();
+    const result = await work();
+    this.options.onAnswer?.();
+    return result;
   }
 
   /** Calls back after each commit that changes which blocks are stored, for as long as `listening` is true. */
@@ -109,5 +115,20 @@ export class Reader {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await Promise.all([this.pool.end({ timeout: 1 }), this.lanePool?.end({ timeout: 1 })]);
+  }
+}
+
+async function cancelledBy<T>(
+  signal: AbortSignal | undefined,
+  sql: { cancel(): Promise<void> },
+  work: () => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const cancel = (): void => void sql.cancel();
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await work();
+  } finally {
+    signal?.removeEventListener("abort", cancel);
   }
 }
