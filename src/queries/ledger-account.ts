@@ -1,6 +1,6 @@
 import type { Basis } from "../contract/ledger.ts";
 import { BLOCK_SECONDS, formatTime, MAX_LAG_SECONDS } from "../events/time.ts";
-import { type Balances, type Changes, rateOf } from "../ledger/balances.ts";
+import { type Balances, type Changes, noBalances, rateOf } from "../ledger/balances.ts";
 import { type Chain, chainAtGenesis } from "../ledger/state.ts";
 import { balancesIn, type Sums } from "../ledger/sums.ts";
 import type { Queryable } from "../store/connection.ts";
@@ -93,6 +93,11 @@ export class AccountLedger {
 
   balancesIn(sums: Sums): Balances {
     return balancesIn(sums, this.opening);
+  }
+
+  /** For the sums at the last block before `end`. Before the chain began, nobody held anything. */
+  balancesBefore(end: number, sums: Sums): Balances {
+    return end < GENESIS.time ? noBalances() : this.balancesIn(sums);
   }
 
   basisAt(block: number): Basis {

@@ -2,7 +2,6 @@ import { RequestError } from "../contract/errors.ts";
 import type { LedgerEntry } from "../contract/ledger.ts";
 import type { BlockRange, Position } from "../events/event.ts";
 import { formatTime, type Period } from "../events/time.ts";
-import { noBalances } from "../ledger/balances.ts";
 import { isDaily } from "../store/ledger/pay.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { type Completeness, IncompleteError } from "./completeness.ts";
@@ -52,11 +51,10 @@ export class LedgerExport {
         const sums = await ledger.sumsAt(marks);
         // No balance is known for a time that is still to come.
         const start = Math.min(search.period.from, ledger.newest.time);
-        const endsBeforeChain = search.period.to < GENESIS.time;
         const carriedOver = search.period.from > GENESIS.time || search.period.to <= GENESIS.time;
         const [opening, closing] = marks.map(({ number, time: blockTime, rate }, place) => {
           const time = Math.min(blockTime, search.period.to - 1);
-          const balances = describeAmounts(endsBeforeChain ? noBalances() : ledger.balancesIn(sums[place] as bigint[]));
+          const balances = describeAmounts(ledger.balancesBefore(search.period.to, sums[place] as bigint[]));
           const entry: LedgerEntry = {
             block_num: number,
             timestamp: formatTime(place === 0 ? Math.max(time, start) : time),

@@ -45,13 +45,13 @@ export class Ledger {
     if (block != null && !(Number.isInteger(block) && block >= 0)) throw invalid("block", "expected a whole number");
     if (block != null && at !== undefined) throw invalid("params", "give block or at, not both");
     return await this.read(account, ["balances", block, at], at, asker, async (ledger) => {
-      const mark =
-        block == null ? await ledger.markBefore(Math.ceil(at ?? Number.POSITIVE_INFINITY)) : await ledger.markAt(block);
+      const end = Math.ceil(at ?? Number.POSITIVE_INFINITY);
+      const mark = block == null ? await ledger.markBefore(end) : await ledger.markAt(block);
       const [sums] = await ledger.sumsAt([mark]);
       return {
         block_num: mark.number,
-        timestamp: formatTime(mark.time),
-        balances: describeAmounts(ledger.balancesIn(sums as bigint[])),
+        timestamp: formatTime(Math.min(mark.time, end - 1)),
+        balances: describeAmounts(ledger.balancesBefore(end, sums as bigint[])),
         vesting_rate: describeRate(mark.rate),
         basis: ledger.basisAt(mark.number),
         checked_block: ledger.kept.checkedBlock || null,

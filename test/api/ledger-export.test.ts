@@ -46,6 +46,10 @@ test("every account's books add up to the node's balances, in each format", asyn
       rowsOf({ account: "alice", format: "koinly", ...period }),
     );
     expect((await Promise.all(files)).flat().filter((row) => row.Description === "opening")).toHaveLength(1);
+    const [{ balance, vesting_shares }] = await rowsOf({ account: "alice", to: split });
+    const { balances, timestamp } = await api.call("get_balances", { account: "alice", at: split });
+    expect(balances).toMatchObject({ balance, vesting_shares });
+    expect([balance === "0.000", timestamp < split]).toEqual([seconds < 0, true]);
   }
   const { headers } = await get({ account: "alice", from: "2021-01-01", to: "2021-01-02", counterparty: "bob" });
   expect(["content-disposition", "x-first-block", "x-indexed-block"].map((name) => headers.get(name))).toEqual([
