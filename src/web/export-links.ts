@@ -67,6 +67,6 @@ async function download(href: string): Promise<void> {
     setTimeout(() => URL.revokeObjectURL(file), KEEP_FILE_MS);
     fill(state, note(`Exported ${name}.`));
   } catch (error) {
-    refuse(error instanceof RateLimitError ? error.message : "the indexer does not answer");
+    refuse(error instanceof RateLimitError ? error.message : "the indexer did not answer");
   }
 }

@@ -22,7 +22,7 @@ browserTest(
     await page.locator("#balance canvas").waitFor();
     await site.stop();
     await page.getByText("Export workbook").click();
-    await page.getByText("Nothing was exported: the indexer does not answer.").waitFor();
+    await page.getByText("Nothing was exported: the indexer did not answer.").waitFor();
     await page.getByLabel("Chart interval").selectOption("month");
     await page.getByRole("button", { name: "History" }).click();
     for (const part of ["#income-body", "#verification", "#history-state"])
