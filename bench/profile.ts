@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { Session } from "node:inspector/promises";
 import { basename, join } from "node:path";
 import { Command } from "commander";
-import { runBackfill } from "../src/cli/backfill.ts";
+import { runBackfill } from "../src/cli/ingest/backfill.ts";
 import { parseSettings } from "../src/config/settings.ts";
 import { createLogger } from "../src/runtime/log.ts";
 import { CHAIN_NAMES, CHAINS } from "./support/chains.ts";

@@ -29,10 +29,10 @@ function url(typed: string): string {
 
 // Each command is imported when it runs, so that a process loads only its own role.
 command("demo", "Run everything offline, on a recorded and then simulated chain.", ["API"]).action(async () =>
-  runCommand((await import("./demo.ts")).demoCommand),
+  runCommand((await import("./serve/demo.ts")).demoCommand),
 );
 command("start", "Run the indexer and the API.", ["Node", "Database", "Indexer", "Ledger", "Sealing", "API"]).action(
-  async () => runCommand((await import("./start.ts")).startCommand),
+  async () => runCommand((await import("./serve/start.ts")).startCommand),
 );
 command("indexer", "Follow the chain, store its wallet events and keep the ledger.", [
   "Node",
@@ -40,20 +40,20 @@ command("indexer", "Follow the chain, store its wallet events and keep the ledge
   "Indexer",
   "Ledger",
   "Sealing",
-]).action(async () => runCommand((await import("./indexer.ts")).indexerCommand));
+]).action(async () => runCommand((await import("./ingest/indexer.ts")).indexerCommand));
 command("backfill", "Load a range of history in parallel, and exit.", ["Node", "Database", "Backfill"]).action(
-  async () => runCommand((await import("./backfill.ts")).backfillCommand),
+  async () => runCommand((await import("./ingest/backfill.ts")).backfillCommand),
 );
 command("api", "Answer wallets from the database.", ["Node", "Database", "API"]).action(async () =>
-  runCommand((await import("./api.ts")).apiCommand),
+  runCommand((await import("./serve/api.ts")).apiCommand),
 );
 command("migrate", "Bring the database schema up to date, and exit.", ["Database"]).action(async () =>
-  runCommand((await import("./migrate.ts")).migrateCommand),
+  runCommand((await import("./ingest/migrate.ts")).migrateCommand),
 );
 command("status", "Say what the database holds and how fresh it is.", ["Node", "Database"])
   .option("--json", "print one JSON object, for scripts")
   .action(async (flags) => {
-    const { statusCommand } = await import("./status.ts");
+    const { statusCommand } = await import("./status/status.ts");
     await runCommand((context) => statusCommand(context, flags), process.stderr);
   });
 command("audit", "Compare stored blocks with a node, and sums with their rows. Exits 1 on a difference.", [
@@ -78,12 +78,12 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
     ).conflicts(["from", "to", "all", "sample", "repair", "peer"]),
   )
   .action(async (flags) => {
-    if (flags.balances) await runCommand((await import("./audit-balances.ts")).auditBalancesCommand);
+    if (flags.balances) await runCommand((await import("./ledger/audit.ts")).auditBalancesCommand);
     if (flags.peer) {
-      const { auditPeerCommand } = await import("./audit-peer.ts");
+      const { auditPeerCommand } = await import("./proofs/audit-peer.ts");
       await runCommand((context) => auditPeerCommand(context, flags.peer));
     }
-    const { auditCommand } = await import("./audit.ts");
+    const { auditCommand } = await import("./ingest/audit.ts");
     await runCommand((context) => auditCommand(context, { ...flags, sums: flags.sums || flags.repair }));
   });
 command("export", "Write an account's ledger or events as CSV or a workbook.", ["Database"])
@@ -98,20 +98,20 @@ command("export", "Write an account's ledger or events as CSV or a workbook.", [
   .option("--memo <text>", "only what has exactly this memo")
   .option("-o, --output <file>", "write to this file, not to standard output")
   .action(async (account, flags) => {
-    const { exportCommand } = await import("./export.ts");
+    const { exportCommand } = await import("./ledger/export.ts");
     await runCommand((context) => exportCommand(context, { account, ...flags }), process.stderr);
   });
 command("seal", "Seal what is stored, and exit. The indexer does this as it goes.", ["Database", "Sealing"])
   .option("--change-key", "sign with another key than before; every verifier must then trust the new one")
   .action(async (flags) => {
-    const { sealCommand } = await import("./seal.ts");
+    const { sealCommand } = await import("./proofs/seal.ts");
     await runCommand((context) => sealCommand(context, flags));
   });
 command("ledger", "Work out every balance from what is stored, and exit. The indexer does this as it goes.", [
   "Node",
   "Database",
   "Ledger",
-]).action(async () => runCommand((await import("./ledger.ts")).ledgerCommand));
+]).action(async () => runCommand((await import("./ledger/ledger.ts")).ledgerCommand));
 command("verify", "Check an account's history against signed checkpoints. Exits 1 if that fails.", ["Trust"])
   .argument("<account>", "whose history")
   .requiredOption("--url <url>", "an operator's API; once for each", (typed, urls: string[] = []) => [
@@ -120,15 +120,15 @@ command("verify", "Check an account's history against signed checkpoints. Exits 
   ])
   .option("--accept-change", "do not compare with the checkpoint seen last time")
   .action(async (account, flags) => {
-    const { verifyCommand } = await import("./verify.ts");
+    const { verifyCommand } = await import("./proofs/verify.ts");
     await runCommand((context) => verifyCommand(context, { account, ...flags }), process.stderr);
   });
 command("catchup", "Fill the database with verified history from other operators, and exit.", [
   "Database",
   "Trust",
-]).action(async () => runCommand((await import("./catchup.ts")).catchupCommand));
+]).action(async () => runCommand((await import("./ingest/catchup.ts")).catchupCommand));
 command("relay", "Hand signed transactions to the node. It has no database and no key.", ["Node", "Relay"]).action(
-  async () => runCommand((await import("./relay.ts")).relayCommand),
+  async () => runCommand((await import("./serve/relay.ts")).relayCommand),
 );
 
 await program.parseAsync();

@@ -1,5 +1,5 @@
 import type { LimitOptions } from "../api/limits/limits.ts";
-import type { HistoryOptions } from "../queries/history.ts";
+import type { HistoryOptions } from "../queries/history/history.ts";
 import { VERSION } from "../runtime/version.ts";
 import type { Settings } from "./schema.ts";
 

@@ -6,10 +6,10 @@ import { formatTime, type Period } from "../events/time.ts";
 import { ENTRY_KINDS } from "../ledger/entry.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { CSV_HEADER, csvRows } from "./csv.ts";
-import type { EventExport } from "./event-export.ts";
-import type { History } from "./history.ts";
+import type { EventExport } from "./history/export.ts";
+import type { History } from "./history/history.ts";
+import { LedgerExport } from "./ledger/export.ts";
 import { COINTRACKING_CSV, type CsvLayout, KOINLY_CSV, LEDGER_CSV } from "./ledger-csv.ts";
-import { LedgerExport } from "./ledger-export.ts";
 import { Workbook } from "./workbook.ts";
 
 const FORMATS = ["ledger", "events", "xlsx", "koinly", "cointracking"];

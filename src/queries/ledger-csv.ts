@@ -1,6 +1,6 @@
 import { BLURT, fromUnits } from "../events/amounts.ts";
 import { asText } from "./csv.ts";
-import { LEDGER_COLUMNS, type LedgerRow } from "./ledger-rows.ts";
+import { LEDGER_COLUMNS, type LedgerRow } from "./ledger/rows.ts";
 
 export interface CsvLayout {
   header: string;

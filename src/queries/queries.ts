@@ -1,16 +1,16 @@
 import type { HeadWatch } from "../node/pool/head-watch.ts";
 import type { Reader } from "../store/read/reader.ts";
 import { AnswerCache } from "./answer-cache.ts";
-import { Blocks } from "./blocks.ts";
+import { Blocks } from "./chain/blocks.ts";
+import { Explorer } from "./chain/explorer.ts";
+import { IndexState } from "./chain/index-state.ts";
+import { Upstream } from "./chain/upstream.ts";
 import { Completeness } from "./completeness.ts";
-import { Explorer } from "./explorer.ts";
 import { Exports } from "./exports.ts";
-import { History, type HistoryOptions } from "./history.ts";
-import { IndexState } from "./index-state.ts";
-import { Ledger } from "./ledger.ts";
-import { Proofs } from "./proofs.ts";
-import type { Streams } from "./streams.ts";
-import { Upstream } from "./upstream.ts";
+import { History, type HistoryOptions } from "./history/history.ts";
+import { Ledger } from "./ledger/ledger.ts";
+import { Proofs } from "./proofs/proofs.ts";
+import type { Streams } from "./streams/streams.ts";
 
 /** Everything that may be asked. The transports reach the database and the nodes through this alone. */
 export type Queries = ReturnType<typeof createQueries>;

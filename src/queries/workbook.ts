@@ -1,7 +1,7 @@
 import { BLURT, fromUnits, VESTS } from "../events/amounts.ts";
 import type { ExportBody } from "./exports.ts";
-import type { LedgerExport } from "./ledger-export.ts";
-import { LEDGER_COLUMNS, type LedgerRow } from "./ledger-rows.ts";
+import type { LedgerExport } from "./ledger/export.ts";
+import { LEDGER_COLUMNS, type LedgerRow } from "./ledger/rows.ts";
 import { type SheetColumn, XlsxWriter } from "./xlsx.ts";
 
 // What a spreadsheet opens, with the heading.

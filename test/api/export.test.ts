@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { parse } from "csv-parse/sync";
-import { EventExport } from "../../src/queries/event-export.ts";
+import { EventExport } from "../../src/queries/history/export.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
 import { blocksOf, chainWith, curation, databaseWith, openWriter, recordedChain, transfer } from "../support/chains.ts";

@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import { isOpType } from "../../src/events/operations.ts";
 import { ALL_TIME } from "../../src/events/time.ts";
 import { Completeness } from "../../src/queries/completeness.ts";
-import { LedgerExport } from "../../src/queries/ledger-export.ts";
+import { LedgerExport } from "../../src/queries/ledger/export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
 import { blocksOf, chainWith, curation, databaseWith, startNode, transfer } from "../support/chains.ts";

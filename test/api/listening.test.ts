@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { startCommand } from "../../src/cli/start.ts";
+import { startCommand } from "../../src/cli/serve/start.ts";
 import { cannotListen } from "../../src/runtime/listen.ts";
 import { busyChain, startNode } from "../support/chains.ts";
 import { createDatabase } from "../support/database.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { noBalances } from "../../src/ledger/balances.ts";
-import { describeAmounts } from "../../src/queries/ledger-answers.ts";
-import { rowOf } from "../../src/queries/ledger-rows.ts";
+import { describeAmounts } from "../../src/queries/ledger/answers.ts";
+import { rowOf } from "../../src/queries/ledger/rows.ts";
 import { Workbook } from "../../src/queries/workbook.ts";
 import { sheetsIn } from "../support/spreadsheets.ts";
 

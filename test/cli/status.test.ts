@@ -1,6 +1,6 @@
 import { expect, spyOn, test } from "bun:test";
 import { measureRate } from "../../src/cli/loading-rate.ts";
-import { statusCommand } from "../../src/cli/status.ts";
+import { statusCommand } from "../../src/cli/status/status.ts";
 import { takeLease } from "../../src/store/write/leases.ts";
 import { blocksOf, busyChain, databaseWith, openWriter, startNode } from "../support/chains.ts";
 import { afterTest } from "../support/cleanup.ts";

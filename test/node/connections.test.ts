@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { operatorsAt, peerTransport } from "../../src/cli/peers.ts";
+import { operatorsAt, peerTransport } from "../../src/cli/proofs/peers.ts";
 import { toEndpoint } from "../../src/node/rpc/endpoint.ts";
 import { RpcClient } from "../../src/node/rpc/rpc.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";

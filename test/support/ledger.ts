@@ -3,7 +3,7 @@ import { NODE_FIELDS } from "../../src/ledger/balances.ts";
 import { auditBalances } from "../../src/projections/ledger/audit.ts";
 import { ledgerProjection } from "../../src/projections/ledger/ledger.ts";
 import { Runner } from "../../src/projections/runner.ts";
-import { Ledger } from "../../src/queries/ledger.ts";
+import { Ledger } from "../../src/queries/ledger/ledger.ts";
 import { Reader } from "../../src/store/read/reader.ts";
 import { afterTest, disposeAfterTest } from "./cleanup.ts";
 import { recordingLog } from "./tools.ts";

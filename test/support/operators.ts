@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { sealCommand } from "../../src/cli/seal.ts";
+import { sealCommand } from "../../src/cli/proofs/seal.ts";
 import { publicKeyOf } from "../../src/proofs/checkpoint.ts";
 import { databaseWith } from "./chains.ts";
 import { afterTest, temporaryDirectory } from "./cleanup.ts";

@@ -1,6 +1,6 @@
-import { runApi } from "../../src/cli/api.ts";
-import { runBackfill } from "../../src/cli/backfill.ts";
-import { runIndexer } from "../../src/cli/indexer.ts";
+import { runBackfill } from "../../src/cli/ingest/backfill.ts";
+import { runIndexer } from "../../src/cli/ingest/indexer.ts";
+import { runApi } from "../../src/cli/serve/api.ts";
 import { parseSettings } from "../../src/config/settings.ts";
 import { afterTest } from "./cleanup.ts";
 import { checkpointOf } from "./database.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, test } from "bun:test";
-import { runApi } from "../../src/cli/api.ts";
+import { runApi } from "../../src/cli/serve/api.ts";
 import { parseSettings } from "../../src/config/settings.ts";
 import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
 import { CHROMIUM, shareBrowser } from "../support/browser.ts";

@@ -1,5 +1,5 @@
 import { RequestError } from "../../contract/errors.ts";
-import { billTo, type Payer, payerOf, prepaid } from "../../queries/bulk.ts";
+import { billTo, type Payer, payerOf, prepaid } from "../../queries/chain/bulk.ts";
 import { readBodyText } from "../../runtime/read-body.ts";
 import { type Abortable, pause } from "../../runtime/waiting.ts";
 import { clientOf } from "./client-address.ts";

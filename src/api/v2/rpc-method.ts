@@ -1,8 +1,8 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
-import { billTo, prepaid } from "../../queries/bulk.ts";
-import type { Stream } from "../../queries/streams.ts";
+import { billTo, prepaid } from "../../queries/chain/bulk.ts";
+import type { Stream } from "../../queries/streams/streams.ts";
 import type { Limits, Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
 import { type Rendering, Reply } from "./reply.ts";

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { Code } from "@connectrpc/connect";
-import { relayCommand } from "../../../src/cli/relay.ts";
+import { relayCommand } from "../../../src/cli/serve/relay.ts";
 import { SERVICES } from "../../../src/generated/v2/services.ts";
 import { busyChain, databaseWith, transfer } from "../../support/chains.ts";
 import { afterTest } from "../../support/cleanup.ts";

@@ -9,9 +9,9 @@ import {
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
 import { WalletEventSchema } from "../../../generated/v2/wallet/v2/common_pb.ts";
-import type { ServedBlock } from "../../../queries/blocks.ts";
+import type { ServedBlock } from "../../../queries/chain/blocks.ts";
 import type { Queries } from "../../../queries/queries.ts";
-import { formatStreamId, type Progress, type Stream } from "../../../queries/streams.ts";
+import { formatStreamId, type Progress, type Stream } from "../../../queries/streams/streams.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { inSlices } from "../stream-encoding.ts";
 import { renderEvent, renderHeight } from "./render.ts";

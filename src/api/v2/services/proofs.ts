@@ -7,8 +7,8 @@ import type { RewardStateService } from "../../../generated/v2/wallet/v2/reward_
 import type { StateSignatureService } from "../../../generated/v2/wallet/v2/state_signature_pb.ts";
 import type { SignedCheckpoint } from "../../../proofs/checkpoint.ts";
 import { packPath } from "../../../proofs/hash.ts";
+import type { NamedProof } from "../../../queries/proofs/seal.ts";
 import type { Queries } from "../../../queries/queries.ts";
-import type { NamedProof } from "../../../queries/seal.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { renderEvent, renderHeight, renderTotals } from "./render.ts";
 

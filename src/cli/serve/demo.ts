@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { demoChain } from "../../simulator/demo-chain.ts";
+import { LEDGER_GENESIS_FILE } from "../../simulator/ledger-chain.ts";
+import { SimulatedNode } from "../../simulator/node.ts";
+import { type Context, together } from "../context.ts";
+import { openEmbedded } from "../database.ts";
+import { runIndexer } from "../ingest/indexer.ts";
+import { runApi } from "./api.ts";
+
+const START_FILE = "chain-start";
+
+export async function demoCommand(context: Context): Promise<void> {
+  // Never the database that the settings name: simulated blocks must not mix with real ones.
+  const directory = demoDirectory(context);
+  await using database = await openEmbedded(context, directory, true);
+  await using node = new SimulatedNode(await demoChain(await firstRunTime(directory)));
+  const settings = {
+    ...context.settings,
+    BLURT_RPC_URL: [node.url],
+    INDEXER_START_BLOCK: 0,
+    LEDGER_GENESIS_FILE,
+    given: new Set([...context.settings.given, "PROOF_SEGMENT_BLOCKS" as const]),
+    // Its own key, which must never vouch for a real chain; and a checkpoint every minute, not every hour.
+    PROOF_KEY_FILE: join(directory, "proof-key"),
+    PROOF_SEGMENT_BLOCKS: context.settings.given.has("PROOF_SEGMENT_BLOCKS")
+      ? context.settings.PROOF_SEGMENT_BLOCKS
+      : 20,
+    INDEXER_HEALTH_ADDR: context.settings.given.has("INDEXER_HEALTH_ADDR")
+      ? context.settings.INDEXER_HEALTH_ADDR
+      : null,
+  };
+  const caughtUp = Promise.withResolvers<void>();
+  await together({ ...context, settings }, [
+    (part) => runIndexer(part, database.writer, caughtUp.resolve),
+    (part) =>
+      runApi(part, database.reader, (url) => void caughtUp.promise.then(() => console.error(welcome(url, node.url)))),
+  ]);
+}
+
+/** The first release's demo ran on another chain, and wrote `first-run`. What it left stays as it is. */
+function demoDirectory({ settings, log }: Context): string {
+  const usual = join(settings.WALLET_DATA_DIR, "demo");
+  if (existsSync(join(usual, START_FILE)) || !existsSync(join(usual, "first-run"))) return usual;
+  const directory = `${usual}-ledger`;
+  log.info(`${usual} holds an earlier demo's chain, so this demo's data is in ${directory}`);
+  return directory;
+}
+
+/** Simulated blocks are timed from the first run, so that a later run goes on with the same chain. */
+async function firstRunTime(directory: string): Promise<number> {
+  const file = Bun.file(join(directory, START_FILE));
+  const stored = (await file.exists()) ? Number(await file.text()) : 0;
+  if (stored > 0) return stored;
+  const now = Math.floor(Date.now() / 1000);
+  await Bun.write(file, String(now));
+  return now;
+}
+
+function welcome(url: string, nodeUrl: string): string {
+  const request = {
+    jsonrpc: "2.0",
+    id: 1,
+    method: "wallet_history.get_wallet_history",
+    params: { account: "alice", limit: 3 },
+  };
+  return `
+The demo is running at ${url}
+This is not mainnet data: it is a recording of a private chain, then simulated blocks, from ${nodeUrl}
+
+  curl -s ${url} -H 'content-type: application/json' -d '${JSON.stringify(request)}'
+
+Or open ${url}/?account=alice in a browser. Ctrl-C stops it.
+`;
+}

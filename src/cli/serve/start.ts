@@ -1,0 +1,17 @@
+import { requireNodeUrls } from "../../config/settings.ts";
+import { unlessAborted } from "../../runtime/waiting.ts";
+import { migrate } from "../../store/migrate.ts";
+import { type Context, together } from "../context.ts";
+import { openDatabase } from "../database.ts";
+import { runIndexer } from "../ingest/indexer.ts";
+import { runApi } from "./api.ts";
+
+export async function startCommand(context: Context): Promise<void> {
+  requireNodeUrls(context.settings);
+  await using database = await openDatabase(context, ["writer", "reader"], { mayInstall: true });
+  // Before the API looks at the schema. If it fails, the indexer says why and tries again.
+  const migrated = migrate(database.writer, context.settings.INDEXER_DATABASE_TIMEOUT_MS, context);
+  await unlessAborted(migrated, context.signal).catch(() => {});
+  if (context.signal.aborted) return;
+  await together(context, [(part) => runIndexer(part, database.writer), (part) => runApi(part, database.reader)]);
+}

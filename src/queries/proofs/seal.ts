@@ -1,0 +1,142 @@
+import { decodeCursor, encodeCursor } from "../../contract/cursor.ts";
+import { invalid, RequestError } from "../../contract/errors.ts";
+import type { WalletEvent } from "../../events/event.ts";
+import { OP_TYPES } from "../../events/operations.ts";
+import { ALL_TIME } from "../../events/time.ts";
+import { type AccountProof, bucketOf, keyOf, leafOf, proveKey, topLevels } from "../../proofs/account-tree.ts";
+import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
+import { ZERO_HASH } from "../../proofs/hash.ts";
+import { nativeHash } from "../../proofs/native-hash.ts";
+import { packSegment } from "../../proofs/segment-codec.ts";
+import { SegmentTree } from "../../proofs/segment-tree.ts";
+import type { Queryable } from "../../store/connection.ts";
+import { readBlockTimes, readEventRuns } from "../../store/read/blocks.ts";
+import { readPage } from "../../store/read/pages.ts";
+import { growTree, readBucketRoots, readCheckpoints } from "../../store/seal/checkpoints.ts";
+import { readBuckets, readStateBefore, readStatesAfter } from "../../store/seal/states.ts";
+
+const CACHED_TREES = 4;
+
+export interface ProvedPage {
+  items: WalletEvent[];
+  previousHash: string;
+  nextCursor: string | undefined;
+}
+
+/** The parts of the trees that are dear to compute. Each is checked against a signed root before it is used. */
+export class TreeCache {
+  segments = new SegmentTree(nativeHash);
+  readonly tops = new Map<string, (readonly string[])[]>();
+}
+
+export type NamedProof = AccountProof & { account: string };
+
+/** The seal as one snapshot has it. */
+export class Seal {
+  constructor(
+    private readonly sql: Queryable,
+    /** Newest first. */
+    readonly kept: readonly SignedCheckpoint[],
+    private readonly cache: TreeCache,
+  ) {}
+
+  static async read(sql: Queryable, cache = new TreeCache()): Promise<Seal> {
+    return new Seal(sql, await readCheckpoints(sql), cache);
+  }
+
+  /** The newest, unless a height is given. */
+  checkpoint(height?: number): SignedCheckpoint {
+    return this.find((checkpoint) => height === undefined || checkpoint.height === height);
+  }
+
+  withRoot(tree: "segmentsRoot" | "accountsRoot", root: string): SignedCheckpoint {
+    return this.find((checkpoint) => checkpoint[tree] === root.trim().toLowerCase());
+  }
+
+  /** How many segments end at this height, which may be older than any kept checkpoint. */
+  segmentsAt(field: string, height?: number): number {
+    const { height: newest, segmentBlocks } = this.checkpoint();
+    if (height === undefined) return newest / segmentBlocks;
+    if (height === 0 || height % segmentBlocks !== 0)
+      throw invalid(field, `expected a multiple of ${segmentBlocks}, the blocks in a segment`);
+    if (height > newest)
+      throw new RequestError("not-found", `block ${height} is not sealed; the newest checkpoint is at ${newest}`);
+    return height / segmentBlocks;
+  }
+
+  async segmentTree(): Promise<SegmentTree> {
+    const size = this.segmentsAt("height");
+    for (const tree of [this.cache.segments, new SegmentTree(nativeHash)]) {
+      await growTree(this.sql, tree, size);
+      if (tree.size < size || tree.root(size) !== this.checkpoint().segmentsRoot) continue;
+      this.cache.segments = tree;
+      return tree;
+    }
+    throw new Error("the stored segments do not match the checkpoint");
+  }
+
+  async proveAccounts(accounts: readonly string[], checkpoint: SignedCheckpoint): Promise<NamedProof[]> {
+    const keys = accounts.map((account) => keyOf(account, nativeHash));
+    const [top, states] = await Promise.all([
+      this.topOf(checkpoint),
+      readBuckets(this.sql, keys.map(bucketOf), checkpoint.height),
+    ]);
+    const buckets = Map.groupBy(
+      states.map(([account, state]) => leafOf(account, state, nativeHash)),
+      ({ key }) => bucketOf(key),
+    );
+    const stateOf = new Map(states);
+    return keys.map((key, index) => ({
+      account: accounts[index] as string,
+      state: stateOf.get(accounts[index] as string),
+      ...proveKey(key, buckets.get(bucketOf(key)) ?? [], top, nativeHash),
+    }));
+  }
+
+  async page(
+    account: string,
+    { height }: SignedCheckpoint,
+    cursor: string | undefined,
+    limit: number,
+  ): Promise<ProvedPage> {
+    const before = cursor === undefined ? undefined : decodeCursor(account, cursor);
+    const items = await readPage(
+      this.sql,
+      { first: 1, last: height },
+      { account, types: OP_TYPES, period: ALL_TIME, before, limit },
+    );
+    const oldest = items.at(-1);
+    if (!oldest) return { items, previousHash: ZERO_HASH, nextCursor: undefined };
+    const position = { block: oldest.block_num, seq: oldest.block_seq };
+    const { head, count } = await readStateBefore(this.sql, account, position);
+    return { items, previousHash: head, nextCursor: count > 0 ? encodeCursor(account, position) : undefined };
+  }
+
+  statesAfter(account: string, height: number, limit: number) {
+    return readStatesAfter(this.sql, account, height, limit);
+  }
+
+  async *packed(segment: number): AsyncGenerator<string> {
+    const { segmentBlocks } = this.checkpoint();
+    const range = { first: segment * segmentBlocks + 1, last: (segment + 1) * segmentBlocks };
+    yield* packSegment(await readBlockTimes(this.sql, range), readEventRuns(this.sql, range));
+  }
+
+  private find(matches: (checkpoint: SignedCheckpoint) => boolean): SignedCheckpoint {
+    const found = this.kept.find(matches);
+    if (found) return found;
+    const [newest, oldest] = [this.kept[0], this.kept.at(-1)];
+    const kept =
+      newest && `those kept are every ${newest.segmentBlocks} blocks from ${oldest?.height} to ${newest.height}`;
+    throw new RequestError("not-found", kept ? `no such checkpoint; ${kept}` : "nothing is sealed yet");
+  }
+
+  private async topOf({ height, accountsRoot }: SignedCheckpoint): Promise<(readonly string[])[]> {
+    const { tops } = this.cache;
+    const top = tops.get(accountsRoot) ?? topLevels((await readBucketRoots(this.sql, height)) ?? [], nativeHash);
+    if (top[0]?.[0] !== accountsRoot) throw new Error("the stored account tree does not match the checkpoint");
+    tops.delete(accountsRoot);
+    if (tops.set(accountsRoot, top).size > CACHED_TREES) tops.delete(tops.keys().next().value as string);
+    return top;
+  }
+}
