@@ -1,22 +1,30 @@
 // A block, made and booked in blurtd's order.
 import type { Operation } from "../events/event.ts";
 import type { Content, FeeInfo } from "./blocks.ts";
-import { drawTransaction, USERS } from "./booked-transactions.ts";
-import { accountOf, addUnclaimed, type Books, blurt, DAY, NEVER, unvest, vest, vests } from "./books.ts";
+import { botVote, drawTransaction, USERS } from "./booked-transactions.ts";
+import { accountOf, addUnclaimed, type Books, blurt, DAY, laterRulesOf, NEVER, unvest, vest, vests } from "./books.ts";
 import { pick } from "./random.ts";
 
 export const LAST_HARDFORK = 7;
 const ROUND_BLOCKS = 21;
 const HOUR = 3600;
 
+/** Begins the next block, and books one of its transactions at each step. */
+export function* openBlock(books: Books, random: () => number): Generator<Operation[]> {
+  const fees = feesOf(++books.block);
+  if (books.hardfork < LAST_HARDFORK) return;
+  const vote = botVote(books, fees);
+  if (vote) yield [vote];
+  for (let left = Math.floor(random() * 4); left > 0; left--) {
+    const operations = drawTransaction(books, random, fees);
+    if (operations.length > 0) yield operations;
+  }
+}
+
 export function nextBlock(books: Books, time: number, random: () => number): Content {
-  const number = ++books.block;
-  const settled = books.hardfork === LAST_HARDFORK;
-  const round = Math.floor((number - 1) / ROUND_BLOCKS);
-  const fees: FeeInfo = { operation_flat_fee: 45 + (round % 7), bandwidth_kbytes_fee: 40 + 40 * (round % 5) };
-  const drawn = Array.from({ length: settled ? Math.floor(random() * 4) : 0 }, () =>
-    drawTransaction(books, random, fees),
-  );
+  const transactions = [...openBlock(books, random)];
+  const number = books.block;
+  const settled = books.hardfork >= LAST_HARDFORK;
   const newHour = Math.floor(time / HOUR) > Math.floor(books.time / HOUR);
   books.time = time;
 
@@ -32,10 +40,15 @@ export function nextBlock(books: Books, time: number, random: () => number): Con
     virtual.push(["sps_fund", { additional_funds: blurt(books.totals.sps_interval_ledger) }]);
     books.totals.sps_interval_ledger = 0n;
   }
-  const production = { witness, pay: vests(pay), fees: books.hardfork >= 4 ? fees : undefined };
+  const production = { witness, pay: vests(pay), fees: books.hardfork >= 4 ? feesOf(number) : undefined };
   // A chain that starts at genesis goes through the hardforks at once, before its first transaction.
-  if (!settled) virtual.push(["hardfork", { hardfork_id: ++books.hardfork }]);
-  return { transactions: drawn.filter((operations) => operations.length > 0), virtual, production };
+  if (!settled || number === books.later?.block) virtual.push(["hardfork", { hardfork_id: ++books.hardfork }]);
+  return { transactions, virtual, production };
+}
+
+function feesOf(block: number): FeeInfo {
+  const round = Math.floor((block - 1) / ROUND_BLOCKS);
+  return { operation_flat_fee: 45 + (round % 7), bandwidth_kbytes_fee: 40 + 40 * (round % 5) };
 }
 
 /** The list is in order of its dates. */
@@ -64,7 +77,8 @@ function inflate(books: Books, witness: string, weight: bigint): bigint {
   const { totals } = books;
   const yearly = BigInt(Math.max(95, 978 - Math.floor(books.block / 250_000)));
   const issue = (totals.current_supply * yearly) / (10_000n * 10_512_000n);
-  const [posts, holders, treasury] = [(issue * 65n) / 100n, (issue * 15n) / 100n, issue / 10n];
+  const part = (percent: number): bigint => (issue * BigInt(percent)) / 100n;
+  const [posts, holders, treasury] = [part(65), part(15), part(laterRulesOf(books)?.treasuryPercent ?? 10)];
   const pay = ((issue - posts - holders - treasury) * 21n * weight) / 25n;
   totals.current_supply += posts + holders + treasury + pay;
   totals.total_vesting_fund_blurt += holders;

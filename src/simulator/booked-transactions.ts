@@ -1,7 +1,7 @@
 // Seeded transactions that their senders can afford. Each is booked as it is drawn.
 import type { Operation } from "../events/event.ts";
-import type { FeeInfo } from "./blocks.ts";
-import { accountOf, addUnclaimed, type Books, blurt, DAY, vest, vests } from "./books.ts";
+import { type FeeInfo, nodeTime } from "./blocks.ts";
+import { accountOf, addUnclaimed, type Books, blurt, DAY, laterRulesOf, vest, vests } from "./books.ts";
 import { pick } from "./random.ts";
 
 /** Accounts of the genesis file, so every stretch of the chain has them. */
@@ -19,7 +19,10 @@ const FIXED_BYTES: Record<string, number> = {
   vesting_shares: ASSET_BYTES,
   reward_blurt: ASSET_BYTES,
   reward_vests: ASSET_BYTES,
+  daily_pay: ASSET_BYTES,
   request_id: 4,
+  start_date: 4,
+  end_date: 4,
   weight: 2,
 };
 
@@ -119,6 +122,16 @@ const vote: Action = ({ books, from, to }) => [
   { voter: from, author: to, permlink: `post-${books.block}`, weight: 10_000 },
 ];
 
+const propose: Action = ({ books, from, to }) => {
+  const [creator, fee] = [accountOf(books, from), BigInt(laterRulesOf(books)?.proposalFee ?? 0)];
+  if (creator.balance <= fee + RESERVE) return undefined;
+  creator.balance -= fee;
+  accountOf(books, "blurt.dao").balance += fee;
+  const period = { start_date: nodeTime(books.time + DAY), end_date: nodeTime(books.time + 30 * DAY) };
+  const text = { subject: "A proposal", permlink: `post-${books.block}`, extensions: [] };
+  return ["create_proposal", { creator: from, receiver: to, ...period, daily_pay: blurt(1000), ...text }];
+};
+
 const WEIGHTS: [Action, number][] = [
   [vote, 30],
   [transfer, 30],
@@ -130,6 +143,7 @@ const WEIGHTS: [Action, number][] = [
   [powerDown, 1],
 ];
 const ACTIONS = WEIGHTS.flatMap(([action, weight]) => Array<Action>(weight).fill(action));
+const LATER_ACTIONS = [...ACTIONS, propose];
 
 /** None, or one with one or two operations of one sender, whose fee goes to `null`. */
 export function drawTransaction(books: Books, random: () => number, rates: FeeInfo): Operation[] {
@@ -141,16 +155,31 @@ export function drawTransaction(books: Books, random: () => number, rates: FeeIn
   const sender = accountOf(books, from);
   const operations: Operation[] = [];
   for (let left = random() < 0.1 ? 2 : 1; left > 0 && sender.balance > RESERVE; left--) {
-    const operation = pick(random, ACTIONS)({ books, from, to, random });
+    const operation = pick(random, laterRulesOf(books) ? LATER_ACTIONS : ACTIONS)({ books, from, to, random });
     if (operation) operations.push(operation);
   }
-  if (operations.length === 0) return operations;
+  if (operations.length > 0) charge(books, from, operations, rates);
+  return operations;
+}
+
+export function hasActiveBot(books: Books): books is Books & { bot: string } {
+  return books.bot !== undefined && accountOf(books, books.bot).balance > RESERVE;
+}
+
+export function botVote(books: Books, rates: FeeInfo): Operation | undefined {
+  if (!hasActiveBot(books)) return undefined;
+  const operation: Operation = ["vote", { voter: books.bot, author: "alice", permlink: "a-post", weight: 10_000 }];
+  charge(books, books.bot, [operation], rates);
+  return operation;
+}
+
+function charge(books: Books, payer: string, operations: Operation[], rates: FeeInfo): void {
   const bytes = operations.reduce((sum, operation) => sum + bytesOf(operation), ENVELOPE_BYTES);
   const forBytes = Math.max(1, Math.floor((rates.bandwidth_kbytes_fee * bytes) / 1024));
-  const fee = BigInt(rates.operation_flat_fee * operations.length + forBytes);
-  sender.balance -= fee;
+  const forVotes = operations.filter(([type]) => type === "vote").length * (laterRulesOf(books)?.voteSurcharge ?? 0);
+  const fee = BigInt(rates.operation_flat_fee * operations.length + forBytes + forVotes);
+  accountOf(books, payer).balance -= fee;
   accountOf(books, "null").balance += fee;
-  return operations;
 }
 
 /** With its type tag. Every string here is so short that its length takes one byte. */

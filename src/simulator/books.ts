@@ -56,7 +56,21 @@ export interface HiddenState extends OpenPositions {
   powerDownLeft: Record<string, number>;
 }
 
+/** A hardfork 8, whose rules no block states. Amounts are in thousandths of a BLURT. */
+export interface LaterRules {
+  /** It ends this block. */
+  block: number;
+  proposalFee: number;
+  /** Burnt for each vote, on top of the header's rates. */
+  voteSurcharge: number;
+  /** Below 20, since the witness is paid from what is left. */
+  treasuryPercent: number;
+}
+
 export interface Books extends OpenPositions {
+  /** An account whose vote opens every block that may have transactions, while it can afford the fee. */
+  bot?: string;
+  later?: LaterRules;
   block: number;
   time: number;
   hardfork: number;
@@ -74,6 +88,11 @@ export function vests(units: bigint | number): string {
 
 export function accountOf(books: Books, name: string): Account {
   return books.accounts[name] as Account;
+}
+
+/** The later rules, once they hold. */
+export function laterRulesOf({ later, block }: Books): LaterRules | undefined {
+  return later && block > later.block ? later : undefined;
 }
 
 export function openBooks(block: number, hardfork: number, { dgp, accounts }: NodeState, hidden: HiddenState): Books {
@@ -131,6 +150,10 @@ export function addUnclaimed({ totals }: Books, account: Account, backing: bigin
   totals.pending_rewarded_vesting_shares += shares;
 }
 
+export function unitsOf(amount: string): bigint {
+  return BigInt(amount.replace(/\D/g, ""));
+}
+
 function decimal(units: bigint | number, places: number): string {
   if (units < 0) throw new Error(`The simulated books hold a negative amount, ${units}.`);
   const digits = String(units).padStart(places + 1, "0");
@@ -140,7 +163,7 @@ function decimal(units: bigint | number, places: number): string {
 type Formats<Field extends string> = Record<Field, (units: bigint) => string>;
 
 function unitsIn<Field extends string>(texts: Record<string, string>, formats: Formats<Field>): Record<Field, bigint> {
-  const entries = Object.keys(formats).map((field) => [field, BigInt((texts[field] as string).replace(/\D/g, ""))]);
+  const entries = Object.keys(formats).map((field) => [field, unitsOf(texts[field] as string)]);
   return Object.fromEntries(entries);
 }
 

@@ -14,5 +14,7 @@ export async function demoChain(since: number): Promise<BookkeepingChain> {
     head: () => headThen + Math.floor((Date.now() / 1000 - since) / 3),
     timeOf: (number) => since + 3 * (number - headThen),
     reversibleBlocks: 2,
+    // Whoever tries the demo compares its node's balances with the ledger's, and would take old ones for a fault.
+    lag: false,
   });
 }

@@ -37,6 +37,12 @@ export function httpStatus(status: number, headers: Record<string, string> = {})
   return () => new Response("refused", { status, headers });
 }
 
+/** Misbehaves on every n-th request, and lets the others through. */
+export function everyNth(n: number, misbehaviour: Misbehaviour): Misbehaviour {
+  let requests = 0;
+  return (exchange) => (++requests % n === 0 ? misbehaviour(exchange) : undefined);
+}
+
 export function rpcError(code: number): Misbehaviour {
   return () => Response.json({ jsonrpc: "2.0", error: { code, message: "simulated error" }, id: null });
 }

@@ -21,7 +21,8 @@ type Method = (chain: SimulatedChain, params: unknown[]) => unknown;
 const PREFIX = "condenser_api.";
 
 const METHODS: Record<string, Method> = {
-  get_ops_in_block: (chain, [number]) => chain.replies(Number(number))?.operations ?? [],
+  get_ops_in_block: (chain, [number]) =>
+    Number(number) > chain.lastListed ? [] : (chain.replies(Number(number))?.operations ?? []),
   get_block: (chain, [number]) => chain.replies(Number(number))?.block ?? null,
   get_block_header(chain, [number]) {
     const block = chain.replies(Number(number))?.block;

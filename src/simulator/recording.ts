@@ -5,7 +5,7 @@ import type { BlockReplies, SignedBlock } from "./blocks.ts";
 const recordedBytes = new WeakMap<object, Buffer>();
 
 /** As `readReplies`, for a gzipped file. Its strings need not be UTF-8, so each reply's bytes are kept for `bytesOf`. */
-export async function readExactReplies<Reply extends object>(file: URL): Promise<Reply[]> {
+export async function readExactReplies<Reply extends object>(file: string): Promise<Reply[]> {
   const lines = gunzipSync(await Bun.file(file).bytes())
     .toString("latin1")
     .trimEnd()

@@ -83,7 +83,7 @@ test("an index that is up to date answers for a period that ends in the future, 
 
 test("an export is judged by its last irreversible block", async () => {
   const start = now() - 30 * 120;
-  const chain = busyChain(30, { timeOf: (number) => start + 120 * number, reversibleBlocks: 10 });
+  const chain = busyChain(30, { timeOf: (number) => start + 120 * number, reversibleBlocks: 10, history: "chainbase" });
   const database = await createDatabase();
   await startTail(database, startNode(chain), { INDEXER_TARGET_IRREVERSIBLE: "false" }).reach(29);
   const [api, to] = [await startApi(database), formatTime(now())];

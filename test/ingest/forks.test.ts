@@ -8,7 +8,7 @@ import { until } from "../support/tools.ts";
 const ENV = { INDEXER_TARGET_IRREVERSIBLE: "false", INDEXER_MAX_FORK_DEPTH: "6" };
 
 async function followHead() {
-  const chain = busyChain(41, { reversibleBlocks: 20 });
+  const chain = busyChain(41, { reversibleBlocks: 20, history: "chainbase" });
   const [database, node] = [await createDatabase(), startNode(chain)];
   const tail = startTail(database, node, ENV);
   await tail.reach(40);
@@ -69,7 +69,7 @@ test("the store records how far it is irreversible", async () => {
 
 test("reversible blocks are read from a node that never answers four requests for headers in a row", async () => {
   let headers = 0;
-  const node = startNode(busyChain(40, { reversibleBlocks: 12 }), ({ calls }) =>
+  const node = startNode(busyChain(40, { reversibleBlocks: 12, history: "chainbase" }), ({ calls }) =>
     calls[0].method === "get_block_header" && ++headers % 4 === 0 ? new Response("", { status: 502 }) : undefined,
   );
   const database = await createDatabase();

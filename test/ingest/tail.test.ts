@@ -37,7 +37,7 @@ test("starts at INDEXER_START_BLOCK, steps over stored blocks, and resumes at it
 
 test("does not advance while the node reports no irreversible block", async () => {
   const database = await createDatabase();
-  const node = startNode(busyChain(30, { reversibleBlocks: 30 }));
+  const node = startNode(busyChain(30, { reversibleBlocks: 30, history: "chainbase" }));
   const tail = startTail(database, node, { INDEXER_TARGET_IRREVERSIBLE: "false" });
   await until(() => tail.logged(/no last irreversible block/).length > 0);
   expect(await runsOf(database)).toEqual([]);

@@ -14,7 +14,7 @@ const less = (account, units) => ({
 });
 
 test("on a chain that stands still, a lasting difference is booked for that account alone, and a passing one is not", async () => {
-  const chain = await ledgerChain({ reversibleBlocks: 15 });
+  const chain = await ledgerChain({ reversibleBlocks: 15, history: "chainbase", pending: false, lag: false });
   const database = await databaseWith(chain, [[1, chain.irreversible]]);
   let readings = 0;
   chain.adjust = (name, account) =>
@@ -43,7 +43,13 @@ test("on a chain that stands still, a lasting difference is booked for that acco
 }, 90_000);
 
 test("on a moving chain, each reading is compared at its own head, and figures before the last agreeing check stay exact", async () => {
-  const chain = await ledgerChain({ head: 1700, reversibleBlocks: 3 });
+  const chain = await ledgerChain({
+    head: 1700,
+    reversibleBlocks: 3,
+    history: "chainbase",
+    pending: false,
+    lag: false,
+  });
   const database = await databaseWith(chain, [[1, chain.irreversible]]);
   const [ledger, writer] = [
     ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE),
@@ -133,7 +139,13 @@ test("an account that differs by another amount at every reading is estimated, u
 });
 
 test("a genesis file that comes later leaves nothing of the estimates", async () => {
-  const chain = await ledgerChain({ head: 430, reversibleBlocks: 15 });
+  const chain = await ledgerChain({
+    head: 430,
+    reversibleBlocks: 15,
+    history: "chainbase",
+    pending: false,
+    lag: false,
+  });
   const [database, node] = [await databaseWith(chain, [[1, 415]]), startNode(chain)];
   const without = ledgerOf(database, chain, node);
   await without.build();

@@ -3,10 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { recordedFile } from "../../src/simulator/ledger-recording.ts";
 import { fixture, startNode } from "../support/chains.ts";
-
-const call = (method, params, id = 1) => ({ jsonrpc: "2.0", id, method: `condenser_api.${method}`, params });
-const post = (node, body) => fetch(node.url, { method: "POST", body: JSON.stringify(body), keepalive: false });
-const ask = async (node, method, ...params) => (await post(node, call(method, params))).json();
+import { ask, call, post } from "../support/node-calls.ts";
 
 test.each([
   ["get_block", "blocks.jsonl.gz"],
@@ -27,7 +24,7 @@ test.each([
 });
 
 test("get_accounts gives what the real node gave, follows the head, and can be altered", async () => {
-  const chain = await ledgerChain();
+  const chain = await ledgerChain({ pending: false, lag: false });
   const node = startNode(chain);
   const real = await Bun.file(fixture("ledger/accounts.json")).json();
   const names = real.map(({ name }) => name);

@@ -83,7 +83,7 @@ test("kill -9 at any moment, and two sealers at once, change nothing", async () 
 
 test("reversible blocks are not sealed", async () => {
   const [database, env] = [await createDatabase(), sealEnv()];
-  await startTail(database, startNode(busyChain(70, { reversibleBlocks: 15 })), {
+  await startTail(database, startNode(busyChain(70, { reversibleBlocks: 15, history: "chainbase" })), {
     ...env,
     INDEXER_TARGET_IRREVERSIBLE: "false",
   }).reach(69);

@@ -16,7 +16,14 @@ export class World {
   static async create(seed, head) {
     const timeOf = (number) => 1_600_000_000 + 1500 * number;
     const newChain = () =>
-      bookkeepingChain({ seed, head, fromGenesis: true, reversibleBlocks: FORK_LIMIT + 2, timeOf });
+      bookkeepingChain({
+        seed,
+        head,
+        fromGenesis: true,
+        reversibleBlocks: FORK_LIMIT + 2,
+        history: "chainbase",
+        timeOf,
+      });
     return Object.assign(new World(), { newChain, chain: await newChain(), versions: [await newChain()] });
   }
 

@@ -1,7 +1,9 @@
+import { fileURLToPath } from "node:url";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { productionOf } from "../../src/events/production.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
+import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
 import { loadRecording } from "../../src/simulator/recording.ts";
 import { trafficContent } from "../../src/simulator/traffic.ts";
@@ -16,6 +18,11 @@ export const fixture = (path) => new URL(`../fixtures/${path}`, import.meta.url)
 export async function recordedChain(operationsFile = undefined) {
   const recording = await loadRecording(operationsFile);
   return new SimulatedChain({ recording, head: recording.length });
+}
+
+/** "likely" or "worst": recorded from a blurtd that was patched with guesses at the rules after hardfork 7. */
+export function laterChain(name, options = {}) {
+  return ledgerChain({ directory: fileURLToPath(fixture(`later/${name}`)), ...options });
 }
 
 export function busyChain(head, options = {}) {

@@ -30,7 +30,7 @@ export function scenarioChain(SimulatedChain, recording, head, reversibleBlocks)
   const start = Date.parse(`${recording.at(-1).block.timestamp}Z`) / 1000;
   const timeOf = (number) =>
     start + 3 * (number - recording.length) + 86_400 * Math.floor((number - recording.length) / 50);
-  return new SimulatedChain({ recording, head, reversibleBlocks, content, timeOf });
+  return new SimulatedChain({ recording, head, reversibleBlocks, history: "chainbase", content, timeOf });
 }
 
 export async function readView(sql) {

@@ -72,7 +72,10 @@ test("Last-Event-ID goes on in the middle of a block, on gRPC too, and a new str
 });
 
 test("only irreversible blocks are sent", async () => {
-  const [database, node] = [await createDatabase(), startNode(busyChain(30, { reversibleBlocks: 10 }))];
+  const [database, node] = [
+    await createDatabase(),
+    startNode(busyChain(30, { reversibleBlocks: 10, history: "chainbase" })),
+  ];
   const tail = startTail(database, node, { INDEXER_TARGET_IRREVERSIBLE: "false" });
   await tail.reach(29);
   const stream = await openStream(await startApi(database), "blocks?from=19");
