@@ -1,20 +1,25 @@
 import { expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { busyChain, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
-import { startCommand } from "../support/commands.ts";
+import { runCommand, startCommand } from "../support/commands.ts";
 import { jsonRpc } from "../support/services.ts";
 import { until } from "../support/tools.ts";
 
-test("the demo leaves the first release's demo data alone", async () => {
+test("a demo folder that holds another chain is named, and the demo runs once it is deleted", async () => {
   const cwd = temporaryDirectory();
-  await Bun.write(join(cwd, ".data/demo/first-run"), "1700000000");
+  const folder = join(cwd, ".data/demo");
+  const other = { WALLET_DATA_DIR: folder, BLURT_RPC_URL: startNode(busyChain(5)).url, BACKFILL_END_BLOCK: "5" };
+  expect(await runCommand(["backfill"], other)).toMatchObject({ code: 0 });
+  expect(await runCommand(["demo"], {}, cwd)).toMatchObject({
+    code: 1,
+    output: expect.stringMatching(/\.data\/demo holds another chain.*delete that folder/),
+  });
+  rmSync(folder, { recursive: true });
   const demo = startCommand(["demo"], {}, cwd);
   await demo.waitFor(/The demo is running/);
-  expect(demo.output()).toContain("demo-ledger");
   expect((await demo.kill("SIGINT")).code).toBe(0);
-  expect(readdirSync(join(cwd, ".data/demo"))).toEqual(["first-run"]);
-  expect(readdirSync(join(cwd, ".data/demo-ledger"))).toContain("postgres");
 });
 
 test("the demo's ledger is exact past the recording, and its node agrees, with no genesis setting", async () => {

@@ -1,10 +1,14 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { FatalError } from "../../runtime/errors.ts";
 import { demoChain } from "../../simulator/demo-chain.ts";
 import { LEDGER_GENESIS_FILE } from "../../simulator/ledger-chain.ts";
 import { SimulatedNode } from "../../simulator/node.ts";
+import type { DatabaseAddress } from "../../store/connection.ts";
+import { readCoverage } from "../../store/coverage.ts";
+import { migrate } from "../../store/migrate.ts";
+import { Session } from "../../store/session.ts";
 import { type Context, together } from "../context.ts";
-import { openEmbedded } from "../database.ts";
+import { asFatal, openEmbedded } from "../database.ts";
 import { runIndexer } from "../ingest/indexer.ts";
 import { runApi } from "./api.ts";
 
@@ -12,9 +16,14 @@ const START_FILE = "chain-start";
 
 export async function demoCommand(context: Context): Promise<void> {
   // Never the database that the settings name: simulated blocks must not mix with real ones.
-  const directory = demoDirectory(context);
+  const directory = join(context.settings.WALLET_DATA_DIR, "demo");
   await using database = await openEmbedded(context, directory, true);
   await using node = new SimulatedNode(await demoChain(await firstRunTime(directory)));
+  const stored = await storedChain(context, database.writer).catch(asFatal);
+  if (stored && stored !== node.chain.chainId)
+    throw new FatalError(
+      `${directory} holds another chain than this demo's: delete that folder, and run the demo again`,
+    );
   const settings = {
     ...context.settings,
     BLURT_RPC_URL: [node.url],
@@ -38,13 +47,10 @@ export async function demoCommand(context: Context): Promise<void> {
   ]);
 }
 
-/** The first release's demo ran on another chain, and wrote `first-run`. What it left stays as it is. */
-function demoDirectory({ settings, log }: Context): string {
-  const usual = join(settings.WALLET_DATA_DIR, "demo");
-  if (existsSync(join(usual, START_FILE)) || !existsSync(join(usual, "first-run"))) return usual;
-  const directory = `${usual}-ledger`;
-  log.info(`${usual} holds an earlier demo's chain, so this demo's data is in ${directory}`);
-  return directory;
+async function storedChain(context: Context, address: DatabaseAddress): Promise<string | null> {
+  await using session = new Session(address, context.settings.INDEXER_DATABASE_TIMEOUT_MS);
+  await migrate(address, session.timeoutMs, context);
+  return (await session.run(readCoverage)).chainId;
 }
 
 /** Simulated blocks are timed from the first run, so that a later run goes on with the same chain. */
