@@ -13,7 +13,7 @@ x-hardened: &hardened
 
 x-service: &service
   <<: *hardened
-  image: blurt-wallet-indexer:${WALLET_IMAGE_TAG:-0.1.0}
+  image: blurt-wallet-indexer:${WALLET_IMAGE_TAG:-0.3.0}
   pull_policy: never
   user: "1000:1000"
   init: true
@@ -62,7 +62,7 @@ services:
   postgres:
     <<: *hardened
     # PostgreSQL with the scripts that provision the roles. Mounted from the checkout, they might be unreadable to it.
-    image: blurt-wallet-indexer-postgres:${WALLET_IMAGE_TAG:-0.1.0}
+    image: blurt-wallet-indexer-postgres:${WALLET_IMAGE_TAG:-0.3.0}
     pull_policy: never
     build: { context: ., target: database }
     user: "999:999"
