@@ -1,7 +1,8 @@
 import type { AppliedOperation } from "../events/event.ts";
 import { secondsOf } from "../events/time.ts";
+import { failedAs, failure } from "./errors.ts";
 import { identityOf } from "./node-blocks.ts";
-import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import type { Call } from "./rpc.ts";
 
 type Entry = [index: number, operation: AppliedOperation];
 type Check = (reply: Entry[]) => boolean;
@@ -61,7 +62,7 @@ export class AccountHistory {
     }
     const reachesBack = oldest !== undefined && secondsOf(oldest[1].timestamp) < since;
     if (!reachesBack && !(await this.startsAtBeginning(oldest))) {
-      throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node has pruned it, or never had all of it");
+      throw failure("incomplete", "history incomplete: the node has pruned it, or never had all of it");
     }
     if (current) yield { ...current, operations: current.operations.reverse() };
   }
@@ -116,19 +117,14 @@ export class AccountHistory {
       const reply = await read();
       if (check(reply)) return reply;
     }
-    throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node's replies do not join up");
+    throw failure("incomplete", "history incomplete: the node's replies do not join up");
   }
 
   private async read(start: number): Promise<Entry[]> {
     try {
       return await this.request(start, this.batch);
     } catch (error) {
-      if (
-        this.batch === SMALL_BATCH ||
-        !/limit/i.test((error as Error).message) ||
-        /rate/i.test((error as Error).message)
-      )
-        throw error;
+      if (this.batch === SMALL_BATCH || !failedAs(error, "over-limit", "malformed")) throw error;
       this.batch = SMALL_BATCH;
       return this.read(start);
     }

@@ -1,19 +1,15 @@
-import type {
-  AccountBalances,
-  AccountPositions,
-  BalanceSeries,
-  LedgerEntry,
-  LedgerPage,
-  LedgerRequest,
-} from "../contract/ledger.ts";
-import { parseAccount, parseLimit } from "../contract/request.ts";
+import { describePeriod } from "../contract/answers.ts";
+import type { AccountBalances, BalanceSeries, LedgerEntry, LedgerPage, LedgerRequest } from "../contract/ledger.ts";
+import { parseAccount, parseLimit, parsePeriod } from "../contract/request.ts";
 import { type Interval, parseInterval } from "../contract/series.ts";
-import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../events/effects.ts";
 import type { WalletEvent } from "../events/event.ts";
-import { isMalformed, isUnknownMethod, toClientError } from "./errors.ts";
+import type { Period } from "../events/time.ts";
+import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../ledger/event-effects.ts";
+import { failure, toClientError } from "./errors.ts";
 import type { IdentifiedEvent } from "./event-ids.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { readStream } from "./indexer-stream.ts";
+import { LongPeriods } from "./long-periods.ts";
 import type { CurrentBalances, CurrentPositions } from "./node-account.ts";
 import { NodeSource } from "./node-source.ts";
 import {
@@ -27,8 +23,8 @@ import {
   type WithInterval,
   withoutDates,
 } from "./params.ts";
-import { patient } from "./patience.ts";
-import { type Call, jsonRpc, type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { type PositionsPage, readPositions, type WholePositions } from "./positions.ts";
+import { type Call, jsonRpc, type Transport, transportOf } from "./rpc.ts";
 import {
   type Answered,
   formatBookmark,
@@ -64,17 +60,17 @@ export class WalletHistoryClient {
   private readonly node: NodeSource | undefined;
   private readonly stream: Feeds["stream"];
   private readonly callIndexer: Call | undefined;
+  private readonly periods = new LongPeriods();
 
   constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }: ClientOptions) {
     if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
     const transport = transportOf(network);
     if (indexerUrl) {
-      const call = jsonRpc(transport, indexerUrl);
       this.stream = (request) => readStream(transport, indexerUrl, request);
-      this.callIndexer = patient(call, transport.timeoutMs);
+      this.callIndexer = jsonRpc(transport, indexerUrl, ["rate-limited"]);
       this.indexer = nodeUrl
-        ? new IndexerSource(call, maxLagSeconds)
-        : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY);
+        ? new IndexerSource(jsonRpc(transport, indexerUrl), maxLagSeconds, this.periods)
+        : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY, this.periods);
     }
     if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
   }
@@ -137,21 +133,25 @@ export class WalletHistoryClient {
 
   /** After a block, before a time, or else the newest that the ledger has, however old that is. */
   getBalances(params: Dated<LedgerFields<"block" | "at">>): Promise<AccountBalances & Answered> {
-    return this.askLedger("get_balances", params);
+    return this.askLedger("get_balances", params, (read) => read<AccountBalances>({}));
   }
 
   getLedger(params: Dated<LedgerParams>): Promise<LedgerPage & Answered> {
-    return this.askLedger("get_ledger", params);
+    return this.askLedger("get_ledger", params, (read, period) =>
+      this.periods.ledgerPage(period, (part, limit = params.limit ?? undefined) => read({ ...endsOf(part), limit })),
+    );
   }
 
   getBalanceSeries<Text extends string = Interval>(
     params: WithInterval<LedgerFields<"from" | "to">, Text>,
   ): Promise<BalanceSeries & Answered> {
-    return this.askLedger("get_balance_series", params);
+    return this.askLedger("get_balance_series", params, (read, period) =>
+      this.periods.balanceSeries(period, parseInterval(params.interval), (part) => read(endsOf(part))),
+    );
   }
 
-  getPositions(params: { account: string }): Promise<AccountPositions & Answered> {
-    return this.askLedger("get_positions", params);
+  getPositions(params: { account: string }): Promise<WholePositions & Answered> {
+    return this.askLedger("get_positions", params, (read) => readPositions(read<PositionsPage>));
   }
 
   /** Every matching entry, newest first. */
@@ -186,19 +186,24 @@ export class WalletHistoryClient {
     return first;
   }
 
-  private async askLedger<Answer>(method: string, params: Dated<LedgerRequest>): Promise<Answer & Answered> {
-    if (!this.callIndexer)
-      throw new WalletHistoryError(UNAVAILABLE, `${method} needs an indexerUrl: a node keeps no ledger`);
+  /** `question` makes the answer from one or more requests. Each has the caller's parameters, with some replaced. */
+  private async askLedger<Answer>(
+    method: string,
+    params: Dated<LedgerRequest>,
+    question: (read: <Part>(replaced: LedgerRequest) => Promise<Part>, period: Period) => Promise<Answer>,
+  ): Promise<Answer & Answered> {
+    const call = this.callIndexer;
+    if (!call) throw failure("unknown-method", `${method} needs an indexerUrl: a node keeps no ledger`);
     try {
-      return {
-        ...(await this.callIndexer<Answer>(`wallet_history.${method}`, withoutDates<LedgerRequest>(params))),
-        source: "indexer",
-      };
+      const request = withoutDates<LedgerRequest>(params);
+      const read = <Part>(replaced: LedgerRequest) =>
+        call<Part>(`wallet_history.${method}`, { ...request, ...replaced });
+      return { ...(await question(read, parsePeriod(request, Number.POSITIVE_INFINITY))), source: "indexer" };
     } catch (cause) {
       const error = toClientError(cause);
-      if (!isUnknownMethod(error)) throw error;
-      throw new WalletHistoryError(
-        UNAVAILABLE,
+      if (error.reason !== "unknown-method") throw error;
+      throw failure(
+        "unknown-method",
         `${method} is not served at the indexerUrl: it is a plain node, or an indexer from before the ledger`,
         { cause },
       );
@@ -211,7 +216,7 @@ export class WalletHistoryClient {
       if (this.indexer) return { ...(await question(this.indexer)), source: "indexer" };
     } catch (cause) {
       const error = toClientError(cause);
-      if (isMalformed(error) || !this.node) throw error;
+      if (error.reason === "malformed" || !this.node) throw error;
       fallback_reason = error.message;
     }
     try {
@@ -220,4 +225,9 @@ export class WalletHistoryClient {
       throw toClientError(cause);
     }
   }
+}
+
+/** An open end is named too, so that it replaces the caller's. */
+function endsOf(period: Period): LedgerRequest {
+  return { from: undefined, to: undefined, ...describePeriod(period) };
 }

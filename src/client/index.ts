@@ -1,7 +1,6 @@
 export type { SeriesPoint, Totals } from "../contract/answers.ts";
 export type {
   AccountBalances,
-  AccountPositions,
   Amounts,
   BalancePoint,
   BalanceSeries,
@@ -9,9 +8,9 @@ export type {
   LedgerEntry,
   LedgerPage,
 } from "../contract/ledger.ts";
-export { changeOf, type Effect } from "../events/effects.ts";
 export type { WalletEvent } from "../events/event.ts";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";
+export type { Effect } from "../ledger/event-effects.ts";
 export type { Checkpoint } from "../proofs/checkpoint.ts";
 export { ProofError } from "../proofs/hash.ts";
 export type { Agreement } from "./agreement.ts";
@@ -21,10 +20,11 @@ export {
   type HistoryPage,
   WalletHistoryClient,
 } from "./client.ts";
+export { type FailureReason, WalletHistoryError } from "./errors.ts";
 export type { IdentifiedEvent } from "./event-ids.ts";
 export type { CurrentBalances, CurrentPositions } from "./node-account.ts";
 export type { LedgerParams, Params, SubscriptionParams } from "./params.ts";
-export { WalletHistoryError } from "./rpc.ts";
+export type { WholePositions as AccountPositions } from "./positions.ts";
 export type { Answered, SourcedEvent } from "./source.ts";
 export type { SubscriptionOptions } from "./subscription.ts";
 export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";

@@ -7,13 +7,15 @@ import {
   type Status,
 } from "../contract/answers.ts";
 import { encodeCursor } from "../contract/cursor.ts";
-import type { AccountBalances, AccountPositions } from "../contract/ledger.ts";
+import type { AccountBalances } from "../contract/ledger.ts";
 import { type Interval, toSeries } from "../contract/series.ts";
 import { BLOCK_SECONDS, type Period, secondsOf } from "../events/time.ts";
+import { failedAs, failure } from "./errors.ts";
 import { type IdentifiedEvent, identifier } from "./event-ids.ts";
-import { commonCover, isTooLong, maxDaysIn, partsOf, splitPeriod } from "./long-periods.ts";
+import { commonCover, type LongPeriods, partsOf } from "./long-periods.ts";
 import type { CurrentPositions } from "./node-account.ts";
-import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { type PositionsPage, readPositions } from "./positions.ts";
+import type { Call } from "./rpc.ts";
 import { type Bookmark, bookmarkAfter, endsBeyond, type Query, type Slice, type Source } from "./source.ts";
 
 const STATUS_LIFE_MS = 3000;
@@ -21,17 +23,21 @@ const STATUS_LIFE_MS = 3000;
 export class IndexerSource implements Source {
   private readonly call: Call;
   private readonly maxLagSeconds: number;
-  /** Each indexer has its own, which it names when it refuses a period. */
-  private maxDays = Number.POSITIVE_INFINITY;
+  private readonly periods: LongPeriods;
   private seen: { status: Promise<Status>; at: number; failure?: unknown } | undefined;
 
-  constructor(call: Call, maxLagSeconds: number) {
+  constructor(call: Call, maxLagSeconds: number, periods: LongPeriods) {
+    this.periods = periods;
     this.call = call;
     this.maxLagSeconds = maxLagSeconds;
   }
 
   page(query: Query, bookmark: Bookmark | undefined, limit: number): Promise<Slice> {
-    return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, bookmark, limit));
+    return this.periods.inPieces(
+      query.period,
+      () => this.status(),
+      (pieces) => this.readPage(query, pieces, bookmark, limit),
+    );
   }
 
   async totals(query: Query): Promise<RewardTotals> {
@@ -65,7 +71,10 @@ export class IndexerSource implements Source {
   }
 
   async positions(account: string): Promise<CurrentPositions> {
-    const [answer, { indexed_block, lag_seconds }] = await this.ask<AccountPositions>("get_positions", { account });
+    const answer = await readPositions(
+      async (paging) => (await this.ask<PositionsPage>("get_positions", { account, ...paging }))[0],
+    );
+    const { indexed_block, lag_seconds } = await this.status();
     this.requireFreshLedger(lag_seconds + (indexed_block - answer.block_num) * BLOCK_SECONDS);
     return { ...answer, unknown: [] };
   }
@@ -84,7 +93,7 @@ export class IndexerSource implements Source {
   }
 
   private requireFreshLedger(lag: number): void {
-    if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+    if (lag > this.maxLagSeconds) throw failure("unavailable", `the ledger is ${lag} s behind`);
   }
 
   private async readPage(
@@ -113,7 +122,7 @@ export class IndexerSource implements Source {
         };
         const [page, status] = await this.ask<Page>("get_wallet_history", params);
         if (bookmark && page.indexer.indexed_block < bookmark.block)
-          throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
+          throw failure("unavailable", "the indexer is behind this page");
         this.requireEnd(period, status);
         pages.push(page);
         cursor = page.next_cursor;
@@ -132,40 +141,31 @@ export class IndexerSource implements Source {
     query: Query,
     interval?: Interval,
   ): Promise<Answer[]> {
-    return this.inPieces(query.period, async (pieces) => {
-      const answers: Answer[] = [];
-      for (const period of pieces) {
-        const [answer, status] = await this.ask<Answer>(method, {
-          account: query.account,
-          ...describePeriod(period),
-          interval,
-        });
-        requireCover(period, answer, status);
-        this.requireEnd(period, status);
-        answers.push(answer);
-      }
-      return answers;
-    });
+    return this.periods.inPieces(
+      query.period,
+      () => this.status(),
+      async (pieces) => {
+        const answers: Answer[] = [];
+        for (const period of pieces) {
+          const [answer, status] = await this.ask<Answer>(method, {
+            account: query.account,
+            ...describePeriod(period),
+            interval,
+          });
+          requireCover(period, answer, status);
+          this.requireEnd(period, status);
+          answers.push(answer);
+        }
+        return answers;
+      },
+    );
   }
 
   /** An indexer that serves a part of the history does not refuse this itself. With no node, its lag is the caller's to judge. */
   private requireEnd(period: Period, { indexed_time, lag_seconds }: Status): void {
     const lastTime = secondsOf(indexed_time);
     if (Number.isFinite(this.maxLagSeconds) && endsBeyond(period, lastTime, lastTime + lag_seconds))
-      throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
-  }
-
-  /** Gives `read` the period in pieces that the indexer takes. */
-  private async inPieces<Answer>(period: Period, read: (pieces: Period[]) => Promise<Answer>): Promise<Answer> {
-    const { maxDays } = this;
-    try {
-      return await read(isTooLong(period, maxDays) ? splitPeriod(period, maxDays, await this.status()) : [period]);
-    } catch (error) {
-      const allowed = maxDaysIn(error) ?? maxDays;
-      if (allowed >= maxDays) throw error;
-      this.maxDays = allowed;
-      return this.inPieces(period, read);
-    }
+      throw failure("incomplete", "history incomplete");
   }
 
   /** Beside the status, not after it, so that an answer takes one round trip. */
@@ -178,10 +178,10 @@ export class IndexerSource implements Source {
   private async readStatus(): Promise<Status> {
     // This request cannot be malformed, whatever code a plain node or a gateway gives it.
     const status = await this.call<Status>("wallet_history.get_status", {}).catch((cause) => {
-      throw new WalletHistoryError(UNAVAILABLE, cause.message, { cause });
+      throw failedAs(cause, "malformed") ? failure("unavailable", cause.message, { cause }) : cause;
     });
     if (status.lag_seconds <= this.maxLagSeconds) return status;
-    throw new WalletHistoryError(UNAVAILABLE, `the indexer is ${status.lag_seconds} s behind`);
+    throw failure("unavailable", `the indexer is ${status.lag_seconds} s behind`);
   }
 }
 
@@ -192,5 +192,5 @@ function requireCover(period: Period, { indexer }: Pick<Page, "indexer">, status
     (indexer.first_block > 1 &&
       indexer.first_block <= status.first_block &&
       period.from >= secondsOf(status.first_time));
-  if (!covered) throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+  if (!covered) throw failure("incomplete", "history incomplete");
 }

@@ -1,7 +1,8 @@
 import { createParser } from "eventsource-parser";
 import type { OpType } from "../events/operations.ts";
 import { splitCredentials } from "./credentials.ts";
-import { type Transport, UNAVAILABLE, WalletHistoryError, withoutUrl } from "./rpc.ts";
+import { failure, replyFailure, type WalletHistoryError, withoutUrl } from "./errors.ts";
+import type { Transport } from "./rpc.ts";
 import type { Run } from "./source.ts";
 import type { StreamMessage, StreamPlace } from "./stream-place.ts";
 
@@ -22,9 +23,6 @@ interface Failure {
   error: { message: string; status?: string };
 }
 
-/** The answer of something that has no such stream, or will not give it to this caller. */
-export class NoStreamError extends WalletHistoryError {}
-
 /** One connection to an indexer's stream. It ends only by an error. */
 export async function* readStream(
   { fetch }: Transport,
@@ -36,13 +34,13 @@ export async function* readStream(
   signal?.addEventListener("abort", close);
   let silentMs = 0;
   // Only the time spent waiting counts, so a slow reader is not taken for a silent server.
-  async function hear<Heard>(listen: () => Promise<Heard>, failure: string): Promise<Heard> {
+  async function hear<Heard>(listen: () => Promise<Heard>, otherwise: string): Promise<Heard> {
     const [started, timer] = [performance.now(), setTimeout(close, Math.max(0, silenceMs - silentMs))];
     try {
       return await listen();
     } catch (error) {
-      const message = connection.signal.aborted ? `the stream was silent for ${silenceMs} ms` : failure;
-      throw new WalletHistoryError(UNAVAILABLE, message, { cause: withoutUrl(error) });
+      const message = connection.signal.aborted ? `the stream was silent for ${silenceMs} ms` : otherwise;
+      throw failure("disconnected", message, { cause: withoutUrl(error) });
     } finally {
       clearTimeout(timer);
       silentMs += performance.now() - started;
@@ -73,17 +71,17 @@ export async function* readStream(
     const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
     for (;;) {
       const { done, value } = await hear(() => reader.read(), "the stream was cut");
-      if (done) throw new WalletHistoryError(UNAVAILABLE, "the stream ended");
+      if (done) throw failure("disconnected", "the stream ended");
       parser.feed(decoder.decode(value, { stream: true }));
       if (messages.length > 0 || !needsBlocks) silentMs = 0;
-      let failure: string | undefined;
+      let told: string | undefined;
       for (const message of messages.splice(0)) {
-        if ("error" in message) failure = message.error.message;
+        if ("error" in message) told = message.error.message;
         else place.add(message);
       }
       const run = place.take();
       if (run) yield run;
-      if (failure) throw new WalletHistoryError(UNAVAILABLE, failure);
+      if (told) throw replyFailure(response.status, { message: told });
     }
   } finally {
     signal?.removeEventListener("abort", close);
@@ -94,7 +92,6 @@ export async function* readStream(
 function refusalOf(status: number, reply: Partial<Failure> | undefined): WalletHistoryError {
   // Only the API's own errors have a status.
   const told = reply?.error?.status ? reply.error.message : undefined;
-  if (status >= 500 || status === 429 || status === 408)
-    return new WalletHistoryError(UNAVAILABLE, told ?? `no usable reply (HTTP ${status})`);
-  return new NoStreamError(UNAVAILABLE, `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
+  if (status >= 500 || status === 429 || status === 408) return replyFailure(status, { message: told });
+  return failure("no-stream", `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
 }

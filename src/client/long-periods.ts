@@ -1,24 +1,77 @@
-import type { Covered, Status, Totals } from "../contract/answers.ts";
+// An indexer limits how far apart the two ends of a period may be. This reads a period of any length all the same.
+import { type Covered, describePeriod, type Status, type Totals } from "../contract/answers.ts";
+import type { BalanceSeries, LedgerPage } from "../contract/ledger.ts";
+import { type Interval, startOfInterval } from "../contract/series.ts";
 import { toUnits } from "../events/amounts.ts";
 import type { RewardPart } from "../events/event.ts";
 import { REWARD_TYPES } from "../events/operations.ts";
-import { DAY_SECONDS, HOUR_SECONDS, type Period, secondsOf } from "../events/time.ts";
+import { ALL_TIME, DAY_SECONDS, HOUR_SECONDS, type Period, secondsOf } from "../events/time.ts";
+import { failedAs } from "./errors.ts";
 
-/** The longest period that an indexer serves, if this is its refusal of a longer one. */
-export function maxDaysIn(error: unknown): number | undefined {
-  const [, days] = /more than ([1-9]\d*) days apart/.exec((error as Error).message) ?? [];
-  return days ? Number(days) : undefined;
-}
+export class LongPeriods {
+  /** Each indexer has its own, which it names when it refuses a period. */
+  private maxDays = Number.POSITIVE_INFINITY;
 
-export function isTooLong({ from, to }: Period, maxDays: number): boolean {
-  return Number.isFinite(to - from) && to - from > maxDays * DAY_SECONDS;
+  /** Events and rewards: `read` is given the period in pieces that the indexer takes. */
+  inPieces<Answer>(
+    period: Period,
+    status: () => Promise<Status>,
+    read: (pieces: Period[]) => Promise<Answer>,
+  ): Promise<Answer> {
+    return this.withinLimit(period, async (maxDays) =>
+      read(maxDays ? splitPeriod(period, maxDays, await status()) : [period]),
+    );
+  }
+
+  /**
+   * Only the indexer can make a ledger's cursor, so a page cannot end where a piece does. It is read with no start, which
+   * has no limit. The first day is read on its own, because a period that starts within a day has only a part of its pay.
+   */
+  ledgerPage(period: Period, read: (period: Period, limit?: number) => Promise<LedgerPage>): Promise<LedgerPage> {
+    return this.withinLimit(period, async (maxDays) => {
+      if (!maxDays) return read(period);
+      const midnight = startOfInterval(period.from, "day") + DAY_SECONDS;
+      const page = await read({ ...period, from: ALL_TIME.from });
+      const later = page.items.filter(({ timestamp }) => secondsOf(timestamp) >= midnight);
+      if (later.length === page.items.length) return page;
+      const first = await read({ ...period, to: midnight }, page.items.length - later.length);
+      return { ...first, items: [...later, ...first.items], indexer: commonCover([page, first]) };
+    });
+  }
+
+  /** It is read with no end, which has no limit, and its last interval on its own. */
+  balanceSeries(
+    period: Period,
+    interval: Interval,
+    read: (period: Period) => Promise<BalanceSeries>,
+  ): Promise<BalanceSeries> {
+    return this.withinLimit(period, async (maxDays) => {
+      if (!maxDays) return read(period);
+      const from = Math.max(period.from, startOfInterval(period.to - 1, interval));
+      const [onwards, last] = await Promise.all([read({ ...period, to: ALL_TIME.to }), read({ ...period, from })]);
+      const series = [...onwards.series.filter(({ start }) => secondsOf(start) < from), ...last.series];
+      return { ...last, ...describePeriod(period), series, indexer: commonCover([onwards, last]) };
+    });
+  }
+
+  /** `read` is given the indexer's limit only if the period is over it. */
+  private async withinLimit<Answer>(period: Period, read: (maxDays?: number) => Promise<Answer>): Promise<Answer> {
+    const [{ maxDays }, length] = [this, period.to - period.from];
+    try {
+      return await read(Number.isFinite(length) && length > maxDays * DAY_SECONDS ? maxDays : undefined);
+    } catch (error) {
+      if (!failedAs(error, "malformed") || !error.maxDays || error.maxDays >= maxDays) throw error;
+      this.maxDays = error.maxDays;
+      return this.withinLimit(period, read);
+    }
+  }
 }
 
 /**
  * Newest first, and at least one. The time before the first block and after the present costs no requests; a little
  * of each is kept, so that the indexer still refuses what it does not cover.
  */
-export function splitPeriod(period: Period, maxDays: number, status: Status): Period[] {
+function splitPeriod(period: Period, maxDays: number, status: Status): Period[] {
   const within = (seconds: number): number => Math.min(Math.max(seconds, period.from), period.to);
   const from = within(secondsOf(status.first_time) - HOUR_SECONDS);
   let to = within(secondsOf(status.indexed_time) + status.lag_seconds + HOUR_SECONDS);

@@ -1,8 +1,10 @@
 // What a node can say of an account now, from `get_accounts`.
-import type { AccountPositions, Amounts } from "../contract/ledger.ts";
+import type { Amounts } from "../contract/ledger.ts";
 import { type Asset, BLURT, fromUnits, parseAmount, toUnits, VESTS } from "../events/amounts.ts";
 import { BALANCES, NODE_FIELDS, RATE, rateOf } from "../ledger/balances.ts";
-import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { failure } from "./errors.ts";
+import type { PositionList, WholePositions } from "./positions.ts";
+import type { Call } from "./rpc.ts";
 
 type LedgerOnly = "pending_savings_balance" | "escrow_balance";
 
@@ -16,12 +18,10 @@ export interface CurrentBalances {
   vesting_rate: string;
 }
 
-type PositionList = Exclude<keyof AccountPositions, "account" | "indexer" | "block_num" | "power_down">;
-
 /** A list that the source cannot give is absent, and named in `unknown`. An empty list means that there are none. */
 export interface CurrentPositions
-  extends Pick<AccountPositions, "account" | "block_num" | "power_down">,
-    Partial<Pick<AccountPositions, PositionList>> {
+  extends Pick<WholePositions, "account" | "block_num" | "power_down">,
+    Partial<Pick<WholePositions, PositionList>> {
   unknown: PositionList[];
 }
 
@@ -95,5 +95,5 @@ function textIn(reply: Reply, field: string, shape: RegExp): string {
 }
 
 function unusable(field: string): never {
-  throw new WalletHistoryError(UNAVAILABLE, `the node gave no usable ${field}`);
+  throw failure("unavailable", `the node gave no usable ${field}`);
 }

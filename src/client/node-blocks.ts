@@ -2,7 +2,8 @@ import type { AppliedOperation } from "../events/event.ts";
 import { transactionsOf, undouble } from "../node/checks/doubled.ts";
 import { type CheckedReply, checkReply, virtualKey } from "../node/checks/reply.ts";
 import { NodeError } from "../node/rpc/fault.ts";
-import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { failure } from "./errors.ts";
+import type { Call } from "./rpc.ts";
 
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
 export function identityOf(applied: AppliedOperation): string {
@@ -20,7 +21,7 @@ export async function newestFiled(call: Call, irreversible: number): Promise<Che
   let missing = irreversible + 1;
   let found: CheckedReply | undefined;
   for (let step = 1; found?.number !== missing - 1; step *= 2) {
-    if (missing === 1) throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node has none");
+    if (missing === 1) throw failure("incomplete", "history incomplete: the node has none");
     const number = found ? Math.floor((found.number + missing) / 2) : Math.max(1, missing - step);
     try {
       found = await readBlock(call, number);

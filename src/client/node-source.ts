@@ -7,11 +7,12 @@ import { isOpType, isRewardType, type OpType, REWARD_TYPES } from "../events/ope
 import { ALL_TIME, formatTime, type Period, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
+import { failure } from "./errors.ts";
 import { type IdentifiedEvent, identifier } from "./event-ids.ts";
 import { type CurrentBalances, type CurrentPositions, nodeBalances, nodePositions } from "./node-account.ts";
 import { identityOf, inBlockOrder, newestFiled, readBlock, trueOperations } from "./node-blocks.ts";
 import { lastUncreditedBlock } from "./node-hardforks.ts";
-import { type Call, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import type { Call } from "./rpc.ts";
 import {
   type Bookmark,
   bookmarkAfter,
@@ -44,8 +45,7 @@ export class NodeSource implements Source {
 
   async page(query: Query, bookmark: Bookmark | undefined, limit: number): Promise<Slice> {
     const last = await this.lastBlockFor(query.period);
-    if (bookmark && last.number < bookmark.block)
-      throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
+    if (bookmark && last.number < bookmark.block) throw failure("unavailable", "the node is behind this page");
     const indexer = { indexed_block: last.number };
     const items: IdentifiedEvent[] = [];
     const identify = identifier();
@@ -179,7 +179,7 @@ export class NodeSource implements Source {
   private async lastBlockFor(period: Period): Promise<CheckedReply> {
     const { last } = await this.reach();
     if (endsBeyond(period, last.time, Date.now() / 1000, this.maxLagSeconds))
-      throw new WalletHistoryError(UNAVAILABLE, `history incomplete: the node's ends at ${formatTime(last.time)}`);
+      throw failure("incomplete", `history incomplete: the node's ends at ${formatTime(last.time)}`);
     return last;
   }
 
@@ -187,7 +187,7 @@ export class NodeSource implements Source {
     const { head_block_number: head = 0, last_irreversible_block_num: irreversible } = await this.call<
       Record<string, number>
     >("condenser_api.get_dynamic_global_properties", []);
-    if (!irreversible) throw new WalletHistoryError(UNAVAILABLE, "the node reports no irreversible block");
+    if (!irreversible) throw failure("unavailable", "the node reports no irreversible block");
     return { head, last: await newestFiled(this.call, irreversible) };
   }
 }

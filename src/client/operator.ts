@@ -3,9 +3,9 @@ import type { AccountProof } from "../proofs/account-tree.ts";
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
 import { requirePlainFields } from "../proofs/encoding.ts";
 import { ProofError, requireHash, unpackPath } from "../proofs/hash.ts";
-import { fetchJson, type Transport, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { WalletHistoryError } from "./errors.ts";
+import { fetchJson, type Transport } from "./rpc.ts";
 
-const PATIENCE = { tries: 60, waitMs: 200 };
 const REWARD_FIGURES = 12;
 
 /** protoJSON, of which nothing is believed until it has been hashed. */
@@ -31,18 +31,12 @@ export class Operator {
     const given = Object.entries(query).flatMap(([name, value]) =>
       value === undefined ? [] : [[name, String(value)]],
     );
-    for (let tries = 1; ; tries++) {
-      const reply = await fetchJson<{ error?: { code?: number; message?: string } } | null>(
-        this.transport,
-        `${this.base}${path}?${new URLSearchParams(given)}`,
-      );
-      if (reply && !reply.error) return reply as Reply;
-      const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
-      if ((code !== 429 && message !== "server busy") || tries === PATIENCE.tries) {
-        throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
-      }
-      await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
-    }
+    const url = `${this.base}${path}?${new URLSearchParams(given)}`;
+    return fetchJson<Reply>(this.transport, url, ["rate-limited", "busy"]).catch((error: WalletHistoryError) => {
+      // A stranger's words end up in logs and terminals.
+      const words = error.message.slice(0, 200).replace(/\p{C}/gu, " ");
+      throw new WalletHistoryError(error.code, words, { reason: error.reason, cause: error.cause });
+    });
   }
 
   /** The newest, unless a height is given. Its signature has not been checked. */

@@ -14,7 +14,7 @@ import type { Interval } from "../contract/series.ts";
 import { parseAccounts } from "../contract/watched.ts";
 import type { OpType } from "../events/operations.ts";
 import type { EntryKind } from "../ledger/entry.ts";
-import { INVALID_PARAMS, WalletHistoryError } from "./rpc.ts";
+import { failure } from "./errors.ts";
 import type { Query, Selection } from "./source.ts";
 
 interface FilterParams {
@@ -67,7 +67,7 @@ type FilteredRequest = HistoryRequest & FilterRequest;
 
 function refuseUnknown(params: object, known: readonly string[]): void {
   const unknown = Object.keys(params).find((name) => !known.includes(name));
-  if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+  if (unknown) throw failure("malformed", `invalid params: unknown parameter "${unknown}"`);
 }
 
 function parseSelection(params: FilteredRequest): Selection {

@@ -1,21 +1,6 @@
 import { splitCredentials } from "./credentials.ts";
-
-/** `code` is a JSON-RPC error code. -32602 means that the request was malformed; others, that no source could answer. */
-export class WalletHistoryError extends Error {
-  override readonly name = "WalletHistoryError";
-  readonly code: number;
-
-  constructor(code: number, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-  }
-}
-
-export const INVALID_PARAMS = -32602;
-export const UNAVAILABLE = -32603;
-
-// blurtd closes each connection unannounced, so a request may go out on a dead one. A browser cannot ask for a new one.
-const RETRY_WAITS_MS = [0, 5, 10, 25, 60];
+import { type FailureReason, failure, type ReplyError, replyFailure, withoutUrl } from "./errors.ts";
+import { retry } from "./retry.ts";
 
 export interface Transport {
   timeoutMs: number;
@@ -31,53 +16,39 @@ export function transportOf({
 
 export type Call = <Result>(method: string, params: unknown) => Promise<Result>;
 
-/** Only for reads, which may be sent again. One deadline covers every try and the body. No error holds the URL. */
-export async function fetchJson<Body>(
+/** A reply with an `error` is thrown. The deadline covers the body too. No error holds the URL. */
+export function fetchJson<Body>(
   { fetch, timeoutMs }: Transport,
   address: string,
+  waitOut: readonly FailureReason[],
   init: { method?: string; headers?: Record<string, string>; body?: string } = {},
 ): Promise<Body> {
   const { url, headers } = splitCredentials(address);
-  const signal = AbortSignal.timeout(timeoutMs);
-  for (let tries = 0; ; tries++) {
+  async function send(signal: AbortSignal): Promise<Body> {
     let response: Response | undefined;
+    let body: (Body & { error?: ReplyError }) | null;
     try {
       response = await fetch(url, { ...init, headers: { ...init.headers, ...headers }, signal });
-      return (await response.json()) as Body;
+      body = await response.json();
     } catch (error) {
-      const waitMs = RETRY_WAITS_MS[tries];
-      if (signal.aborted || waitMs === undefined || (error as Error | undefined)?.name === "SyntaxError") {
-        const message = response ? `no usable reply (HTTP ${response.status})` : "no reply";
-        throw new WalletHistoryError(UNAVAILABLE, message, { cause: withoutUrl(error) });
-      }
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      const cause = withoutUrl(error);
+      if (response && cause.name === "SyntaxError") throw replyFailure(response.status, null, { cause });
+      throw failure("disconnected", response ? `no usable reply (HTTP ${response.status})` : "no reply", { cause });
     }
+    if (!body || body.error || response.status === 429) throw replyFailure(response.status, body?.error);
+    return body;
   }
+  return retry(send, timeoutMs, waitOut);
 }
 
-/** Runtimes quote the URL in their errors, and it may hold a password or a key. */
-export function withoutUrl(error: unknown): Error {
-  const {
-    name = "Error",
-    code,
-    cause,
-  } = (error ?? {}) as { name?: string; code?: unknown; cause?: { code?: unknown } };
-  const known = [cause?.code, code].find((value) => typeof value === "string");
-  return Object.assign(new Error(known ?? "the request failed"), { name, code: known });
-}
-
-export function jsonRpc(transport: Transport, url: string): Call {
+export function jsonRpc(transport: Transport, url: string, waitOut: readonly FailureReason[] = []): Call {
   return async <Result>(method: string, params: unknown): Promise<Result> => {
-    const reply = await fetchJson<{ result?: Result; error?: { code?: number; message?: string } } | null>(
-      transport,
-      url,
-      {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
-      },
-    );
-    if (reply?.result !== undefined && !reply.error) return reply.result;
-    throw new WalletHistoryError(reply?.error?.code ?? UNAVAILABLE, reply?.error?.message ?? "no usable reply");
+    const { result } = await fetchJson<{ result?: Result }>(transport, url, waitOut, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
+    });
+    if (result === undefined) throw failure("unavailable", "no usable reply");
+    return result;
   };
 }

@@ -1,13 +1,12 @@
 import { invalid } from "../contract/errors.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
-import { toClientError } from "./errors.ts";
+import { toClientError, type WalletHistoryError } from "./errors.ts";
 import { blockOfId, identifier } from "./event-ids.ts";
 import type { IndexerSource } from "./indexer-source.ts";
-import { NoStreamError, type StreamRequest } from "./indexer-stream.ts";
+import type { StreamRequest } from "./indexer-stream.ts";
 import type { NodeSource } from "./node-source.ts";
 import { parseWatch, type SubscriptionParams, type Watch } from "./params.ts";
-import { pause } from "./patience.ts";
-import type { WalletHistoryError } from "./rpc.ts";
+import { pause } from "./retry.ts";
 import { type Answered, isSelected, type Run, type SourcedEvent } from "./source.ts";
 import { StreamPlace } from "./stream-place.ts";
 
@@ -118,7 +117,7 @@ class Follower {
       if (this.options.signal?.aborted) return;
       const error = toClientError(cause);
       // A wrong URL or password will not mend itself. But a gateway may say the same of a server that is restarting.
-      if (error instanceof NoStreamError && !this.streamed && !this.feeds.node) throw error;
+      if (error.reason === "no-stream" && !this.streamed && !this.feeds.node) throw error;
       this.options.onError?.(error);
     }
   }

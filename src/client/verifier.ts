@@ -11,8 +11,9 @@ import { encodeEvent, extendChain } from "../proofs/encoding.ts";
 import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "../proofs/hash.ts";
 import { isConsistent } from "../proofs/segment-tree.ts";
 import { type Agreement, checkTrust, findAgreement, type Trust } from "./agreement.ts";
+import { failure } from "./errors.ts";
 import { type Json, Operator, toAccountProof, toEvent } from "./operator.ts";
-import { type Transport, transportOf, UNAVAILABLE, WalletHistoryError } from "./rpc.ts";
+import { type Transport, transportOf } from "./rpc.ts";
 
 const PAGE_SIZE = 200;
 const CLOCK_SLACK_BLOCKS = 28_800;
@@ -153,8 +154,8 @@ export class HistoryVerifier {
         .get<{ path?: string }>("light-client/consistency", { from: older.height, to: newer.height })
         .catch((error) => {
           if (error.code !== 404) throw error;
-          throw new WalletHistoryError(
-            UNAVAILABLE,
+          throw failure(
+            "unavailable",
             `no operator that answers has sealed block ${newer.height}, which was seen before`,
           );
         });
@@ -164,7 +165,7 @@ export class HistoryVerifier {
 
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private async fromAny<Answer>(ask: (operator: Operator) => Promise<Answer>, notes: string[] = []): Promise<Answer> {
-    let failure: unknown;
+    let worst: unknown;
     for (const operator of this.operators) {
       try {
         return await ask(operator);
@@ -172,10 +173,10 @@ export class HistoryVerifier {
         this.operators = [...this.operators.filter((other) => other !== operator), operator];
         const note = `${operator.name}: ${(error as Error).message}`;
         if (error instanceof ProofError && !notes.includes(note)) notes.push(note);
-        if (!(failure instanceof ProofError)) failure = error;
+        if (!(worst instanceof ProofError)) worst = error;
       }
     }
-    throw failure;
+    throw worst;
   }
 }
 

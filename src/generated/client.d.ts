@@ -355,15 +355,6 @@ interface AccountPositions extends Answer {
  * Only the first four change that, and of the events that tell of the same funds, only one has such an effect.
  */
 type Effect = "earned" | "moved_in" | "moved_out" | "routed_out" | "moved_within" | "announced";
-/** What an event brought in or took out; null where it did not. */
-interface Change {
-  blurt_in: string | null;
-  blurt_out: string | null;
-  vests_in: string | null;
-  vests_out: string | null;
-}
-/** `routed` goes with "routed_out". */
-export declare function changeOf(event: WalletEvent, effect: Effect, routed?: string | null): Change;
 /** What honest operators agree on. */
 interface Checkpoint {
   formatVersion: number;
@@ -378,11 +369,19 @@ interface Checkpoint {
 export declare class ProofError extends Error {
   readonly name = "ProofError";
 }
+/** Why there is no answer. "unavailable" is anything that the others do not name. */
+type FailureReason = "malformed" | "incomplete" | "rate-limited" | "busy" | "over-limit" | "unknown-method" | "no-stream" | "disconnected" | "unavailable";
 /** `code` is a JSON-RPC error code. -32602 means that the request was malformed; others, that no source could answer. */
 export declare class WalletHistoryError extends Error {
   readonly name = "WalletHistoryError";
   readonly code: number;
-  constructor(code: number, message: string, options?: ErrorOptions);
+  readonly reason: FailureReason;
+  /** The longest period that the indexer serves, if it refused a longer one. */
+  readonly maxDays: number | undefined;
+  constructor(code: number, message: string, options?: ErrorOptions & {
+    reason?: FailureReason;
+    maxDays?: number;
+  });
 }
 interface Transport {
   timeoutMs: number;
@@ -413,6 +412,9 @@ interface IdentifiedEvent extends WalletEvent {
   /** Unique, and the same from both sources, with any filter and page size. */
   id: string;
 }
+/** With every list whole. */
+type WholePositions = Omit<AccountPositions, "next_cursor">;
+type PositionList = Exclude<keyof WholePositions, "account" | "indexer" | "block_num" | "power_down">;
 type LedgerOnly = "pending_savings_balance" | "escrow_balance";
 /** What both sources can say of an account now. */
 interface CurrentBalances {
@@ -423,9 +425,8 @@ interface CurrentBalances {
   balances: Omit<Amounts, LedgerOnly> & Partial<Pick<Amounts, LedgerOnly>>;
   vesting_rate: string;
 }
-type PositionList = Exclude<keyof AccountPositions, "account" | "indexer" | "block_num" | "power_down">;
 /** A list that the source cannot give is absent, and named in `unknown`. An empty list means that there are none. */
-interface CurrentPositions extends Pick<AccountPositions, "account" | "block_num" | "power_down">, Partial<Pick<AccountPositions, PositionList>> {
+interface CurrentPositions extends Pick<WholePositions, "account" | "block_num" | "power_down">, Partial<Pick<WholePositions, PositionList>> {
   unknown: PositionList[];
 }
 interface Filters {
@@ -553,6 +554,7 @@ export declare class WalletHistoryClient {
   private readonly node;
   private readonly stream;
   private readonly callIndexer;
+  private readonly periods;
   constructor({ indexerUrl, nodeUrl, maxLagSeconds, ...network }: ClientOptions);
   getWalletHistory(params: Dated<Params>): Promise<HistoryPage>;
   getAuthorRewards(params: Dated<Params>): Promise<HistoryPage>;
@@ -578,12 +580,13 @@ export declare class WalletHistoryClient {
   getBalanceSeries<Text extends string = Interval>(params: WithInterval<LedgerFields<"from" | "to">, Text>): Promise<BalanceSeries & Answered>;
   getPositions(params: {
     account: string;
-  }): Promise<AccountPositions & Answered>;
+  }): Promise<WholePositions & Answered>;
   /** Every matching entry, newest first. */
   ledger(params: Dated<LedgerParams>): AsyncGenerator<LedgerEntry>;
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
   effectOf(event: WalletEvent): Promise<Effect>;
   private findEnding;
+  /** `question` makes the answer from one or more requests. Each has the caller's parameters, with some replaced. */
   private askLedger;
   private ask;
 }
@@ -624,4 +627,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { AccountBalances, AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, CurrentBalances, CurrentPositions, Effect, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, Totals, VerifiedAccount, VerifierOptions, WalletEvent };
+export type { AccountBalances, WholePositions as AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, CurrentBalances, CurrentPositions, Effect, FailureReason, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, Totals, VerifiedAccount, VerifierOptions, WalletEvent };

@@ -2,30 +2,6 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { createParser } from "eventsource-parser";
 import { ed25519 } from "@noble/curves/ed25519.js";
-// src/events/amounts.ts
-const BLURT = {
-	symbol: "BLURT",
-	decimals: 3,
-	pattern: /^(?:0|[1-9]\d{0,23})\.\d{3} BLURT$/
-};
-const VESTS = {
-	symbol: "VESTS",
-	decimals: 6,
-	pattern: /^(?:0|[1-9]\d{0,23})\.\d{6} VESTS$/
-};
-/** "1.500 BLURT" gives "1.500". Anything but an amount of this asset gives undefined. */
-function parseAmount(value, asset) {
-	return typeof value === "string" && asset.pattern.test(value) ? value.slice(0, -asset.symbol.length - 1) : void 0;
-}
-/** A decimal that has all of its asset's places, as a count of the smallest unit. */
-function toUnits(decimal) {
-	return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
-}
-function fromUnits(units, asset) {
-	if (units < 0n) return `-${fromUnits(-units, asset)}`;
-	const digits = units.toString().padStart(asset.decimals + 1, "0");
-	return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
-}
 // src/events/operations.ts
 const SENDER = ["from", "sender"];
 const RECEIVER = ["to", "receiver"];
@@ -180,74 +156,6 @@ function isOpType(name) {
 function isRewardType(name) {
 	return REWARD_TYPE_NAMES.has(name);
 }
-// src/events/effects.ts
-/** `filled` matters only where `dependsOnFill` says so. */
-function effectOf(event, filled) {
-	const own = event.counterparty === event.account;
-	switch (event.op_type) {
-		case "author_reward":
-		case "curation_reward":
-		case "comment_benefactor_reward":
-		case "interest":
-		case "proposal_pay": return "earned";
-		case "transfer":
-		case "transfer_to_savings":
-		case "transfer_to_vesting":
-		case "fill_transfer_from_savings":
-		case "fill_vesting_withdraw":
-		case "escrow_release": return own ? "moved_within" : event.role === "sender" ? "moved_out" : "moved_in";
-		case "claim_reward_balance": return "moved_within";
-		case "escrow_transfer": return event.role === "sender" ? "moved_within" : "announced";
-		case "transfer_from_savings": return filled && dependsOnFill(event) ? "moved_out" : "announced";
-		case "cancel_transfer_from_savings":
-		case "withdraw_vesting":
-		case "delegate_vesting_shares":
-		case "return_vesting_delegation":
-		case "escrow_approve":
-		case "escrow_dispute": return "announced";
-	}
-}
-/** A savings withdrawal to someone else. Its fill is in the receiver's history alone, so the request stands for it. */
-function dependsOnFill(event) {
-	return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
-}
-/** Whether a savings withdrawal was paid by this block. A request's id is used again, so what ends it first counts. */
-async function wasFilled({ account, counterparty }, findFirst, lastBlock = Number.POSITIVE_INFINITY) {
-	const cancel = await findFirst({
-		type: "cancel_transfer_from_savings",
-		account,
-		lastBlock
-	});
-	return await findFirst({
-		type: "fill_transfer_from_savings",
-		account: counterparty,
-		counterparty: account,
-		lastBlock: cancel ? cancel.block_num - 1 : lastBlock
-	}) !== void 0;
-}
-const NO_CHANGE = {
-	blurt_in: null,
-	blurt_out: null,
-	vests_in: null,
-	vests_out: null
-};
-/** `routed` goes with "routed_out". */
-function changeOf(event, effect, routed = null) {
-	if (effect === "routed_out") return {
-		...NO_CHANGE,
-		vests_out: routed
-	};
-	if (effect === "moved_out") return {
-		...NO_CHANGE,
-		blurt_out: event.amount
-	};
-	if (effect !== "earned" && effect !== "moved_in") return NO_CHANGE;
-	return {
-		...NO_CHANGE,
-		blurt_in: event.amount,
-		vests_in: effect === "earned" || event.amount === null ? event.vesting_amount : null
-	};
-}
 // src/proofs/hash.ts
 const portableHash = (data) => bytesToHex(sha256(typeof data === "string" ? utf8ToBytes(data) : data));
 const ZERO_HASH = "0".repeat(64);
@@ -264,6 +172,30 @@ function requireHash(value) {
 function unpackPath(base64 = "") {
 	if (!/^[A-Za-z0-9+/]*={0,2}$/.test(base64) || base64.length % 4 !== 0) throw new ProofError("a path is malformed");
 	return (bytesToHex(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))).match(/.{1,64}/g) ?? []).map(requireHash);
+}
+// src/events/amounts.ts
+const BLURT = {
+	symbol: "BLURT",
+	decimals: 3,
+	pattern: /^(?:0|[1-9]\d{0,23})\.\d{3} BLURT$/
+};
+const VESTS = {
+	symbol: "VESTS",
+	decimals: 6,
+	pattern: /^(?:0|[1-9]\d{0,23})\.\d{6} VESTS$/
+};
+/** "1.500 BLURT" gives "1.500". Anything but an amount of this asset gives undefined. */
+function parseAmount(value, asset) {
+	return typeof value === "string" && asset.pattern.test(value) ? value.slice(0, -asset.symbol.length - 1) : void 0;
+}
+/** A decimal that has all of its asset's places, as a count of the smallest unit. */
+function toUnits(decimal) {
+	return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
+}
+function fromUnits(units, asset) {
+	if (units < 0n) return `-${fromUnits(-units, asset)}`;
+	const digits = units.toString().padStart(asset.decimals + 1, "0");
+	return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
 }
 // src/ledger/balances.ts
 /** What an account holds, under the node's own names where it has one. Stored data relies on the order. */
@@ -300,14 +232,6 @@ function toBlurtPower(vests, vestingRate) {
 function unitsOf(name, decimal, { decimals }) {
 	if (new RegExp(`^-?\\d+\\.\\d{${decimals}}$`).test(decimal)) return toUnits(decimal);
 	throw new TypeError(`${name} must be a decimal with ${decimals} places and no symbol, as the API gives it`);
-}
-// src/events/names.ts
-const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
-/** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
-function normalizeAccount(typed) {
-	if (typed.length <= 16 && SEGMENT.test(typed)) return typed;
-	const name = typed.trim().replace(/^@/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-	return name.length <= 16 && name.split(".").every((segment) => SEGMENT.test(segment)) ? name : void 0;
 }
 // src/events/time.ts
 const DAY_SECONDS = 86400;
@@ -370,6 +294,58 @@ const ALL_TIME = {
 	from: Number.NEGATIVE_INFINITY,
 	to: Number.POSITIVE_INFINITY
 };
+// src/contract/answers.ts
+function addUp(parts) {
+	const total = (type) => {
+		const own = parts.filter((part) => part.type === type);
+		const sum = (field) => own.reduce((units, part) => units + part[field], 0n);
+		return {
+			amount: fromUnits(sum("amount"), BLURT),
+			symbol: "BLURT",
+			vesting_amount: fromUnits(sum("vesting"), VESTS),
+			vesting_symbol: "VESTS",
+			count: own.reduce((count, part) => count + part.count, 0)
+		};
+	};
+	const { vesting_amount, vesting_symbol, count } = total("curation_reward");
+	return {
+		author_reward: {
+			...total("author_reward"),
+			uncredited_amount: addUncredited(parts)
+		},
+		curation_reward: {
+			vesting_amount,
+			vesting_symbol,
+			count
+		},
+		comment_benefactor_reward: total("comment_benefactor_reward"),
+		claim_reward_balance: total("claim_reward_balance")
+	};
+}
+function addUncredited(parts) {
+	let units = 0n;
+	for (const { type, amount, uncredited } of parts) {
+		if (type !== "author_reward" || amount === 0n) continue;
+		if (uncredited === void 0) return null;
+		units += uncredited;
+	}
+	return fromUnits(units, BLURT);
+}
+/** The ends of a period that were asked for. */
+function describePeriod({ from, to }) {
+	return {
+		...Number.isFinite(from) && { from: formatTime(from) },
+		...Number.isFinite(to) && { to: formatTime(to) }
+	};
+}
+// src/events/names.ts
+const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
+/** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
+function normalizeAccount(typed) {
+	if (typed.length <= 16 && SEGMENT.test(typed)) return typed;
+	const name = typed.trim().replace(/^@/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+	return name.length <= 16 && name.split(".").every((segment) => SEGMENT.test(segment)) ? name : void 0;
+}
 // src/contract/errors.ts
 /** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
 var RequestError = class extends Error {
@@ -436,50 +412,6 @@ function parseNames(field, typed, known) {
 	if (unknown === void 0) return names;
 	throw invalid(field, `unknown type ${JSON.stringify(unknown.slice(0, 40))}`);
 }
-// src/contract/answers.ts
-function addUp(parts) {
-	const total = (type) => {
-		const own = parts.filter((part) => part.type === type);
-		const sum = (field) => own.reduce((units, part) => units + part[field], 0n);
-		return {
-			amount: fromUnits(sum("amount"), BLURT),
-			symbol: "BLURT",
-			vesting_amount: fromUnits(sum("vesting"), VESTS),
-			vesting_symbol: "VESTS",
-			count: own.reduce((count, part) => count + part.count, 0)
-		};
-	};
-	const { vesting_amount, vesting_symbol, count } = total("curation_reward");
-	return {
-		author_reward: {
-			...total("author_reward"),
-			uncredited_amount: addUncredited(parts)
-		},
-		curation_reward: {
-			vesting_amount,
-			vesting_symbol,
-			count
-		},
-		comment_benefactor_reward: total("comment_benefactor_reward"),
-		claim_reward_balance: total("claim_reward_balance")
-	};
-}
-function addUncredited(parts) {
-	let units = 0n;
-	for (const { type, amount, uncredited } of parts) {
-		if (type !== "author_reward" || amount === 0n) continue;
-		if (uncredited === void 0) return null;
-		units += uncredited;
-	}
-	return fromUnits(units, BLURT);
-}
-/** The ends of a period that were asked for. */
-function describePeriod({ from, to }) {
-	return {
-		...Number.isFinite(from) && { from: formatTime(from) },
-		...Number.isFinite(to) && { to: formatTime(to) }
-	};
-}
 // src/contract/series.ts
 const INTERVALS = [
 	"day",
@@ -514,72 +446,104 @@ function toSeries(rewards, interval) {
 		totals: addUp(parts)
 	}));
 }
-// src/client/credentials.ts
-const WITH_CREDENTIALS = /^\s*((?:https?:)?\/\/)([^/?#]*)@(.*)$/is;
-/** Moves `user:password@` into a header, since Node and browsers refuse a URL that has them. The URL may be relative. */
-function splitCredentials(address) {
-	const [, scheme, credentials, rest] = WITH_CREDENTIALS.exec(address) ?? [];
-	if (!credentials) return {
-		url: address,
-		headers: {}
-	};
-	const pair = credentials.includes(":") ? credentials : `${credentials}:`;
-	const bytes = String.fromCharCode(...new TextEncoder().encode(pair)).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-	return {
-		url: `${scheme}${rest}`,
-		headers: { authorization: `Basic ${btoa(bytes)}` }
-	};
+// src/ledger/event-effects.ts
+/** `filled` matters only where `dependsOnFill` says so. */
+function effectOf(event, filled) {
+	const own = event.counterparty === event.account;
+	switch (event.op_type) {
+		case "author_reward":
+		case "curation_reward":
+		case "comment_benefactor_reward":
+		case "interest":
+		case "proposal_pay": return "earned";
+		case "transfer":
+		case "transfer_to_savings":
+		case "transfer_to_vesting":
+		case "fill_transfer_from_savings":
+		case "fill_vesting_withdraw":
+		case "escrow_release": return own ? "moved_within" : event.role === "sender" ? "moved_out" : "moved_in";
+		case "claim_reward_balance": return "moved_within";
+		case "escrow_transfer": return event.role === "sender" ? "moved_within" : "announced";
+		case "transfer_from_savings": return filled && dependsOnFill(event) ? "moved_out" : "announced";
+		case "cancel_transfer_from_savings":
+		case "withdraw_vesting":
+		case "delegate_vesting_shares":
+		case "return_vesting_delegation":
+		case "escrow_approve":
+		case "escrow_dispute": return "announced";
+	}
 }
-// src/client/rpc.ts
+/** A savings withdrawal to someone else. Its fill is in the receiver's history alone, so the request stands for it. */
+function dependsOnFill(event) {
+	return event.op_type === "transfer_from_savings" && event.role === "sender" && event.counterparty !== event.account;
+}
+/** Whether a savings withdrawal was paid. A request's id is used again, so what ends it first counts. */
+async function wasFilled({ account, counterparty }, findFirst) {
+	const lastBlock = Number.POSITIVE_INFINITY;
+	const cancel = await findFirst({
+		type: "cancel_transfer_from_savings",
+		account,
+		lastBlock
+	});
+	return await findFirst({
+		type: "fill_transfer_from_savings",
+		account: counterparty,
+		counterparty: account,
+		lastBlock: cancel ? cancel.block_num - 1 : lastBlock
+	}) !== void 0;
+}
+// src/client/errors.ts
+const INVALID_PARAMS = -32602;
+const UNAVAILABLE = -32603;
 /** `code` is a JSON-RPC error code. -32602 means that the request was malformed; others, that no source could answer. */
 var WalletHistoryError = class extends Error {
 	name = "WalletHistoryError";
 	code;
-	constructor(code, message, options) {
+	reason;
+	/** The longest period that the indexer serves, if it refused a longer one. */
+	maxDays;
+	constructor(code, message, options = {}) {
 		super(message, options);
 		this.code = code;
+		this.reason = options.reason ?? "unavailable";
+		this.maxDays = options.maxDays;
 	}
 };
-const INVALID_PARAMS = -32602;
-const UNAVAILABLE = -32603;
-const RETRY_WAITS_MS = [
-	0,
-	5,
-	10,
-	25,
-	60
-];
-function transportOf({ timeoutMs = 15e3, fetch = (url, init) => globalThis.fetch(url, init) }) {
-	return {
-		timeoutMs,
-		fetch
-	};
+/** A failure that the client itself finds. */
+function failure(reason, message, options) {
+	return new WalletHistoryError(reason === "malformed" ? INVALID_PARAMS : UNAVAILABLE, message, {
+		...options,
+		reason
+	});
 }
-/** Only for reads, which may be sent again. One deadline covers every try and the body. No error holds the URL. */
-async function fetchJson({ fetch, timeoutMs }, address, init = {}) {
-	const { url, headers } = splitCredentials(address);
-	const signal = AbortSignal.timeout(timeoutMs);
-	for (let tries = 0;; tries++) {
-		let response;
-		try {
-			response = await fetch(url, {
-				...init,
-				headers: {
-					...init.headers,
-					...headers
-				},
-				signal
-			});
-			return await response.json();
-		} catch (error) {
-			const waitMs = RETRY_WAITS_MS[tries];
-			if (signal.aborted || waitMs === void 0 || error?.name === "SyntaxError") {
-				const message = response ? `no usable reply (HTTP ${response.status})` : "no reply";
-				throw new WalletHistoryError(UNAVAILABLE, message, { cause: withoutUrl(error) });
-			}
-			await new Promise((resolve) => setTimeout(resolve, waitMs));
-		}
-	}
+function failedAs(error, ...reasons) {
+	return error instanceof WalletHistoryError && reasons.includes(error.reason);
+}
+function toClientError(cause) {
+	if (cause instanceof WalletHistoryError) return cause;
+	return failure(cause instanceof RequestError ? "malformed" : "unavailable", cause.message, { cause });
+}
+/** What an indexer, a node or a gateway answered in place of a result. */
+function replyFailure(status, error, options) {
+	const code = error?.code ?? UNAVAILABLE;
+	const message = String(error?.message ?? `no usable reply (HTTP ${status})`);
+	const [, days] = /more than ([1-9]\d*) days apart/.exec(message) ?? [];
+	const maxDays = days ? Number(days) : void 0;
+	return new WalletHistoryError(code, message, {
+		...options,
+		reason: reasonOf(status, code, message),
+		maxDays
+	});
+}
+function reasonOf(status, code, message) {
+	if (status === 429 || code === 429) return "rate-limited";
+	if (code === INVALID_PARAMS || code === -32700) return "malformed";
+	if (/rate.?limit/i.test(message)) return "rate-limited";
+	if (code === -32600) return "malformed";
+	if (code === -32601 || message.includes("Could not find API")) return "unknown-method";
+	if (message.startsWith("history incomplete")) return "incomplete";
+	if (message.startsWith("server busy")) return "busy";
+	return /limit/i.test(message) && !/rate/i.test(message) ? "over-limit" : "unavailable";
 }
 /** Runtimes quote the URL in their errors, and it may hold a password or a key. */
 function withoutUrl(error) {
@@ -589,33 +553,6 @@ function withoutUrl(error) {
 		name,
 		code: known
 	});
-}
-function jsonRpc(transport, url) {
-	return async (method, params) => {
-		const reply = await fetchJson(transport, url, {
-			method: "POST",
-			headers: { "content-type": "application/json" },
-			body: JSON.stringify({
-				jsonrpc: "2.0",
-				id: 1,
-				method,
-				params
-			})
-		});
-		if (reply?.result !== void 0 && !reply.error) return reply.result;
-		throw new WalletHistoryError(reply?.error?.code ?? -32603, reply?.error?.message ?? "no usable reply");
-	};
-}
-// src/client/errors.ts
-function toClientError(cause) {
-	if (cause instanceof WalletHistoryError) return cause;
-	return new WalletHistoryError(cause instanceof RequestError ? INVALID_PARAMS : UNAVAILABLE, cause.message, { cause });
-}
-function isUnknownMethod({ code, message }) {
-	return code === -32601 || message.includes("Could not find API");
-}
-function isMalformed({ code, message }) {
-	return code === -32602 || code === -32700 || code === -32600 && !message.includes("rate limit");
 }
 // src/events/event.ts
 /** The most that the store holds as a block number or a place in a block. */
@@ -676,14 +613,71 @@ function blockOfId(field, id) {
 	return Number(block);
 }
 // src/client/long-periods.ts
-/** The longest period that an indexer serves, if this is its refusal of a longer one. */
-function maxDaysIn(error) {
-	const [, days] = /more than ([1-9]\d*) days apart/.exec(error.message) ?? [];
-	return days ? Number(days) : void 0;
-}
-function isTooLong({ from, to }, maxDays) {
-	return Number.isFinite(to - from) && to - from > maxDays * 86400;
-}
+var LongPeriods = class {
+	/** Each indexer has its own, which it names when it refuses a period. */
+	maxDays = Number.POSITIVE_INFINITY;
+	/** Events and rewards: `read` is given the period in pieces that the indexer takes. */
+	inPieces(period, status, read) {
+		return this.withinLimit(period, async (maxDays) => read(maxDays ? splitPeriod(period, maxDays, await status()) : [period]));
+	}
+	/**
+	* Only the indexer can make a ledger's cursor, so a page cannot end where a piece does. It is read with no start, which
+	* has no limit. The first day is read on its own, because a period that starts within a day has only a part of its pay.
+	*/
+	ledgerPage(period, read) {
+		return this.withinLimit(period, async (maxDays) => {
+			if (!maxDays) return read(period);
+			const midnight = startOfInterval(period.from, "day") + DAY_SECONDS;
+			const page = await read({
+				...period,
+				from: ALL_TIME.from
+			});
+			const later = page.items.filter(({ timestamp }) => secondsOf(timestamp) >= midnight);
+			if (later.length === page.items.length) return page;
+			const first = await read({
+				...period,
+				to: midnight
+			}, page.items.length - later.length);
+			return {
+				...first,
+				items: [...later, ...first.items],
+				indexer: commonCover([page, first])
+			};
+		});
+	}
+	/** It is read with no end, which has no limit, and its last interval on its own. */
+	balanceSeries(period, interval, read) {
+		return this.withinLimit(period, async (maxDays) => {
+			if (!maxDays) return read(period);
+			const from = Math.max(period.from, startOfInterval(period.to - 1, interval));
+			const [onwards, last] = await Promise.all([read({
+				...period,
+				to: ALL_TIME.to
+			}), read({
+				...period,
+				from
+			})]);
+			const series = [...onwards.series.filter(({ start }) => secondsOf(start) < from), ...last.series];
+			return {
+				...last,
+				...describePeriod(period),
+				series,
+				indexer: commonCover([onwards, last])
+			};
+		});
+	}
+	/** `read` is given the indexer's limit only if the period is over it. */
+	async withinLimit(period, read) {
+		const [{ maxDays }, length] = [this, period.to - period.from];
+		try {
+			return await read(Number.isFinite(length) && length > maxDays * 86400 ? maxDays : void 0);
+		} catch (error) {
+			if (!failedAs(error, "malformed") || !error.maxDays || error.maxDays >= maxDays) throw error;
+			this.maxDays = error.maxDays;
+			return this.withinLimit(period, read);
+		}
+	}
+};
 /**
 * Newest first, and at least one. The time before the first block and after the present costs no requests; a little
 * of each is kept, so that the indexer still refuses what it does not cover.
@@ -722,6 +716,20 @@ function partsOf(totals) {
 			uncredited
 		};
 	});
+}
+// src/client/positions.ts
+/** Joins the pages. The first is asked for with no `cursor` at all, because release 0.2.0 refuses that parameter. */
+async function readPositions(readPage) {
+	let { next_cursor: cursor, ...whole } = await readPage({});
+	const lists = whole;
+	while (cursor) {
+		const page = await readPage({ cursor }).catch((cause) => {
+			throw failedAs(cause, "malformed") ? failure("unavailable", cause.message, { cause }) : cause;
+		});
+		for (const [name, more] of Object.entries(page)) if (Array.isArray(more)) lists[name] = lists[name].concat(more);
+		cursor = page.next_cursor;
+	}
+	return whole;
 }
 // src/events/direction.ts
 const DIRECTIONS = {
@@ -775,15 +783,15 @@ const STATUS_LIFE_MS = 3e3;
 var IndexerSource = class {
 	call;
 	maxLagSeconds;
-	/** Each indexer has its own, which it names when it refuses a period. */
-	maxDays = Number.POSITIVE_INFINITY;
+	periods;
 	seen;
-	constructor(call, maxLagSeconds) {
+	constructor(call, maxLagSeconds, periods) {
+		this.periods = periods;
 		this.call = call;
 		this.maxLagSeconds = maxLagSeconds;
 	}
 	page(query, bookmark, limit) {
-		return this.inPieces(query.period, (pieces) => this.readPage(query, pieces, bookmark, limit));
+		return this.periods.inPieces(query.period, () => this.status(), (pieces) => this.readPage(query, pieces, bookmark, limit));
 	}
 	async totals(query) {
 		const answers = await this.sums("get_reward_totals", query);
@@ -814,7 +822,11 @@ var IndexerSource = class {
 		return answer;
 	}
 	async positions(account) {
-		const [answer, { indexed_block, lag_seconds }] = await this.ask("get_positions", { account });
+		const answer = await readPositions(async (paging) => (await this.ask("get_positions", {
+			account,
+			...paging
+		}))[0]);
+		const { indexed_block, lag_seconds } = await this.status();
 		this.requireFreshLedger(lag_seconds + (indexed_block - answer.block_num) * 3);
 		return {
 			...answer,
@@ -837,7 +849,7 @@ var IndexerSource = class {
 		return this.seen.status;
 	}
 	requireFreshLedger(lag) {
-		if (lag > this.maxLagSeconds) throw new WalletHistoryError(UNAVAILABLE, `the ledger is ${lag} s behind`);
+		if (lag > this.maxLagSeconds) throw failure("unavailable", `the ledger is ${lag} s behind`);
 	}
 	async readPage(query, pieces, bookmark, limit) {
 		const { account, types, counterparty, direction, memo } = query;
@@ -862,7 +874,7 @@ var IndexerSource = class {
 					limit: Math.max(1, limit - items.length + skip)
 				};
 				const [page, status] = await this.ask("get_wallet_history", params);
-				if (bookmark && page.indexer.indexed_block < bookmark.block) throw new WalletHistoryError(UNAVAILABLE, "the indexer is behind this page");
+				if (bookmark && page.indexer.indexed_block < bookmark.block) throw failure("unavailable", "the indexer is behind this page");
 				this.requireEnd(period, status);
 				pages.push(page);
 				cursor = page.next_cursor;
@@ -883,7 +895,7 @@ var IndexerSource = class {
 		};
 	}
 	sums(method, query, interval) {
-		return this.inPieces(query.period, async (pieces) => {
+		return this.periods.inPieces(query.period, () => this.status(), async (pieces) => {
 			const answers = [];
 			for (const period of pieces) {
 				const [answer, status] = await this.ask(method, {
@@ -901,19 +913,7 @@ var IndexerSource = class {
 	/** An indexer that serves a part of the history does not refuse this itself. With no node, its lag is the caller's to judge. */
 	requireEnd(period, { indexed_time, lag_seconds }) {
 		const lastTime = secondsOf(indexed_time);
-		if (Number.isFinite(this.maxLagSeconds) && endsBeyond(period, lastTime, lastTime + lag_seconds)) throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
-	}
-	/** Gives `read` the period in pieces that the indexer takes. */
-	async inPieces(period, read) {
-		const { maxDays } = this;
-		try {
-			return await read(isTooLong(period, maxDays) ? splitPeriod(period, maxDays, await this.status()) : [period]);
-		} catch (error) {
-			const allowed = maxDaysIn(error) ?? maxDays;
-			if (allowed >= maxDays) throw error;
-			this.maxDays = allowed;
-			return this.inPieces(period, read);
-		}
+		if (Number.isFinite(this.maxLagSeconds) && endsBeyond(period, lastTime, lastTime + lag_seconds)) throw failure("incomplete", "history incomplete");
 	}
 	/** Beside the status, not after it, so that an answer takes one round trip. */
 	async ask(method, params) {
@@ -923,33 +923,46 @@ var IndexerSource = class {
 	}
 	async readStatus() {
 		const status = await this.call("wallet_history.get_status", {}).catch((cause) => {
-			throw new WalletHistoryError(UNAVAILABLE, cause.message, { cause });
+			throw failedAs(cause, "malformed") ? failure("unavailable", cause.message, { cause }) : cause;
 		});
 		if (status.lag_seconds <= this.maxLagSeconds) return status;
-		throw new WalletHistoryError(UNAVAILABLE, `the indexer is ${status.lag_seconds} s behind`);
+		throw failure("unavailable", `the indexer is ${status.lag_seconds} s behind`);
 	}
 };
 /** An operator may let the indexer answer from part of the history. A wallet must not take that for the whole. */
 function requireCover(period, { indexer }, status) {
-	if (!(indexer.first_block === 1 || indexer.first_block > 1 && indexer.first_block <= status.first_block && period.from >= secondsOf(status.first_time))) throw new WalletHistoryError(UNAVAILABLE, "history incomplete");
+	if (!(indexer.first_block === 1 || indexer.first_block > 1 && indexer.first_block <= status.first_block && period.from >= secondsOf(status.first_time))) throw failure("incomplete", "history incomplete");
+}
+// src/client/credentials.ts
+const WITH_CREDENTIALS = /^\s*((?:https?:)?\/\/)([^/?#]*)@(.*)$/is;
+/** Moves `user:password@` into a header, since Node and browsers refuse a URL that has them. The URL may be relative. */
+function splitCredentials(address) {
+	const [, scheme, credentials, rest] = WITH_CREDENTIALS.exec(address) ?? [];
+	if (!credentials) return {
+		url: address,
+		headers: {}
+	};
+	const pair = credentials.includes(":") ? credentials : `${credentials}:`;
+	const bytes = String.fromCharCode(...new TextEncoder().encode(pair)).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+	return {
+		url: `${scheme}${rest}`,
+		headers: { authorization: `Basic ${btoa(bytes)}` }
+	};
 }
 // src/client/indexer-stream.ts
 const ROUTE = "/v2/availability/stream/accounts";
-/** The answer of something that has no such stream, or will not give it to this caller. */
-var NoStreamError = class extends WalletHistoryError {};
 /** One connection to an indexer's stream. It ends only by an error. */
 async function* readStream({ fetch }, indexerUrl, { accounts, types, place, silenceMs, needsBlocks, signal }) {
 	const connection = new AbortController();
 	const close = () => connection.abort();
 	signal?.addEventListener("abort", close);
 	let silentMs = 0;
-	async function hear(listen, failure) {
+	async function hear(listen, otherwise) {
 		const [started, timer] = [performance.now(), setTimeout(close, Math.max(0, silenceMs - silentMs))];
 		try {
 			return await listen();
 		} catch (error) {
-			const message = connection.signal.aborted ? `the stream was silent for ${silenceMs} ms` : failure;
-			throw new WalletHistoryError(UNAVAILABLE, message, { cause: withoutUrl(error) });
+			throw failure("disconnected", connection.signal.aborted ? `the stream was silent for ${silenceMs} ms` : otherwise, { cause: withoutUrl(error) });
 		} finally {
 			clearTimeout(timer);
 			silentMs += performance.now() - started;
@@ -986,15 +999,15 @@ async function* readStream({ fetch }, indexerUrl, { accounts, types, place, sile
 		const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
 		for (;;) {
 			const { done, value } = await hear(() => reader.read(), "the stream was cut");
-			if (done) throw new WalletHistoryError(UNAVAILABLE, "the stream ended");
+			if (done) throw failure("disconnected", "the stream ended");
 			parser.feed(decoder.decode(value, { stream: true }));
 			if (messages.length > 0 || !needsBlocks) silentMs = 0;
-			let failure;
-			for (const message of messages.splice(0)) if ("error" in message) failure = message.error.message;
+			let told;
+			for (const message of messages.splice(0)) if ("error" in message) told = message.error.message;
 			else place.add(message);
 			const run = place.take();
 			if (run) yield run;
-			if (failure) throw new WalletHistoryError(UNAVAILABLE, failure);
+			if (told) throw replyFailure(response.status, { message: told });
 		}
 	} finally {
 		signal?.removeEventListener("abort", close);
@@ -1003,8 +1016,8 @@ async function* readStream({ fetch }, indexerUrl, { accounts, types, place, sile
 }
 function refusalOf(status, reply) {
 	const told = reply?.error?.status ? reply.error.message : void 0;
-	if (status >= 500 || status === 429 || status === 408) return new WalletHistoryError(UNAVAILABLE, told ?? `no usable reply (HTTP ${status})`);
-	return new NoStreamError(UNAVAILABLE, `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
+	if (status >= 500 || status === 429 || status === 408) return replyFailure(status, { message: told });
+	return failure("no-stream", `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
 }
 // src/events/sequence.ts
 /** Follows one block's operations in the node's order: it numbers the signed ones, and notes what is irregular. */
@@ -1302,7 +1315,7 @@ async function newestFiled(call, irreversible) {
 	let missing = irreversible + 1;
 	let found;
 	for (let step = 1; found?.number !== missing - 1; step *= 2) {
-		if (missing === 1) throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node has none");
+		if (missing === 1) throw failure("incomplete", "history incomplete: the node has none");
 		const number = found ? Math.floor((found.number + missing) / 2) : Math.max(1, missing - step);
 		try {
 			found = await readBlock(call, number);
@@ -1369,7 +1382,7 @@ var AccountHistory = class {
 			current.operations.push(operation);
 			current.entry = index;
 		}
-		if (!(oldest !== void 0 && secondsOf(oldest[1].timestamp) < since) && !await this.startsAtBeginning(oldest)) throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node has pruned it, or never had all of it");
+		if (!(oldest !== void 0 && secondsOf(oldest[1].timestamp) < since) && !await this.startsAtBeginning(oldest)) throw failure("incomplete", "history incomplete: the node has pruned it, or never had all of it");
 		if (current) yield {
 			...current,
 			operations: current.operations.reverse()
@@ -1416,13 +1429,13 @@ var AccountHistory = class {
 			const reply = await read();
 			if (check(reply)) return reply;
 		}
-		throw new WalletHistoryError(UNAVAILABLE, "history incomplete: the node's replies do not join up");
+		throw failure("incomplete", "history incomplete: the node's replies do not join up");
 	}
 	async read(start) {
 		try {
 			return await this.request(start, this.batch);
 		} catch (error) {
-			if (this.batch === SMALL_BATCH || !/limit/i.test(error.message) || /rate/i.test(error.message)) throw error;
+			if (this.batch === SMALL_BATCH || !failedAs(error, "over-limit", "malformed")) throw error;
 			this.batch = SMALL_BATCH;
 			return this.read(start);
 		}
@@ -1520,7 +1533,7 @@ function textIn(reply, field, shape) {
 	return shape.exec(String(reply[field]))?.[0] ?? unusable(field);
 }
 function unusable(field) {
-	throw new WalletHistoryError(UNAVAILABLE, `the node gave no usable ${field}`);
+	throw failure("unavailable", `the node gave no usable ${field}`);
 }
 Date.UTC(2020, 6, 4) / 1e3;
 // src/ledger/fund.ts
@@ -1568,7 +1581,7 @@ var NodeSource = class {
 	}
 	async page(query, bookmark, limit) {
 		const last = await this.lastBlockFor(query.period);
-		if (bookmark && last.number < bookmark.block) throw new WalletHistoryError(UNAVAILABLE, "the node is behind this page");
+		if (bookmark && last.number < bookmark.block) throw failure("unavailable", "the node is behind this page");
 		const indexer = { indexed_block: last.number };
 		const items = [];
 		const identify = identifier();
@@ -1719,12 +1732,12 @@ var NodeSource = class {
 	}
 	async lastBlockFor(period) {
 		const { last } = await this.reach();
-		if (endsBeyond(period, last.time, Date.now() / 1e3, this.maxLagSeconds)) throw new WalletHistoryError(UNAVAILABLE, `history incomplete: the node's ends at ${formatTime(last.time)}`);
+		if (endsBeyond(period, last.time, Date.now() / 1e3, this.maxLagSeconds)) throw failure("incomplete", `history incomplete: the node's ends at ${formatTime(last.time)}`);
 		return last;
 	}
 	async reach() {
 		const { head_block_number: head = 0, last_irreversible_block_num: irreversible } = await this.call("condenser_api.get_dynamic_global_properties", []);
-		if (!irreversible) throw new WalletHistoryError(UNAVAILABLE, "the node reports no irreversible block");
+		if (!irreversible) throw failure("unavailable", "the node reports no irreversible block");
 		return {
 			head,
 			last: await newestFiled(this.call, irreversible)
@@ -1771,7 +1784,7 @@ function withoutDates(params) {
 }
 function refuseUnknown(params, known) {
 	const unknown = Object.keys(params).find((name) => !known.includes(name));
-	if (unknown) throw new WalletHistoryError(INVALID_PARAMS, `invalid params: unknown parameter "${unknown}"`);
+	if (unknown) throw failure("malformed", `invalid params: unknown parameter "${unknown}"`);
 }
 function parseSelection(params) {
 	return {
@@ -1809,7 +1822,14 @@ function parseForSums(params) {
 	if (filter) throw invalid(filter, "sums of rewards cannot be filtered by it");
 	return parseQuery(params);
 }
-// src/client/patience.ts
+// src/client/retry.ts
+const RECONNECT_WAITS_MS = [
+	0,
+	5,
+	10,
+	25,
+	60
+];
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 1e3;
 /** Ends early when the signal aborts. */
@@ -1824,16 +1844,81 @@ function pause(ms, signal) {
 		signal?.addEventListener("abort", end);
 	});
 }
-/** Waits out the API's or a gateway's rate limit, for so long at most. */
-function patient(call, patienceMs) {
-	return async (method, params) => {
-		const deadline = Date.now() + patienceMs;
-		for (let waitMs = FIRST_WAIT_MS;; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) try {
-			return await call(method, params);
-		} catch (error) {
-			if (!/rate limit|HTTP 429/.test(error.message) || Date.now() + waitMs > deadline) throw error;
+/**
+* Only for reads, which may be sent again. A request whose connection dies is repeated within its deadline.
+* One that is refused for a reason in `waitOut` is repeated with a new deadline, for `timeoutMs` at most.
+*/
+async function retry(send, timeoutMs, waitOut) {
+	const giveUpAt = Date.now() + timeoutMs;
+	let [deadline, reconnects, waitMs] = [
+		AbortSignal.timeout(timeoutMs),
+		0,
+		FIRST_WAIT_MS
+	];
+	for (;;) try {
+		return await send(deadline);
+	} catch (error) {
+		if (failedAs(error, ...waitOut) && Date.now() + waitMs <= giveUpAt) {
 			await pause(waitMs);
+			[deadline, reconnects, waitMs] = [
+				AbortSignal.timeout(timeoutMs),
+				0,
+				Math.min(2 * waitMs, LONGEST_WAIT_MS)
+			];
+			continue;
 		}
+		const reconnectMs = RECONNECT_WAITS_MS[reconnects++];
+		if (!failedAs(error, "disconnected") || deadline.aborted || reconnectMs === void 0) throw error;
+		await pause(reconnectMs);
+	}
+}
+// src/client/rpc.ts
+function transportOf({ timeoutMs = 15e3, fetch = (url, init) => globalThis.fetch(url, init) }) {
+	return {
+		timeoutMs,
+		fetch
+	};
+}
+/** A reply with an `error` is thrown. The deadline covers the body too. No error holds the URL. */
+function fetchJson({ fetch, timeoutMs }, address, waitOut, init = {}) {
+	const { url, headers } = splitCredentials(address);
+	async function send(signal) {
+		let response;
+		let body;
+		try {
+			response = await fetch(url, {
+				...init,
+				headers: {
+					...init.headers,
+					...headers
+				},
+				signal
+			});
+			body = await response.json();
+		} catch (error) {
+			const cause = withoutUrl(error);
+			if (response && cause.name === "SyntaxError") throw replyFailure(response.status, null, { cause });
+			throw failure("disconnected", response ? `no usable reply (HTTP ${response.status})` : "no reply", { cause });
+		}
+		if (!body || body.error || response.status === 429) throw replyFailure(response.status, body?.error);
+		return body;
+	}
+	return retry(send, timeoutMs, waitOut);
+}
+function jsonRpc(transport, url, waitOut = []) {
+	return async (method, params) => {
+		const { result } = await fetchJson(transport, url, waitOut, {
+			method: "POST",
+			headers: { "content-type": "application/json" },
+			body: JSON.stringify({
+				jsonrpc: "2.0",
+				id: 1,
+				method,
+				params
+			})
+		});
+		if (result === void 0) throw failure("unavailable", "no usable reply");
+		return result;
 	};
 }
 // src/proofs/encoding.ts
@@ -1870,10 +1955,6 @@ function extendChain(head, encodedEvent, hash) {
 	return hash(`chain:${head}:${encodedEvent}`);
 }
 // src/client/operator.ts
-const PATIENCE = {
-	tries: 60,
-	waitMs: 200
-};
 const REWARD_FIGURES = 12;
 /** One operator's v2 API. An error's `code` is the HTTP status where there was one. */
 var Operator = class {
@@ -1890,13 +1971,14 @@ var Operator = class {
 	/** Waits out the operator's limits. */
 	async get(path, query = {}) {
 		const given = Object.entries(query).flatMap(([name, value]) => value === void 0 ? [] : [[name, String(value)]]);
-		for (let tries = 1;; tries++) {
-			const reply = await fetchJson(this.transport, `${this.base}${path}?${new URLSearchParams(given)}`);
-			if (reply && !reply.error) return reply;
-			const { code = UNAVAILABLE, message = "no usable reply" } = reply?.error ?? {};
-			if (code !== 429 && message !== "server busy" || tries === PATIENCE.tries) throw new WalletHistoryError(code, String(message).slice(0, 200).replace(/\p{C}/gu, " "));
-			await new Promise((resolve) => setTimeout(resolve, PATIENCE.waitMs));
-		}
+		const url = `${this.base}${path}?${new URLSearchParams(given)}`;
+		return fetchJson(this.transport, url, ["rate-limited", "busy"]).catch((error) => {
+			const words = error.message.slice(0, 200).replace(/\p{C}/gu, " ");
+			throw new WalletHistoryError(error.code, words, {
+				reason: error.reason,
+				cause: error.cause
+			});
+		});
 	}
 	/** The newest, unless a height is given. Its signature has not been checked. */
 	async checkpoint(height) {
@@ -2066,7 +2148,7 @@ var Follower = class {
 		} catch (cause) {
 			if (this.options.signal?.aborted) return;
 			const error = toClientError(cause);
-			if (error instanceof NoStreamError && !this.streamed && !this.feeds.node) throw error;
+			if (error.reason === "no-stream" && !this.streamed && !this.feeds.node) throw error;
 			this.options.onError?.(error);
 		}
 	}
@@ -2102,14 +2184,14 @@ var WalletHistoryClient = class {
 	node;
 	stream;
 	callIndexer;
+	periods = new LongPeriods();
 	constructor({ indexerUrl, nodeUrl, maxLagSeconds = 180, ...network }) {
 		if (!indexerUrl && !nodeUrl) throw new TypeError("give an indexerUrl, a nodeUrl, or both");
 		const transport = transportOf(network);
 		if (indexerUrl) {
-			const call = jsonRpc(transport, indexerUrl);
 			this.stream = (request) => readStream(transport, indexerUrl, request);
-			this.callIndexer = patient(call, transport.timeoutMs);
-			this.indexer = nodeUrl ? new IndexerSource(call, maxLagSeconds) : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY);
+			this.callIndexer = jsonRpc(transport, indexerUrl, ["rate-limited"]);
+			this.indexer = nodeUrl ? new IndexerSource(jsonRpc(transport, indexerUrl), maxLagSeconds, this.periods) : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY, this.periods);
 		}
 		if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
 	}
@@ -2181,16 +2263,19 @@ var WalletHistoryClient = class {
 	}
 	/** After a block, before a time, or else the newest that the ledger has, however old that is. */
 	getBalances(params) {
-		return this.askLedger("get_balances", params);
+		return this.askLedger("get_balances", params, (read) => read({}));
 	}
 	getLedger(params) {
-		return this.askLedger("get_ledger", params);
+		return this.askLedger("get_ledger", params, (read, period) => this.periods.ledgerPage(period, (part, limit = params.limit ?? void 0) => read({
+			...endsOf(part),
+			limit
+		})));
 	}
 	getBalanceSeries(params) {
-		return this.askLedger("get_balance_series", params);
+		return this.askLedger("get_balance_series", params, (read, period) => this.periods.balanceSeries(period, parseInterval(params.interval), (part) => read(endsOf(part))));
 	}
 	getPositions(params) {
-		return this.askLedger("get_positions", params);
+		return this.askLedger("get_positions", params, (read) => readPositions(read));
 	}
 	/** Every matching entry, newest first. */
 	async *ledger(params) {
@@ -2218,17 +2303,24 @@ var WalletHistoryClient = class {
 		})) if ((event.block_num > request.block_num || event.block_num === request.block_num && event.block_seq > request.block_seq) && event.block_num <= lastBlock && event.request_id === request.request_id) first = event;
 		return first;
 	}
-	async askLedger(method, params) {
-		if (!this.callIndexer) throw new WalletHistoryError(UNAVAILABLE, `${method} needs an indexerUrl: a node keeps no ledger`);
+	/** `question` makes the answer from one or more requests. Each has the caller's parameters, with some replaced. */
+	async askLedger(method, params, question) {
+		const call = this.callIndexer;
+		if (!call) throw failure("unknown-method", `${method} needs an indexerUrl: a node keeps no ledger`);
 		try {
+			const request = withoutDates(params);
+			const read = (replaced) => call(`wallet_history.${method}`, {
+				...request,
+				...replaced
+			});
 			return {
-				...await this.callIndexer(`wallet_history.${method}`, withoutDates(params)),
+				...await question(read, parsePeriod(request, Number.POSITIVE_INFINITY)),
 				source: "indexer"
 			};
 		} catch (cause) {
 			const error = toClientError(cause);
-			if (!isUnknownMethod(error)) throw error;
-			throw new WalletHistoryError(UNAVAILABLE, `${method} is not served at the indexerUrl: it is a plain node, or an indexer from before the ledger`, { cause });
+			if (error.reason !== "unknown-method") throw error;
+			throw failure("unknown-method", `${method} is not served at the indexerUrl: it is a plain node, or an indexer from before the ledger`, { cause });
 		}
 	}
 	async ask(question) {
@@ -2240,7 +2332,7 @@ var WalletHistoryClient = class {
 			};
 		} catch (cause) {
 			const error = toClientError(cause);
-			if (isMalformed(error) || !this.node) throw error;
+			if (error.reason === "malformed" || !this.node) throw error;
 			fallback_reason = error.message;
 		}
 		try {
@@ -2254,6 +2346,14 @@ var WalletHistoryClient = class {
 		}
 	}
 };
+/** An open end is named too, so that it replaces the caller's. */
+function endsOf(period) {
+	return {
+		from: void 0,
+		to: void 0,
+		...describePeriod(period)
+	};
+}
 // src/proofs/account-state.ts
 function emptyState() {
 	return {
@@ -2563,26 +2663,26 @@ var HistoryVerifier = class {
 				to: newer.height
 			}).catch((error) => {
 				if (error.code !== 404) throw error;
-				throw new WalletHistoryError(UNAVAILABLE, `no operator that answers has sealed block ${newer.height}, which was seen before`);
+				throw failure("unavailable", `no operator that answers has sealed block ${newer.height}, which was seen before`);
 			});
 			if (!isConsistent(treeOf(older), treeOf(newer), unpackPath(path), portableHash)) throw changed;
 		});
 	}
 	/** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
 	async fromAny(ask, notes = []) {
-		let failure;
+		let worst;
 		for (const operator of this.operators) try {
 			return await ask(operator);
 		} catch (error) {
 			this.operators = [...this.operators.filter((other) => other !== operator), operator];
 			const note = `${operator.name}: ${error.message}`;
 			if (error instanceof ProofError && !notes.includes(note)) notes.push(note);
-			if (!(failure instanceof ProofError)) failure = error;
+			if (!(worst instanceof ProofError)) worst = error;
 		}
-		throw failure;
+		throw worst;
 	}
 };
 function listOf(items) {
 	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
 }
-export { HistoryChangedError, HistoryVerifier, OP_TYPES, ProofError, WalletHistoryClient, WalletHistoryError, changeOf, toBlurtPower };
+export { HistoryChangedError, HistoryVerifier, OP_TYPES, ProofError, WalletHistoryClient, WalletHistoryError, toBlurtPower };

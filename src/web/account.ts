@@ -1,9 +1,10 @@
+import { failedAs } from "../client/errors.ts";
+import type { AccountBalances, AccountPositions } from "../client/index.ts";
 import type { Status } from "../contract/answers.ts";
-import type { AccountBalances, AccountPositions } from "../contract/ledger.ts";
 import { OP_TYPES } from "../events/operations.ts";
 import { BLOCK_SECONDS, MAX_LAG_SECONDS, secondsOf } from "../events/time.ts";
 import { refreshStatus, STALE_SECONDS } from "./freshness.ts";
-import { client, isIncomplete } from "./indexer.ts";
+import { client } from "./indexer.ts";
 import type { Reach } from "./period.ts";
 import { grouped, isZero } from "./wording.ts";
 
@@ -48,7 +49,7 @@ async function readBooks(account: string): Promise<Omit<Books, "reach"> | undefi
     const [now, positions] = await Promise.all([client.getBalances({ account }), client.getPositions({ account })]);
     return { now, positions };
   } catch (error) {
-    if (isIncomplete(error)) return undefined;
+    if (failedAs(error, "incomplete")) return undefined;
     throw error;
   }
 }

@@ -1,10 +1,12 @@
 // What an event leaves out, read from its transaction, its block, or the event that it follows from.
+
+import { failedAs } from "../client/errors.ts";
 import type { Effect, WalletEvent } from "../client/index.ts";
 import { type Json, toEvent } from "../client/operator.ts";
-import { dependsOnFill, isOwnPowerDown, routedAway } from "../events/effects.ts";
 import type { OpType } from "../events/operations.ts";
 import { formatTime, secondsOf } from "../events/time.ts";
-import { client, isIncomplete, v2 } from "./indexer.ts";
+import { dependsOnFill, isOwnPowerDown, routedAway } from "../ledger/event-effects.ts";
+import { client, v2 } from "./indexer.ts";
 
 interface Escrow {
   opInTrx?: number;
@@ -71,7 +73,7 @@ async function findOrigin(
       if (++looked === MOST_CANDIDATES) break;
     }
   } catch (error) {
-    if (!isIncomplete(error)) throw error;
+    if (!failedAs(error, "incomplete")) throw error;
   }
   return undefined;
 }
@@ -86,9 +88,6 @@ async function powerDownDetails(own: WalletEvent): Promise<Details> {
     events.push(...(page.events ?? []).map(toEvent));
     seq = page.nextSeq;
   }
-  if (!routedAway(own, events)) return {};
-  const routed = events.filter(
-    (fill) => fill.op_type === own.op_type && fill.counterparty === own.account && !isOwnPowerDown(fill),
-  );
-  return { routed, effect: "routed_out" };
+  const routed = routedAway(own, events);
+  return routed.length > 0 ? { routed, effect: "routed_out" } : {};
 }

@@ -1,5 +1,6 @@
+import { failedAs } from "../client/errors.ts";
 import { byId, element, errorLine, fill, note } from "./dom.ts";
-import { fetchFile, RateLimitError } from "./indexer.ts";
+import { fetchFile } from "./indexer.ts";
 import type { Query } from "./search.ts";
 
 const LEDGER_FORMATS = { CSV: null, Koinly: "koinly", CoinTracking: "cointracking" };
@@ -67,6 +68,6 @@ async function download(href: string): Promise<void> {
     setTimeout(() => URL.revokeObjectURL(file), KEEP_FILE_MS);
     fill(state, note(`Exported ${name}.`));
   } catch (error) {
-    refuse(error instanceof RateLimitError ? error.message : "the indexer did not answer");
+    refuse(failedAs(error, "rate-limited") ? error.message : "the indexer did not answer");
   }
 }

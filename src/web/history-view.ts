@@ -1,5 +1,5 @@
 import type { WalletEvent } from "../client/index.ts";
-import { effectOf, isSecondSideOfOwn } from "../events/effects.ts";
+import { effectOf, isSecondSideOfOwn } from "../ledger/event-effects.ts";
 import { byId, element, fill, origin, prose, retryButton } from "./dom.ts";
 import { type Details, lookUpFor } from "./event-details.ts";
 import { describeEvent, isTreasuryPayingItself } from "./event-sentences.ts";

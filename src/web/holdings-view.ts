@@ -1,4 +1,4 @@
-import type { AccountPositions } from "../contract/ledger.ts";
+import type { AccountPositions } from "../client/index.ts";
 import { FIELDS, OWNED_FIELDS } from "../ledger/balances.ts";
 import type { Account } from "./account.ts";
 import { byId, element, estimateMark, figure, fill, note, prose } from "./dom.ts";

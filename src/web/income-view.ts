@@ -6,7 +6,7 @@ import { INCOME_KINDS } from "../ledger/entry.ts";
 import { addChart } from "./chart.ts";
 import { byId, estimateMark, figure, fill, note } from "./dom.ts";
 import { addIncomeChart, amountLine, incomeList, loadIncome } from "./income-parts.ts";
-import { readBalanceSeries } from "./long-periods.ts";
+import { client } from "./indexer.ts";
 import { lastSecondOf, type Reach } from "./period.ts";
 import type { Query } from "./search.ts";
 import { type IncomeKind, quantity } from "./wording.ts";
@@ -39,7 +39,9 @@ export function showIncome(query: Query, reach: Reach, interval: Interval, super
       valuesOf,
     );
   };
-  return loadIncome(readBalanceSeries(query, interval), show, superseded, [byId("balance-body")]);
+  const { account, from, to } = query;
+  const points = client.getBalanceSeries({ account, from, to, interval }).then(({ series }) => series);
+  return loadIncome(points, show, superseded, [byId("balance-body")]);
 }
 
 function showBalances(points: BalancePoint[], interval: Interval, lastSecond: number, isEstimated: boolean): void {

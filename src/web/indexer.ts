@@ -1,13 +1,15 @@
 // The server that the page came from.
+
+import { failure } from "../client/errors.ts";
 import { WalletHistoryClient } from "../client/index.ts";
 import { Operator } from "../client/operator.ts";
-import { patient } from "../client/patience.ts";
+import { retry } from "../client/retry.ts";
 import { jsonRpc, transportOf } from "../client/rpc.ts";
 import type { Status } from "../contract/answers.ts";
 
 export const indexerUrl = new URL(".", location.href).href;
 const transport = transportOf({});
-const call = patient(jsonRpc(transport, indexerUrl), transport.timeoutMs);
+const call = jsonRpc(transport, indexerUrl, ["rate-limited"]);
 
 export const client = new WalletHistoryClient({ indexerUrl });
 export const v2 = new Operator(indexerUrl, transport);
@@ -17,19 +19,12 @@ export function readStatus(): Promise<Status> {
   return call("wallet_history.get_status", {});
 }
 
-const fetchPatiently = patient(async <Reply>(address: string) => {
-  const reply = await fetch(address);
-  if (reply.status === 429) throw new RateLimitError("rate limit exceeded");
-  return reply as Reply;
-}, transport.timeoutMs);
-
-export class RateLimitError extends Error {}
-
-/** Waits out the rate limit, as every other request does. */
+/** Waits out the rate limit, as every other request does. It has no deadline, since a file may take minutes. */
 export function fetchFile(address: string): Promise<Response> {
-  return fetchPatiently(address, undefined);
-}
-
-export function isIncomplete(error: unknown): boolean {
-  return (error as Error).message.includes("history incomplete");
+  const send = async (): Promise<Response> => {
+    const reply = await fetch(address);
+    if (reply.status === 429) throw failure("rate-limited", "rate limit exceeded");
+    return reply;
+  };
+  return retry(send, transport.timeoutMs, ["rate-limited"]);
 }

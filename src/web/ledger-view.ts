@@ -4,22 +4,26 @@ import { FIELDS, type Field, OWNED_FIELDS } from "../ledger/balances.ts";
 import { TREASURY } from "../ledger/state.ts";
 import { byId, element, estimateMark, figure, fill, note, origin, prose } from "./dom.ts";
 import { describeEntry } from "./entry-sentences.ts";
-import { readEntries } from "./long-periods.ts";
+import { client } from "./indexer.ts";
 import { showList } from "./paged-list.ts";
 import { narrowsRows, type Query } from "./search.ts";
 import { FIELD_LABELS } from "./wording.ts";
 import { amountOf, blurt, valueIn } from "./worth.ts";
 
+const PAGE_SIZE = 25;
+
 export function showLedger(query: Query, superseded: AbortSignal): Promise<void> {
+  const { account, from, to, counterparty, direction, kinds } = query;
+  const request = { account, from, to, counterparty, direction, kinds, limit: PAGE_SIZE };
   const entries: LedgerEntry[] = [];
-  const pay = query.account === TREASURY ? "treasury funding" : "witness pay";
+  const pay = account === TREASURY ? "treasury funding" : "witness pay";
   const unlisted = `“Owned after” counts ${pay} at every block, but each day's is listed as one entry, at the day's end. So from row to row it can change by more or less than “Change”.`;
   fill(byId("ledger-note"));
   const read = async (cursor: string | null) => {
-    const { items, next_cursor: next } = await readEntries(query, cursor);
+    const { items, next_cursor: next } = await client.getLedger({ ...request, cursor });
     entries.push(...items);
     if (!superseded.aborted && !narrowsRows(query) && !addUp(entries)) fill(byId("ledger-note"), note(unlisted));
-    return { rows: items.map((entry) => row(query.account, entry)), next };
+    return { rows: items.map((entry) => row(account, entry)), next };
   };
   return showList({ view: "ledger", list: byId("entries"), noun: ["entry", "entries"], read }, superseded);
 }

@@ -6,13 +6,15 @@ import { ledgerOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
 import { rejection } from "../support/tools.ts";
 
+const INCOMPLETE = expect.stringMatching(/^history incomplete(: |$)/);
+
 test("current balances come from the node until there is a ledger, and the two agree", async () => {
   const chain = await ledgerChain();
   const [database, node] = [await databaseWith(chain), startNode(chain)];
   const clientOf = (api) => new WalletHistoryClient({ indexerUrl: api.url, nodeUrl: node.url, maxLagSeconds: 1e12 });
   const early = clientOf(await startApi(database));
   const { source, fallback_reason, ...fromNode } = await early.getCurrentBalances({ account: "alice" });
-  expect([source, fallback_reason]).toEqual(["node", "history incomplete"]);
+  expect([source, fallback_reason]).toEqual(["node", INCOMPLETE]);
   expect(`${fromNode.balances.balance} BLURT`).toBe(chain.stateAt(chain.head).accounts.alice.balance);
   const { balances: nothing } = await early.getCurrentBalances({ account: "alcie" });
   expect([nothing.balance, nothing.vesting_shares]).toEqual(["0.000", "0.000000"]);
@@ -33,7 +35,7 @@ test("current positions from the node are the ledger's, or are named as unknown"
   const early = clientOf(await startApi(database), 1e12);
   expect(await early.getCurrentPositions({ account: "kim" })).toMatchObject({
     source: "node",
-    fallback_reason: "history incomplete",
+    fallback_reason: INCOMPLETE,
     power_down: { weekly_amount: "284.727698", next_date: "2021-07-26T13:21:57Z", remaining: "854.183094" },
     savings_withdrawals: [],
     withdraw_routes: [],

@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
-import { changeOf, WalletHistoryClient } from "../../src/client/index.ts";
+import { WalletHistoryClient } from "../../src/client/index.ts";
 import { toUnits } from "../../src/events/amounts.ts";
 import { chainWith, databaseWith, recordedChain } from "../support/chains.ts";
 import { ALL_TYPES } from "../support/oracle.ts";
 import { startApi } from "../support/services.ts";
+
+const SIGNS = { earned: 1n, moved_in: 1n, moved_out: -1n };
 
 /** Gives an account's events, each with the effect that the client finds for it. */
 async function effectsIn(chain) {
@@ -20,8 +22,7 @@ test("savings, escrow and claims count once", async () => {
   const net = async (account, pattern) =>
     (await effectsOf(account))
       .filter(({ event }) => pattern.test(event.op_type))
-      .map(({ event, effect }) => changeOf(event, effect))
-      .reduce((sum, change) => sum + toUnits(change.blurt_in) - toUnits(change.blurt_out), 0n);
+      .reduce((sum, { event, effect }) => sum + (SIGNS[effect] ?? 0n) * toUnits(event.amount), 0n);
   // Of three requests, one went to herself, one was cancelled, and 50 BLURT went to dave.
   expect([await net("alice", /from_savings/), await net("dave", /from_savings/)]).toEqual([-50_000n, 50_000n]);
   // Of four escrows, 40 and 60 BLURT were released to bob; the rest came back, mostly without an operation.

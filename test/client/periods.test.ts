@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { WalletHistoryClient } from "../../src/client/index.ts";
 import { accountHistory } from "../../src/simulator/account-history.ts";
+import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { busyChain, databaseWith, startNode } from "../support/chains.ts";
 import { entriesOf } from "../support/histories.ts";
+import { ledgerOf } from "../support/ledger.ts";
 import { withoutPlace } from "../support/oracle.ts";
 import { startApi } from "../support/services.ts";
 import { rejection } from "../support/tools.ts";
@@ -83,4 +85,30 @@ test("both sources refuse to filter sums by counterparty", async () => {
         code: -32602,
         message: expect.stringContaining("counterparty"),
       });
+});
+
+test("the ledger and its series for a period over the cap are those of an indexer with no cap", async () => {
+  const chain = await ledgerChain({ head: 700 });
+  const database = await databaseWith(chain);
+  await ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE).build();
+  const capped = await startApi(database, { WALLET_API_MAX_RANGE_DAYS: "31" });
+  const uncapped = await startApi(database, { WALLET_API_MAX_RANGE_DAYS: "36500" });
+  const client = new WalletHistoryClient({ indexerUrl: capped.url });
+  const timeOf = (block) => new Date(chain.header(block).time * 1000);
+  // These start and end within a day, of whose witness pay they take only a part.
+  const periods = [30, 290, 410].map((block) => ({ from: timeOf(block), to: timeOf(690) }));
+  for (const period of [...periods, { from: "2019-01-01", to: "2021-01-01" }])
+    for (const account of ["alice", "initblurt"]) {
+      const params = { account, ...period };
+      expect((await capped.reply("get_ledger", params)).error.message).toContain("more than 31 days apart");
+      const entries = await uncapped.history(params, "get_ledger");
+      expect(entries.length).toBeGreaterThan(7);
+      for (const limit of [1, 7, 200])
+        expect(await Array.fromAsync(client.ledger({ ...params, limit }))).toEqual(entries);
+      for (const interval of ["day", "week", "month"])
+        expect(await client.getBalanceSeries({ ...params, interval })).toEqual({
+          ...(await uncapped.call("get_balance_series", { ...params, interval })),
+          source: "indexer",
+        });
+    }
 });

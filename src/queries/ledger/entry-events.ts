@@ -1,9 +1,9 @@
 // Finds the event that a ledger entry was booked from. The ledger keeps no link, but keeps each type's order in a block.
 import type { LedgerEntry } from "../../contract/ledger.ts";
 import { toUnits } from "../../events/amounts.ts";
-import { isSecondSideOfOwn } from "../../events/effects.ts";
 import type { WalletEvent } from "../../events/event.ts";
 import { isOpType } from "../../events/operations.ts";
+import { isSecondSideOfOwn } from "../../ledger/event-effects.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { type EventPlace, readEventsAt } from "../../store/read/events-at.ts";
 

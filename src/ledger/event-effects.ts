@@ -1,6 +1,6 @@
-import { fromUnits, toUnits, VESTS } from "./amounts.ts";
-import type { WalletEvent } from "./event.ts";
-import { OPERATIONS, type OpType } from "./operations.ts";
+import { toUnits } from "../events/amounts.ts";
+import type { WalletEvent } from "../events/event.ts";
+import { OPERATIONS, type OpType } from "../events/operations.ts";
 
 /**
  * What an event did to all that its account owns: balance, savings, Blurt Power, unclaimed rewards and escrow.
@@ -55,12 +55,12 @@ export interface EndingSearch {
   lastBlock: number;
 }
 
-/** Whether a savings withdrawal was paid by this block. A request's id is used again, so what ends it first counts. */
+/** Whether a savings withdrawal was paid. A request's id is used again, so what ends it first counts. */
 export async function wasFilled(
   { account, counterparty }: WalletEvent,
   findFirst: (search: EndingSearch) => Promise<WalletEvent | undefined>,
-  lastBlock = Number.POSITIVE_INFINITY,
 ): Promise<boolean> {
+  const lastBlock = Number.POSITIVE_INFINITY;
   const cancel = await findFirst({ type: "cancel_transfer_from_savings", account, lastBlock });
   const fill = await findFirst({
     type: "fill_transfer_from_savings",
@@ -77,44 +77,19 @@ export function isOwnPowerDown(event: WalletEvent): boolean {
 }
 
 /**
- * The VESTS that a power-down paid to other accounts, which only they have an event for; null if none.
+ * What a power-down paid to other accounts, which only they have an event for; empty if it paid them nothing.
  * The node ends every payment with one to the owner, even of nothing, so that event stands for them.
  */
-export function routedAway(own: WalletEvent, eventsOfBlock: readonly WalletEvent[]): string | null {
+export function routedAway(own: WalletEvent, eventsOfBlock: readonly WalletEvent[]): WalletEvent[] {
   const fills = eventsOfBlock.filter(
     (event) => event.op_type === "fill_vesting_withdraw" && event.counterparty === own.account,
   );
-  if (fills.some((fill) => isOwnPowerDown(fill) && fill.block_seq > own.block_seq)) return null;
-  const units = fills
-    .filter((fill) => !isOwnPowerDown(fill))
-    .reduce((sum, fill) => sum + toUnits(fill.vesting_amount), 0n);
-  return units > 0n ? fromUnits(units, VESTS) : null;
+  if (fills.some((fill) => isOwnPowerDown(fill) && fill.block_seq > own.block_seq)) return [];
+  const routed = fills.filter((fill) => !isOwnPowerDown(fill));
+  return routed.some((fill) => toUnits(fill.vesting_amount) > 0n) ? routed : [];
 }
 
 /** The receiver's event of an operation whose two parties are one account. */
 export function isSecondSideOfOwn(event: WalletEvent): boolean {
   return event.counterparty === event.account && OPERATIONS[event.op_type].parties[1]?.[1] === event.role;
-}
-
-/** What an event brought in or took out; null where it did not. */
-export interface Change {
-  blurt_in: string | null;
-  blurt_out: string | null;
-  vests_in: string | null;
-  vests_out: string | null;
-}
-
-const NO_CHANGE: Change = { blurt_in: null, blurt_out: null, vests_in: null, vests_out: null };
-
-/** `routed` goes with "routed_out". */
-export function changeOf(event: WalletEvent, effect: Effect, routed: string | null = null): Change {
-  if (effect === "routed_out") return { ...NO_CHANGE, vests_out: routed };
-  if (effect === "moved_out") return { ...NO_CHANGE, blurt_out: event.amount };
-  if (effect !== "earned" && effect !== "moved_in") return NO_CHANGE;
-  // A power-down paid in BLURT also names the VESTS that it was made from.
-  return {
-    ...NO_CHANGE,
-    blurt_in: event.amount,
-    vests_in: effect === "earned" || event.amount === null ? event.vesting_amount : null,
-  };
 }
