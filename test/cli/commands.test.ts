@@ -6,7 +6,7 @@ import { busyChain, cleanContents, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { messagesIn, ROOT, runCommand, spawnProcess, startCommand } from "../support/commands.ts";
 import { checkpointOf, contentsOf, createDatabase } from "../support/database.ts";
-import { jsonRpc } from "../support/services.ts";
+import { answersCatchUp, jsonRpc } from "../support/services.ts";
 import { freePort, until } from "../support/tools.ts";
 
 const COMMANDS = Object.values(scripts).flatMap((script) => /main\.ts (\w+)/.exec(script)?.[1] ?? []);
@@ -36,6 +36,7 @@ test("start reads .env, and its embedded data survives kill -9", async () => {
   await Bun.write(join(cwd, ".env"), `\uFEFFBLURT_RPC_URL=${node.url}\r\n`);
   const first = startCommand(["start"], {}, cwd);
   await first.waitFor(/caught up/);
+  await answersCatchUp();
   const history = await jsonRpc(await first.apiUrl()).history({ account: "user-1" });
   expect(history.length).toBeGreaterThan(50);
   await first.kill("SIGKILL");

@@ -14,11 +14,14 @@ const dropsTransfers = (from, to) =>
   rewriteOperations((all, block) => all.filter(({ op }) => block < from || block > to || op[0] !== "transfer"));
 const whole = (database, last) => until(async () => (await runsOf(database)).join() === `1,${last}`);
 
+// The ledger compares every block with its transactions, so it would catch a lie before the checks under test do.
+const NO_LEDGER = { LEDGER_ENABLED: "false" };
+
 /** A tail that has taken blocks 101 to 900 without their transfers, unnoticed, and sealed them. */
 async function deceived() {
   const transactions = [[["vote", {}], transfer("alice", "bob")]];
   const contents = Array.from({ length: 2100 }, () => ({ transactions, virtual: [chains.curation("alice")] }));
-  const [database, env] = [await createDatabase(), sealEnv()];
+  const [database, env] = [await createDatabase(), sealEnv(NO_LEDGER)];
   const node = startNode(chainWith(900, contents), dropsTransfers(101, 2000));
   const tail = startTail(database, node, env);
   await until(async () => (await checkpointsOf(database)).at(-1)?.height === 900);
@@ -58,7 +61,7 @@ test("a running tail reloads from its next node when a spot check catches the fi
   await tail.stop();
   node.misbehaviour = dropsTransfers(1001, 2000);
   node.chain.head = 2000;
-  startTail(database, [node, startNode(node.chain)]);
+  startTail(database, [node, startNode(node.chain)], NO_LEDGER);
   await until(async () => (await database.sql`select from distrusted_nodes`).length > 0);
   await whole(database, 2000);
   expect(await contentsOf(database)).toEqual(await cleanContents(node.chain));
@@ -93,7 +96,7 @@ test.each([false, true])(
     await database.sql`insert into unchecked_blocks values ('', 1, 200)`;
     const liar = startNode(chain, dropsTransfers(1, 300));
     if (caught) await database.sql`insert into distrusted_nodes values (${liar.url})`;
-    const tail = startTail(database, [liar, startNode(chain)]);
+    const tail = startTail(database, [liar, startNode(chain)], NO_LEDGER);
     await until(() => tail.logged(/loading blocks 1-200 again/).length > 0);
     await whole(database, 300);
     expect(await contentsOf(database)).toEqual(await cleanContents(chain));
@@ -117,7 +120,8 @@ test.each([
 });
 
 test.each([
-  ["tail", (database, node) => startTail(database, node)],
+  // It counts warnings, and the ledger, which cannot go on without get_block, would add its own.
+  ["tail", (database, node) => startTail(database, node, NO_LEDGER)],
   ["backfill", (database, node) => startBackfill(database, node, { BACKFILL_BATCH_SIZE: "10" })],
 ])("the %s indexes a restarted node without block_api, and says once what goes unchecked", async (_, start) => {
   const chain = await chains.recordedChain(chains.fixture("ops.rocksdb-after-restart.jsonl"));

@@ -80,7 +80,8 @@ test.each([
     refusedAt.push(blocksAsked(exchange)[0]);
     return refusal(exchange);
   };
-  await expectCleanRun(busyChain(300), faults.batchLimit(max, refuse));
+  // It counts the tail's refused requests, and the ledger learns the limit for itself.
+  await expectCleanRun(busyChain(300), faults.batchLimit(max, refuse), { LEDGER_ENABLED: "false" });
   expect(new Set(refusedAt)).toEqual(new Set([1]));
 });
 

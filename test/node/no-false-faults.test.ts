@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { bookkeepingChain } from "../../src/simulator/bookkeeping-chain.ts";
 import { busyChain, cleanContents, startNode } from "../support/chains.ts";
 import { runCommand, startCommand } from "../support/commands.ts";
 import { checkpointOf, contentsOf, createDatabase } from "../support/database.ts";
@@ -15,8 +16,10 @@ test("backfill finds no fault with a node that closes each connection", async ()
 });
 
 test("start finds no fault with such a node, and reports it when it does go down", async () => {
-  const [database, node] = [await createDatabase(), startNode(busyChain(1500))];
-  const started = startCommand(["start"], { ...database.env, BLURT_RPC_URL: node.url });
+  const chain = await bookkeepingChain({ seed: 1, fromGenesis: true, head: 1500 });
+  const [database, node] = [await createDatabase(), startNode(chain)];
+  const env = { ...database.env, BLURT_RPC_URL: node.url, LEDGER_GENESIS_FILE: chain.genesisFile };
+  const started = startCommand(["start"], env);
   for (const head of [1500, 1501, 1502]) {
     node.chain.head = head;
     await until(async () => (await checkpointOf(database)) === head, 30_000);

@@ -3,10 +3,9 @@ import { pick, seededRandom } from "../../src/simulator/random.ts";
 import { accountName } from "../../src/simulator/traffic.ts";
 import { blocksOf, busyChain, chainWith, databaseWith, openWriter, transfer } from "../support/chains.ts";
 import { proxyDatabase } from "../support/database-proxy.ts";
-import { startApi } from "../support/services.ts";
+import { answersCatchUp, startApi } from "../support/services.ts";
 
-const CACHED = { WALLET_API_CACHE_MB: "8", WALLET_API_ALLOW_PARTIAL: "true" };
-const FRESH_MS = 50;
+const PARTIAL = { WALLET_API_ALLOW_PARTIAL: "true" };
 
 test.each([1, 2])(
   "remembered answers equal fresh ones across new blocks, forks, repairs and joins (seed %d)",
@@ -14,8 +13,9 @@ test.each([1, 2])(
     const [chain, random] = [busyChain(2000, { seed }), seededRandom(seed)];
     const database = await databaseWith(chain, [[101, 200]]);
     const writer = await openWriter(database, chain);
-    const cached = await startApi(database, { ...CACHED, WALLET_API_THREADS: String(seed) });
-    const plain = await startApi(database, { ...CACHED, WALLET_API_CACHE_MB: "0" });
+    const cached = await startApi(database, { ...PARTIAL, WALLET_API_THREADS: String(seed) });
+    // What the remembered answers are compared with.
+    const plain = await startApi(database, { ...PARTIAL, WALLET_API_CACHE_MB: "0" });
     let [first, last] = [101, 200];
     const linked = (blocks) => blocks.map((block) => ({ ...block, link: { id: `id${block.number}`, previous: "" } }));
     const append = (count) => {
@@ -38,7 +38,7 @@ test.each([1, 2])(
       },
     ];
     async function compare() {
-      await Bun.sleep(FRESH_MS);
+      await answersCatchUp();
       const questions = [1, 2, 5, 11].flatMap((index) =>
         ["get_wallet_history", "get_reward_totals", "get_author_rewards"].map((method) => [
           method,
@@ -64,13 +64,13 @@ test("a new block leaves other accounts' answers in memory, under the new window
     3: { transactions: [[transfer("bob", "carol")]] },
   });
   const database = await databaseWith(chain, [[1, 2]]);
-  const api = await startApi(database, CACHED);
+  const api = await startApi(database, PARTIAL);
   const ask = (account) => api.call("get_wallet_history", { account });
   for (const account of ["alice", "bob", "alice", "bob"]) await ask(account);
   // Behind the indexer's back, so that a remembered answer can be told from a fresh one.
   await database.sql`update wallet_operation_events set amount = 7`;
   await (await openWriter(database, chain)).write(blocksOf(chain, 3, 3));
-  await Bun.sleep(FRESH_MS);
+  await answersCatchUp();
   expect(await ask("alice")).toMatchObject({ items: [{ amount: "1.000" }], indexer: { indexed_block: 3 } });
   expect((await ask("bob")).items.map(({ amount }) => amount)).toEqual(["1.000", "7.000"]);
 
@@ -83,20 +83,20 @@ test("a new block leaves other accounts' answers in memory, under the new window
 test("with the database down, neither the status nor a remembered page is given", async () => {
   const database = await databaseWith(busyChain(20));
   const proxy = await proxyDatabase(database);
-  const api = await startApi(proxy, CACHED);
+  const api = await startApi(proxy, PARTIAL);
   const ask = () =>
     Promise.all(["get_status", "get_wallet_history"].map((method) => api.reply(method, { account: "alice" })));
   for (let again = 0; again < 3; again++)
     expect((await ask()).map(({ error }) => error)).toEqual([undefined, undefined]);
   proxy.setDown(true);
-  await Bun.sleep(FRESH_MS);
+  await answersCatchUp();
   expect((await ask()).map(({ error }) => error?.code)).toEqual([-32603, -32603]);
 });
 
 test('the counterparties "undefined" and "null" are names like any other', async () => {
   const api = await startApi(
     await databaseWith(chainWith(1, { 1: { transactions: [[transfer("alice", "bob")]] } })),
-    CACHED,
+    PARTIAL,
   );
   const count = async (counterparty) =>
     (await api.call("get_wallet_history", { account: "alice", counterparty })).items.length;

@@ -82,7 +82,6 @@ export async function simulate(seed) {
     INDEXER_TARGET_IRREVERSIBLE: "false",
     INDEXER_MAX_FORK_DEPTH: `${FORK_LIMIT}`,
     INDEXER_POLL_INTERVAL_MS: "100",
-    LEDGER_ENABLED: "true",
     LEDGER_GENESIS_FILE,
   };
   const sizes = () => ({
@@ -95,7 +94,7 @@ export async function simulate(seed) {
     ...[0, 1].map(() => new Supervised("backfill", { ...env, ...sizes() })),
   ];
   let finished = false;
-  const api = await startApi(direct, { WALLET_API_ALLOW_PARTIAL: "true", WALLET_API_CACHE_MB: "8" });
+  const api = await startApi(direct, { WALLET_API_ALLOW_PARTIAL: "true" });
   const reading = checkAnswers(api, world, readerRandom, () => finished);
   reading.catch(() => {});
 

@@ -16,12 +16,11 @@ export const TEST_ENV = {
   RELAY_BIND_PORT: "0",
   // The tests of proofs turn it on, each with a key of its own.
   PROOF_SEALING: "false",
-  // The tests of the ledger turn it on. Others count a node's requests, or need a lie to go unnoticed.
-  LEDGER_ENABLED: "false",
   WALLET_API_RATE_RPS: "0",
-  // Most tests read at once what they have just written. The cache's own tests and the soak turn it on.
-  WALLET_API_CACHE_MB: "0",
 };
+
+/** Waits until every API answers from the database as it is now. An answer may be up to 50 ms behind it. */
+export const answersCatchUp = () => Bun.sleep(50);
 
 /** Runs a command's body in this process. `ended` gives the error that it ended with, if any. */
 export function startService(env, run) {
