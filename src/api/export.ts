@@ -1,6 +1,7 @@
 import { invalid, RequestError } from "../contract/errors.ts";
 import { restorePlus, splitList } from "../contract/request.ts";
-import type { ExportFile, ExportRequest } from "../queries/exports.ts";
+import type { ExportRequest } from "../exports/format.ts";
+import { type ExportFile, openExport } from "../exports/formats.ts";
 import { HTTP_STATUS } from "./http-status.ts";
 import type { Requester } from "./limits/limits.ts";
 import type { ApiParts } from "./parts.ts";
@@ -25,7 +26,7 @@ export async function handleExport(
     if (path === "export.xlsx" && query.format !== "xlsx") throw invalid("format", "use /export.csv for it");
     const [file, first] = await outcomes.measure("export", path, () =>
       limits.step(requester.signal, async (signal): Promise<[ExportFile, Buffer[]]> => {
-        const opened = await queries.exports.open(query, signal);
+        const opened = await openExport(queries, query, signal);
         return [opened, [await opened.body.read(signal)]];
       }),
     );

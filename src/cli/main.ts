@@ -74,11 +74,14 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
   .addOption(
     new Option(
       "--balances",
-      "compare the ledger's balances with the node's instead, and sum up what is unexplained",
-    ).conflicts(["from", "to", "all", "sample", "repair", "peer"]),
+      "compare the ledger's balances with the node's instead, and sum up what is unexplained; with --repair, forget earlier checks first",
+    ).conflicts(["from", "to", "all", "sample", "peer"]),
   )
   .action(async (flags) => {
-    if (flags.balances) await runCommand((await import("./ledger/audit.ts")).auditBalancesCommand);
+    if (flags.balances) {
+      const { auditBalancesCommand } = await import("./ledger/audit.ts");
+      await runCommand((context) => auditBalancesCommand(context, flags.repair));
+    }
     if (flags.peer) {
       const { auditPeerCommand } = await import("./proofs/audit-peer.ts");
       await runCommand((context) => auditPeerCommand(context, flags.peer));

@@ -6,7 +6,7 @@ export type WholePositions = Omit<AccountPositions, "next_cursor">;
 export type PositionList = Exclude<keyof WholePositions, "account" | "indexer" | "block_num" | "power_down">;
 
 /** Release 0.2.0 gives everything at once, with no `next_cursor`. */
-export type PositionsPage = WholePositions & { next_cursor?: string | null };
+export type PositionsPage = WholePositions & Partial<Pick<AccountPositions, "next_cursor">>;
 
 /** Joins the pages. The first is asked for with no `cursor` at all, because release 0.2.0 refuses that parameter. */
 export async function readPositions(

@@ -1,5 +1,5 @@
 import { MAX_INT32, type Position } from "../events/event.ts";
-import { invalid } from "./errors.ts";
+import { invalid, type RequestError } from "./errors.ts";
 
 const CURSOR = /^1\.(\d{1,10})\.(\d{1,10})\./;
 
@@ -10,11 +10,20 @@ export function encodeCursor(account: string, { block, seq }: Position): string 
 }
 
 export function decodeCursor(account: string, cursor: string): Position {
+  const position = positionIn(cursor);
+  if (position && encodeCursor(account, position) === cursor) return position;
+  throw invalidCursor();
+}
+
+/** What a cursor claims, unchecked. */
+export function positionIn(cursor: string): Position | undefined {
   const [, block, seq] = CURSOR.exec(fromBase64(cursor)) ?? [];
   const position = { block: Number(block), seq: Number(seq) };
-  const inRange = position.block <= MAX_INT32 && position.seq <= MAX_INT32;
-  if (inRange && encodeCursor(account, position) === cursor) return position;
-  throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
+  return position.block <= MAX_INT32 && position.seq <= MAX_INT32 ? position : undefined;
+}
+
+export function invalidCursor(more = ""): RequestError {
+  return invalid("cursor", `pass the next_cursor of an earlier page of this account, unchanged${more}`);
 }
 
 function fromBase64(text: string): string {

@@ -1,5 +1,5 @@
 import type { Field } from "../ledger/balances.ts";
-import type { EntryKind, INCOME_KINDS } from "../ledger/entry.ts";
+import type { Basis, EntryKind, INCOME_KINDS } from "../ledger/entry.ts";
 import type { Covered } from "./answers.ts";
 
 /** A request's fields as a caller sent them. Null means absent. */
@@ -18,7 +18,7 @@ export interface LedgerRequest {
 
 /** Decimals without a symbol: BLURT with 3 places, and VESTS with 6. */
 export type Amounts = Record<Field, string>;
-export type Basis = "exact" | "estimated";
+export type { Basis };
 
 interface Answer {
   account: string;
@@ -36,8 +36,12 @@ export interface AccountBalances extends Answer {
 }
 
 export interface LedgerEntry {
+  /** No other entry has it, and no rebuild changes it. */
+  id: string;
   /** 0 for the opening. */
   block_num: number;
+  /** Of the event that it was booked from, if from one. */
+  block_seq: number | null;
   /** The block's own time. */
   timestamp: string;
   kind: EntryKind;
@@ -48,6 +52,8 @@ export interface LedgerEntry {
   balances: Amounts;
   vesting_rate: string;
   basis: Basis;
+  /** Only an `unexplained` entry has it: the block after which its cause lies. */
+  since_block?: number;
 }
 
 export interface LedgerPage extends Answer {
@@ -109,4 +115,6 @@ export interface AccountPositions extends Answer {
   /** `percent` is in hundredths of a percent, as the node has it. */
   withdraw_routes: { to_account: string; percent: number; auto_vest: boolean }[];
   power_down: { weekly_amount: string; next_date: string; remaining: string } | null;
+  /** For the rest of the lists that were longer than the limit. */
+  next_cursor: string | null;
 }

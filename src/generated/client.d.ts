@@ -230,11 +230,23 @@ declare const BALANCES: {
 };
 type Field = keyof typeof BALANCES;
 type Direction = "in" | "out";
-/** The kinds of entry that no wallet operation is named for. */
-declare const LEDGER_KINDS: readonly ["opening", "transaction_fee", "account_creation_fee", "proposal_fee", "escrow_fee", "escrow_refund", "producer_reward", "treasury_funding", "burn", "unexplained"];
-type EntryKind = OpType | (typeof LEDGER_KINDS)[number];
+/** The kinds of entry that no wallet operation is named for. Their ids follow those of the operations. */
+declare const OWN_KIND_IDS: {
+  opening: number;
+  transaction_fee: number;
+  account_creation_fee: number;
+  proposal_fee: number;
+  escrow_fee: number;
+  escrow_refund: number;
+  producer_reward: number;
+  treasury_funding: number;
+  burn: number;
+  unexplained: number;
+};
+type EntryKind = OpType | keyof typeof OWN_KIND_IDS;
 /** New funds for the account, as opposed to what another account sent it. */
 declare const INCOME_KINDS: readonly ["author_reward", "curation_reward", "comment_benefactor_reward", "producer_reward", "treasury_funding", "proposal_pay", "interest"];
+type Basis = "exact" | "estimated";
 /** A request's fields as a caller sent them. Null means absent. */
 interface LedgerRequest {
   account?: string | null;
@@ -250,7 +262,6 @@ interface LedgerRequest {
 }
 /** Decimals without a symbol: BLURT with 3 places, and VESTS with 6. */
 type Amounts = Record<Field, string>;
-type Basis = "exact" | "estimated";
 interface Answer {
   account: string;
   indexer: Covered;
@@ -265,8 +276,12 @@ interface AccountBalances extends Answer {
   checked_block: number | null;
 }
 interface LedgerEntry {
+  /** No other entry has it, and no rebuild changes it. */
+  id: string;
   /** 0 for the opening. */
   block_num: number;
+  /** Of the event that it was booked from, if from one. */
+  block_seq: number | null;
   /** The block's own time. */
   timestamp: string;
   kind: EntryKind;
@@ -277,6 +292,8 @@ interface LedgerEntry {
   balances: Amounts;
   vesting_rate: string;
   basis: Basis;
+  /** Only an `unexplained` entry has it: the block after which its cause lies. */
+  since_block?: number;
 }
 interface LedgerPage extends Answer {
   items: LedgerEntry[];
@@ -349,6 +366,8 @@ interface AccountPositions extends Answer {
     next_date: string;
     remaining: string;
   } | null;
+  /** For the rest of the lists that were longer than the limit. */
+  next_cursor: string | null;
 }
 /**
  * What an event did to all that its account owns: balance, savings, Blurt Power, unclaimed rewards and escrow.

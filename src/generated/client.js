@@ -214,6 +214,7 @@ const FIELDS = Object.keys(BALANCES);
 FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
 /** Those that `get_accounts` reports. */
 const NODE_FIELDS = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
+Object.fromEntries(FIELDS.map((field) => [field, 0n]));
 /** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
 const RATE = { decimals: 12 };
 const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);

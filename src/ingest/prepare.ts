@@ -17,16 +17,18 @@ export interface Ingestion {
   log: Logger;
 }
 
-/** Migrates, waits until the database and the nodes agree on a chain, and returns its id. */
+/** Migrates, waits until the database and the nodes agree on a chain, and returns its id. `onKnown` gets a stored id at once. */
 export async function prepareStore(
   { address, session, retry, nodes, signal, log }: Ingestion,
   onNoNode?: (waitedMs: number) => void,
+  onKnown?: (chainId: string) => void,
 ): Promise<string> {
   await retry.run(() => migrate(address, session.timeoutMs, { log, signal }));
   const poll = new ChainPoll(nodes, signal);
   const startedAt = Date.now();
   while (true) {
     const { chainId: stored } = await retry.run(() => session.run(readCoverage));
+    if (stored) onKnown?.(stored);
     const chainId = await poll.identify(stored ?? undefined);
     if (chainId && chainId === (await retry.run(() => session.run((sql) => bindChain(sql, chainId))))) return chainId;
     onNoNode?.(Date.now() - startedAt);

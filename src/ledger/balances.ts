@@ -26,12 +26,34 @@ export const NODE_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(pendin
 export type Balances = Record<Field, bigint>;
 export type Changes = Partial<Balances>;
 
+const ZEROS = Object.fromEntries(FIELDS.map((field) => [field, 0n])) as Balances;
+
 export function noBalances(): Balances {
-  return Object.fromEntries(FIELDS.map((field) => [field, 0n])) as Balances;
+  return { ...ZEROS };
 }
 
 export function addChanges(balances: Balances, changes: Changes): void {
   for (const field in changes) balances[field as Field] += changes[field as Field] as bigint;
+}
+
+/** `changes` plus so many times `more`, without what comes to nothing. */
+export function plus(changes: Changes, more: Changes = {}, times = 1n): Changes {
+  const sum: Changes = {};
+  for (const field of FIELDS) {
+    const units = (changes[field] ?? 0n) + times * (more[field] ?? 0n);
+    if (units !== 0n) sum[field] = units;
+  }
+  return sum;
+}
+
+export function isNothing(changes: Changes): boolean {
+  return Object.values(changes).every((units) => units === 0n);
+}
+
+/** What a node has more than the ledger, in the balances that a node reports. */
+export function differenceFrom(booked: Changes, reported: Changes): Changes {
+  const { pending_savings_balance, escrow_balance, ...difference } = plus(reported, booked, -1n);
+  return difference;
 }
 
 /** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */

@@ -1,21 +1,22 @@
 // The one place that says what a block moved. It changes the chain's state and the accounts', and returns the entries.
 import type { IndexedEvent } from "../events/event.ts";
 import { kindsOf } from "../events/kinds.ts";
-import { addChanges, type Balances, type Changes, NODE_FIELDS, rateOf } from "./balances.ts";
-import type { BookedBlock, Entry } from "./entry.ts";
+import { rateOf } from "./balances.ts";
+import type { BookedBlock } from "./entry.ts";
 import { escrowFields, expireEscrows } from "./escrow.ts";
 import { EVENT_RULES } from "./event-rules.ts";
 import type { BlockFacts, SignedFacts, TransactionFacts } from "./facts.ts";
 import { burn, inflate } from "./fund.ts";
 import { Journal } from "./journal.ts";
 import { chargeFee, FEE_HEADER_HARDFORK, OTHER_RULES } from "./other-rules.ts";
+import type { PositionKey, Positions } from "./positions.ts";
 import { payPowerDowns } from "./power-down.ts";
 import { applyDeclines, nextRoundRates, ROUND_BLOCKS } from "./schedule.ts";
-import { type Account, type AccountOf, type Chain, LAST_KNOWN_HARDFORK, NULL_ACCOUNT, TREASURY } from "./state.ts";
+import { type AccountOf, type Chain, LAST_KNOWN_HARDFORK, NULL_ACCOUNT, TREASURY } from "./state.ts";
 
-/** Every account that booking these blocks can touch, for a caller that must load them first. */
-export function accountsIn(chain: Chain, blocks: readonly BlockFacts[]): Set<string> {
-  const names = new Set([NULL_ACCOUNT, TREASURY, ...chain.unratified.map(({ owner }) => owner)]);
+/** Every account that these blocks name, for a caller that must load them first. */
+export function accountsIn(blocks: readonly BlockFacts[]): Set<string> {
+  const names = new Set([NULL_ACCOUNT, TREASURY]);
   for (const { production, events, signed } of blocks) {
     names.add(production.producer);
     for (const event of events) {
@@ -32,14 +33,32 @@ export function accountsIn(chain: Chain, blocks: readonly BlockFacts[]): Set<str
   return names;
 }
 
-export function bookBlock(chain: Chain, accountOf: AccountOf, block: BlockFacts): BookedBlock {
+/** The same for positions. Booking also needs the escrows that expire in these blocks, and their owners. */
+export function positionsIn(blocks: readonly BlockFacts[]): PositionKey[] {
+  const keys: PositionKey[] = [];
+  for (const { events } of blocks) {
+    for (const event of events) {
+      const { op_type: type, account, counterparty, request_id } = event;
+      if (event.role === "delegator") keys.push(["delegations_out", account, counterparty as string]);
+      else if (type === "cancel_transfer_from_savings")
+        keys.push(["savings_withdrawals", account, request_id as number]);
+      else if (type === "fill_transfer_from_savings")
+        keys.push(["savings_withdrawals", counterparty as string, request_id as number]);
+      else if (event.extra && type.startsWith("escrow_"))
+        keys.push(["escrows", account, escrowFields(event).escrow_id]);
+    }
+  }
+  return keys;
+}
+
+export function bookBlock(chain: Chain, accountOf: AccountOf, positions: Positions, block: BlockFacts): BookedBlock {
   const {
     number,
     time,
     production: { producer, hardfork },
   } = block;
   const producerVests = BigInt(block.production.producerVests);
-  const journal = new Journal(chain, accountOf, number);
+  const journal = new Journal(chain, accountOf, positions, number);
   const [operations, virtual]: [IndexedEvent[], IndexedEvent[]] = [[], []];
   for (const event of block.events)
     if (event.role === kindsOf(event.op_type)[0]?.role) (event.trx_id === null ? virtual : operations).push(event);
@@ -51,7 +70,7 @@ export function bookBlock(chain: Chain, accountOf: AccountOf, block: BlockFacts)
   burn(journal);
   const treasuryFunding = inflate(journal, producer, producerVests);
   if (virtual.length > 0) bookPayouts(journal, virtual);
-  if (chain.unratified.length > 0) expireEscrows(journal);
+  expireEscrows(journal);
   if (chain.schedule) applyDeclines(chain.schedule, time);
   if (hardfork > 0) enterHardfork(journal, hardfork);
   return {
@@ -107,8 +126,9 @@ function bookPayouts(journal: Journal, virtual: readonly IndexedEvent[]): void {
 }
 
 function bookEvent(journal: Journal, event: IndexedEvent): void {
-  const { op_type: kind, trx_id: trxId, memo } = event;
-  if (kind !== "fill_vesting_withdraw") EVENT_RULES[kind](journal, { kind, trxId, memo }, event);
+  const { op_type: kind, trx_id: trxId, memo, block_seq: place } = event;
+  const otherPlace = place + kindsOf(kind).length - 1;
+  if (kind !== "fill_vesting_withdraw") EVENT_RULES[kind](journal, { kind, trxId, memo, place, otherPlace }, event);
 }
 
 /** Its rules hold from the next block on. */
@@ -117,20 +137,4 @@ function enterHardfork({ chain, block }: Journal, hardfork: number): void {
   if (hardfork >= FEE_HEADER_HARDFORK) chain.schedule = undefined;
   if (hardfork > LAST_KNOWN_HARDFORK)
     chain.estimated ??= { from: block + 1, reason: `the rules of hardfork ${hardfork} are not known` };
-}
-
-/** What the node has more than the ledger, in the balances that a node reports. */
-export function differenceFrom(balances: Balances, node: Changes): Changes {
-  const differences = NODE_FIELDS.map((field) => [field, (node[field] ?? 0n) - balances[field]] as const);
-  return Object.fromEntries(differences.filter(([, difference]) => difference !== 0n));
-}
-
-/** Makes the account's balances the node's. The first difference of one whose start is not known is its opening, and no entry. */
-export function settle(name: string, account: Account, node: Changes): Entry | undefined {
-  const changes = differenceFrom(account.balances, node);
-  addChanges(account.balances, changes);
-  if (!account.opening) account.opening = changes;
-  else if (Object.keys(changes).length > 0)
-    return { account: name, kind: "unexplained", counterparty: null, trxId: null, memo: null, changes };
-  return undefined;
 }

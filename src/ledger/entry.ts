@@ -1,23 +1,29 @@
 import type { Direction } from "../events/direction.ts";
-import { OP_TYPES, type OpType } from "../events/operations.ts";
-import type { Changes, Field } from "./balances.ts";
+import { isOpType, OP_TYPES, OPERATIONS, type OpType } from "../events/operations.ts";
+import type { Balances, Changes, Field } from "./balances.ts";
 
-/** The kinds of entry that no wallet operation is named for. */
-export const LEDGER_KINDS = [
-  "opening",
-  "transaction_fee",
-  "account_creation_fee",
-  "proposal_fee",
-  "escrow_fee",
-  "escrow_refund",
-  "producer_reward",
-  "treasury_funding",
-  "burn",
-  "unexplained",
-] as const;
+/** The kinds of entry that no wallet operation is named for. Their ids follow those of the operations. */
+const OWN_KIND_IDS = {
+  opening: 32,
+  transaction_fee: 33,
+  account_creation_fee: 34,
+  proposal_fee: 35,
+  escrow_fee: 36,
+  escrow_refund: 37,
+  producer_reward: 38,
+  treasury_funding: 39,
+  burn: 40,
+  unexplained: 41,
+};
 
-export type EntryKind = OpType | (typeof LEDGER_KINDS)[number];
-export const ENTRY_KINDS: readonly EntryKind[] = [...LEDGER_KINDS, ...OP_TYPES];
+export type EntryKind = OpType | keyof typeof OWN_KIND_IDS;
+
+/** The numbers under which the kinds are stored. They never change. */
+export const KIND_IDS = {
+  ...OWN_KIND_IDS,
+  ...Object.fromEntries(OP_TYPES.map((type) => [type, OPERATIONS[type].id])),
+} as Readonly<Record<EntryKind, number>>;
+export const ENTRY_KINDS = Object.keys(KIND_IDS) as readonly EntryKind[];
 
 /** New funds for the account, as opposed to what another account sent it. */
 export const INCOME_KINDS = [
@@ -42,11 +48,46 @@ export const FEE_KINDS = [
 export interface Entry {
   account: string;
   kind: EntryKind;
+  /** Tells it from the account's others of its kind in the block. For an operation, it is the event's `block_seq`. */
+  place: number;
   counterparty: string | null;
   trxId: string | null;
   memo: string | null;
   /** Never empty, and never zero. */
   changes: Changes;
+  /** The chain does not state its amount, and the known rules do not give it. */
+  guessed: boolean;
+}
+
+/** A block's number, time and closing rate. */
+export interface Moment {
+  number: number;
+  time: number;
+  rate: bigint;
+}
+
+export type Basis = "exact" | "estimated";
+
+/** An entry as it is answered: with the account's adjustments, and its balances afterwards. */
+export interface ListedEntry extends Omit<Entry, "guessed">, Moment {
+  balances: Balances;
+  basis: Basis;
+  /** For an unexplained one, the block after which its cause lies. */
+  since?: number;
+}
+
+/** One that no transaction and no other account has a part in. */
+export function plainEntry(account: string, kind: EntryKind, changes: Changes): Entry {
+  return { account, kind, place: 0, counterparty: null, trxId: null, memo: null, changes, guessed: false };
+}
+
+/** No other entry of any account has it, and it depends on the entry's own block alone. */
+export function idOf({ account, number, kind, place }: ListedEntry): string {
+  return `${account}-${number}-${kind}-${place}`;
+}
+
+export function blockSeqOf({ kind, place }: Pick<Entry, "kind" | "place">): number | null {
+  return isOpType(kind) ? place : null;
 }
 
 /** A move between the account's own balances has none. What it delegates goes out. */
@@ -63,9 +104,7 @@ export function directionOf(changes: Changes): Direction | undefined {
 }
 
 /** All that a block moved. Its entries have the block's own time and its closing rate. */
-export interface BookedBlock {
-  number: number;
-  time: number;
+export interface BookedBlock extends Moment {
   /** In the order in which they happened. Witness pay and treasury funding are not among them. */
   entries: Entry[];
   producer: string;
@@ -73,5 +112,4 @@ export interface BookedBlock {
   producerVests: bigint;
   /** To the treasury's `balance`. */
   treasuryFunding: bigint;
-  rate: bigint;
 }

@@ -1,8 +1,8 @@
 import { BLURT, parseAmount, toUnits } from "../events/amounts.ts";
-import type { IndexedEvent } from "../events/event.ts";
+import { type IndexedEvent, MAX_INT32 } from "../events/event.ts";
 import { parseNodeTime } from "../events/time.ts";
 import type { Cause, Journal } from "./journal.ts";
-import type { Escrow } from "./state.ts";
+import type { Escrow } from "./positions.ts";
 
 /** The fields of an escrow operation that its event has no place for. */
 export function escrowFields({ extra }: IndexedEvent): Record<string, unknown> & { escrow_id: number } {
@@ -22,9 +22,7 @@ export function openEscrow(journal: Journal, cause: Cause, event: IndexedEvent):
     agentApproved: false,
     disputed: false,
   };
-  const owner = journal.accountOf(event.account);
-  owner.escrows = (owner.escrows ?? new Map()).set(id, escrow);
-  journal.chain.unratified.push({ owner: event.account, id, deadline: escrow.ratificationDeadline });
+  journal.positions.set(["escrows", event.account, id], escrow);
   const locked = escrow.amount + escrow.fee;
   journal.post(cause, event.account, { balance: -locked, escrow_balance: locked }, escrow.to);
 }
@@ -34,21 +32,23 @@ export function approveEscrow(journal: Journal, cause: Cause, event: IndexedEven
   const escrow = find(journal, event.account, id);
   if (!escrow) return;
   if (!approve) {
-    refund(journal, cause.trxId, event.account, id);
+    refund(journal, cause, event.account, id);
     return;
   }
   escrow[who === escrow.to ? "toApproved" : "agentApproved"] = true;
-  if (!escrow.toApproved || !escrow.agentApproved) return;
-  journal.move({ ...cause, kind: "escrow_fee" }, event.account, { escrow_balance: -escrow.fee }, escrow.agent, {
-    balance: escrow.fee,
-  });
-  escrow.fee = 0n;
-  ratified(journal, event.account, id);
+  if (escrow.toApproved && escrow.agentApproved) {
+    journal.move({ ...cause, kind: "escrow_fee" }, event.account, { escrow_balance: -escrow.fee }, escrow.agent, {
+      balance: escrow.fee,
+    });
+    escrow.fee = 0n;
+  }
+  journal.positions.set(["escrows", event.account, id], escrow);
 }
 
 export function disputeEscrow(journal: Journal, _: Cause, event: IndexedEvent): void {
-  const escrow = find(journal, event.account, escrowFields(event).escrow_id);
-  if (escrow) escrow.disputed = true;
+  const { escrow_id: id } = escrowFields(event);
+  const escrow = find(journal, event.account, id);
+  if (escrow) journal.positions.set(["escrows", event.account, id], { ...escrow, disputed: true });
 }
 
 export function releaseEscrow(journal: Journal, cause: Cause, event: IndexedEvent): void {
@@ -60,30 +60,26 @@ export function releaseEscrow(journal: Journal, cause: Cause, event: IndexedEven
   });
   if (!escrow) return;
   escrow.amount -= amount;
-  if (escrow.amount <= 0n) journal.accountOf(event.account).escrows?.delete(id);
+  journal.positions.set(["escrows", event.account, id], escrow.amount > 0n ? escrow : undefined);
 }
 
-/** No operation tells of this. */
+/** No operation tells of this, so its place lies beyond those of all events. */
 export function expireEscrows(journal: Journal): void {
-  const { unratified, time } = journal.chain;
-  for (const { owner, id, deadline } of unratified) if (deadline <= time) refund(journal, null, owner, id);
+  const { positions, chain } = journal;
+  for (let key = positions.takeExpired(chain.time); key; key = positions.takeExpired(chain.time))
+    refund(journal, { place: MAX_INT32 + 1 + Number(key[2]) }, key[1], Number(key[2]));
 }
 
-function refund(journal: Journal, trxId: Cause["trxId"], owner: string, id: number): void {
-  ratified(journal, owner, id);
+function refund(journal: Journal, cause: Omit<Cause, "kind">, owner: string, id: number): void {
   const escrow = find(journal, owner, id);
   if (!escrow) return;
   const locked = escrow.amount + escrow.fee;
-  journal.post({ kind: "escrow_refund", trxId }, owner, { balance: locked, escrow_balance: -locked }, escrow.to);
-  journal.accountOf(owner).escrows?.delete(id);
-}
-
-function ratified({ chain }: Journal, owner: string, id: number): void {
-  chain.unratified = chain.unratified.filter((escrow) => escrow.owner !== owner || escrow.id !== id);
+  journal.post({ ...cause, kind: "escrow_refund" }, owner, { balance: locked, escrow_balance: -locked }, escrow.to);
+  journal.positions.set(["escrows", owner, id], undefined);
 }
 
 function find(journal: Journal, owner: string, id: number): Escrow | undefined {
-  const escrow = journal.accountOf(owner).escrows?.get(id);
+  const escrow = journal.positions.get("escrows", owner, id);
   if (!escrow) journal.estimate("an operation names an escrow that is not open");
   return escrow;
 }

@@ -34,14 +34,14 @@ export const EVENT_RULES: Record<Exclude<OpType, "fill_vesting_withdraw">, Rule>
       savings_balance: blurtOf(event),
     }),
   transfer_from_savings(journal, cause, event) {
-    const [owner, amount] = [journal.accountOf(event.account), blurtOf(event)];
+    const amount = blurtOf(event);
     const request = {
       to: otherOf(event),
       amount,
       memo: event.memo ?? "",
       complete: journal.chain.time + SAVINGS_SECONDS,
     };
-    owner.savingsWithdrawals = (owner.savingsWithdrawals ?? new Map()).set(event.request_id, request);
+    journal.positions.set(["savings_withdrawals", event.account, event.request_id as number], request);
     journal.post(cause, event.account, { savings_balance: -amount, pending_savings_balance: amount }, request.to);
   },
   cancel_transfer_from_savings(journal, cause, event) {
@@ -57,16 +57,19 @@ export const EVENT_RULES: Record<Exclude<OpType, "fill_vesting_withdraw">, Rule>
   },
 
   transfer_to_vesting(journal, cause, event) {
+    const guessed = !journal.chain.fundTracked;
     const vests = powerUp(journal.chain, blurtOf(event));
-    journal.move(cause, event.account, { balance: -blurtOf(event) }, otherOf(event), { vesting_shares: vests });
+    journal.move({ ...cause, guessed }, event.account, { balance: -blurtOf(event) }, otherOf(event), {
+      vesting_shares: vests,
+    });
     journal.weigh(otherOf(event), vests);
   },
   withdraw_vesting: startPowerDown,
   delegate_vesting_shares: delegate,
   return_vesting_delegation(journal, cause, event) {
-    const expiring = journal.accountOf(event.account).expiringDelegations ?? [];
-    const index = expiring.findIndex(({ vests }) => vests === vestsOf(event));
-    if (index >= 0) expiring.splice(index, 1);
+    const { expiring } = journal.accountOf(event.account);
+    if (expiring && expiring.returned < expiring.lowered)
+      journal.positions.set(["expiring_delegations", event.account, expiring.returned++], undefined);
     journal.post(cause, event.account, { delegated_vesting_shares: -vestsOf(event) });
   },
 
@@ -87,32 +90,26 @@ export const EVENT_RULES: Record<Exclude<OpType, "fill_vesting_withdraw">, Rule>
 };
 
 function closeWithdrawal(journal: Journal, owner: string, { request_id }: IndexedEvent) {
-  const { savingsWithdrawals } = journal.accountOf(owner);
-  const request = savingsWithdrawals?.get(request_id as number);
-  if (!savingsWithdrawals?.delete(request_id as number))
-    journal.estimate("an operation names a savings withdrawal that is not open");
+  const request = journal.positions.get("savings_withdrawals", owner, request_id as number);
+  if (request) journal.positions.set(["savings_withdrawals", owner, request_id as number], undefined);
+  else journal.estimate("an operation names a savings withdrawal that is not open");
   return request;
 }
 
 /** The operation states the new total. A decrease leaves the delegatee at once, and reaches the delegator days later. */
 function delegate(journal: Journal, cause: Cause, event: IndexedEvent): void {
   const [from, to, total] = [event.account, otherOf(event), vestsOf(event)];
-  const [delegator, delegatee] = [journal.accountOf(from), journal.accountOf(to)];
-  const change = total - (delegator.delegationsOut?.get(to) ?? 0n);
-  delegator.delegationsOut = withAmount(delegator.delegationsOut, to, total);
-  delegatee.delegationsIn = withAmount(delegatee.delegationsIn, from, total);
+  const { positions, chain } = journal;
+  const change = total - (positions.get("delegations_out", from, to) ?? 0n);
+  positions.set(["delegations_out", from, to], total || undefined);
+  positions.set(["delegations_in", to, from], total || undefined);
   if (change < 0n) {
-    delegator.expiringDelegations ??= [];
-    delegator.expiringDelegations.push({ vests: -change, expiration: journal.chain.time + DELEGATION_RETURN_SECONDS });
+    const delegator = journal.accountOf(from);
+    delegator.expiring ??= { lowered: 0, returned: 0 };
+    const expiration = chain.time + DELEGATION_RETURN_SECONDS;
+    positions.set(["expiring_delegations", from, delegator.expiring.lowered++], { vests: -change, expiration });
   }
   journal.move(cause, from, { delegated_vesting_shares: change > 0n ? change : 0n }, to, {
     received_vesting_shares: change,
   });
-}
-
-function withAmount(before: Map<string, bigint> | undefined, name: string, amount: bigint): Map<string, bigint> {
-  const amounts = before ?? new Map<string, bigint>();
-  if (amount === 0n) amounts.delete(name);
-  else amounts.set(name, amount);
-  return amounts;
 }

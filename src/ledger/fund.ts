@@ -72,7 +72,7 @@ export function burn(journal: Journal): void {
   chain.supply -= balance + savings_balance + reward_blurt_balance + rewardBacking + worth;
   addToFund(chain, -worth, -vesting_shares);
   addToPending(journal, NULL_ACCOUNT, -rewardBacking, -reward_vesting_balance);
-  journal.post({ kind: "burn" }, NULL_ACCOUNT, {
+  journal.post({ kind: "burn", place: 0 }, NULL_ACCOUNT, {
     balance: -balance,
     savings_balance: -savings_balance,
     reward_blurt_balance: -reward_blurt_balance,

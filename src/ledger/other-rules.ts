@@ -2,10 +2,11 @@
 import { BLURT, parseAmount, toUnits } from "../events/amounts.ts";
 import type { Journal } from "./journal.ts";
 import { decline, enrolVoter, type Schedule, setProxy, vote, witnessOf } from "./schedule.ts";
-import { NULL_ACCOUNT, TREASURY } from "./state.ts";
+import { LAST_KNOWN_HARDFORK, NULL_ACCOUNT, TREASURY } from "./state.ts";
 import { operationBytes } from "./wire.ts";
 
-const PROPOSAL_FEE = 10_000n;
+/** Witnesses vote on it since some hardfork that we do not know, and no block states it. */
+export const PROPOSAL_FEE = 10_000n;
 /** From this hardfork on, fees are burnt and each header states their rates. */
 export const FEE_HEADER_HARDFORK = 4;
 const NO_KEY = "BLT1111111111";
@@ -19,7 +20,7 @@ export function chargeFee(journal: Journal, trxId: string, payer: string, operat
   if (hardfork < 1) return;
   const fee = Math.max(1, rates.flat * operations) + Math.max(1, Math.floor((rates.perKilobyte * bytes) / 1024));
   journal.pay(
-    { kind: "transaction_fee", trxId },
+    journal.charge("transaction_fee", trxId),
     payer,
     hardfork < FEE_HEADER_HARDFORK ? TREASURY : NULL_ACCOUNT,
     BigInt(fee),
@@ -27,7 +28,12 @@ export function chargeFee(journal: Journal, trxId: string, payer: string, operat
 }
 
 const payForAccount: Rule = (journal, trxId, { creator, fee }) =>
-  journal.pay({ kind: "account_creation_fee", trxId }, creator, NULL_ACCOUNT, toUnits(parseAmount(fee, BLURT) ?? null));
+  journal.pay(
+    journal.charge("account_creation_fee", trxId),
+    creator,
+    NULL_ACCOUNT,
+    toUnits(parseAmount(fee, BLURT) ?? null),
+  );
 
 const createAccount: Rule = (journal, _, { new_account_name }) => {
   journal.accountOf(new_account_name).opening ??= {};
@@ -59,8 +65,10 @@ export const OTHER_RULES: Record<string, Rule> = {
     payForAccount(journal, trxId, body);
     createAccount(journal, trxId, body);
   },
-  create_proposal: (journal, trxId, { creator }) =>
-    journal.pay({ kind: "proposal_fee", trxId }, creator, TREASURY, PROPOSAL_FEE),
+  create_proposal(journal, trxId, { creator }) {
+    const cause = journal.charge("proposal_fee", trxId, journal.chain.hardfork > LAST_KNOWN_HARDFORK);
+    journal.pay(cause, creator, TREASURY, PROPOSAL_FEE);
+  },
   set_withdraw_vesting_route(journal, _, { from_account, to_account, percent, auto_vest }) {
     const owner = journal.accountOf(from_account);
     owner.routes ??= new Map();

@@ -40,11 +40,17 @@ function fillsDue({ powerDown, routes, balances, opening }: Account): number {
   return 1 + [...routes.values()].filter(({ percent }) => pays(percent)).length;
 }
 
-function fill(journal: Journal, { account, counterparty, amount, vesting_amount }: IndexedEvent): bigint {
+function fill(journal: Journal, { account, counterparty, amount, vesting_amount, block_seq }: IndexedEvent): bigint {
   const [blurt, vests] = [toUnits(amount), toUnits(vesting_amount)];
   // A route with auto_vest pays in VESTS.
   const given = amount === null ? { vesting_shares: vests } : { balance: blurt };
-  journal.move({ kind: "fill_vesting_withdraw" }, counterparty as string, { vesting_shares: -vests }, account, given);
+  journal.move(
+    { kind: "fill_vesting_withdraw", place: block_seq },
+    counterparty as string,
+    { vesting_shares: -vests },
+    account,
+    given,
+  );
   if (amount === null) journal.weigh(account, vests);
   else addToFund(journal.chain, -blurt, -vests);
   return vests;

@@ -4,7 +4,7 @@ import type { FeeRates } from "./facts.ts";
 import { firstSchedule, type Schedule } from "./schedule.ts";
 
 /** Raise it with any change to the rules or to how their results are stored: the ledger is then built again. */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 export const NULL_ACCOUNT = "null";
 export const TREASURY = "blurt.dao";
@@ -14,38 +14,27 @@ const GENESIS_SUPPLY = 388_031_775_139n;
 const GENESIS_POST_FUND = 923_210_316n;
 const GENESIS_SECONDS = Date.UTC(2020, 6, 4) / 1000;
 
-export interface Escrow {
-  to: string;
-  agent: string;
-  amount: bigint;
-  /** 0 once the agent has been paid. */
-  fee: bigint;
-  ratificationDeadline: number;
-  expiration: number;
-  toApproved: boolean;
-  agentApproved: boolean;
-  disputed: boolean;
+/** The least that an account has held by the entries alone, which its opening must make up for. */
+export interface Lowest {
+  balance: bigint;
+  vests: bigint;
+  /** The lowest balance since its first guessed fee. */
+  sinceGuess?: bigint;
 }
 
-export interface Positions {
-  /** By the other account's name, as `routes` is. */
-  delegationsOut?: Map<string, bigint>;
-  delegationsIn?: Map<string, bigint>;
-  routes?: Map<string, { percent: number; autoVest: boolean }>;
-  /** Oldest first. */
-  expiringDelegations?: { vests: bigint; expiration: number }[];
-  /** By request id, as `escrows` is by escrow id. */
-  savingsWithdrawals?: Map<number, { to: string; amount: bigint; memo: string; complete: number }>;
-  escrows?: Map<number, Escrow>;
-  powerDown?: { weekly: bigint; next: number; left: bigint };
-}
-
-export interface Account extends Positions {
+export interface Account {
   balances: Balances;
-  /** What it had before block 1, which is nothing if an operation created it. Absent until that is known. */
+  /** What it had before block 1, which is nothing if an operation created it. Absent if only a check can tell. */
   opening?: Changes;
   /** The BLURT behind its `reward_vesting_balance`, which a claim moves into the vesting fund. */
   rewardBacking: bigint;
+  /** Kept only while it has no `opening`. */
+  lowest?: Lowest;
+  /** By the receiver's name. The chain allows ten. */
+  routes?: Map<string, { percent: number; autoVest: boolean }>;
+  powerDown?: { weekly: bigint; next: number; left: bigint };
+  /** How many delegations it has lowered, and how many of those have come back, which they do in order. */
+  expiring?: { lowered: number; returned: number };
 }
 
 export interface Chain {
@@ -64,8 +53,6 @@ export interface Chain {
   rates: FeeRates;
   /** Dropped once headers state the rates. */
   schedule?: Schedule;
-  /** The escrows that still lack an approval. */
-  unratified: { owner: string; id: number; deadline: number }[];
   /** The first block from which some rule was not known, and why. */
   estimated?: { from: number; reason: string };
 }
@@ -92,7 +79,6 @@ export function chainAtGenesis(power?: bigint): Chain {
     pendingShares: 0n,
     rates: { flat: 50, perKilobyte: 10 },
     schedule: firstSchedule(),
-    unratified: [],
     estimated: power ? undefined : { from: 0, reason: "no genesis file is given" },
   };
 }

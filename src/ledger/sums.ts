@@ -1,23 +1,42 @@
 // An account's entries added up: one list of integers, so that any period is the difference of two lists.
 import { type Asset, BLURT } from "../events/amounts.ts";
-import { BALANCES, type Balances, type Changes, FIELDS, type Field, OWNED_FIELDS, worthOf } from "./balances.ts";
-import { type EntryKind, FEE_KINDS, INCOME_KINDS } from "./entry.ts";
+import {
+  addChanges,
+  BALANCES,
+  type Balances,
+  type Changes,
+  FIELDS,
+  type Field,
+  noBalances,
+  OWNED_FIELDS,
+  worthOf,
+} from "./balances.ts";
+import { type Entry, type EntryKind, FEE_KINDS, INCOME_KINDS } from "./entry.ts";
 
-/** The balances, the fees, and for each kind of income its BLURT, its VESTS and their worth together. */
+/** The balances, the fees, the guesses, and for each kind of income its BLURT, its VESTS and their worth together. */
 export type Sums = bigint[];
 
 export const FEES = FIELDS.length;
+/** The VESTS of power-ups at an estimated rate, and the number of proposal fees that were guessed. */
+export const [GUESSED_VESTS, GUESSED_FEES] = [FEES + 1, FEES + 2];
+const INCOME = FEES + 3;
 export const SLOT_OF_FIELD = Object.fromEntries(FIELDS.map((field, slot) => [field, slot])) as Record<Field, number>;
-const INCOME_SLOTS = new Map<EntryKind, number>(INCOME_KINDS.map((kind, index) => [kind, FEES + 1 + 3 * index]));
+const INCOME_SLOTS = new Map<EntryKind, number>(INCOME_KINDS.map((kind, index) => [kind, INCOME + 3 * index]));
 const OWNED_ASSETS = new Map<string, Asset>(OWNED_FIELDS.map((field) => [field, BALANCES[field]]));
 const IS_FEE = new Set<EntryKind>(FEE_KINDS);
 
 export function noSums(): Sums {
-  return new Array(FEES + 1 + 3 * INCOME_KINDS.length).fill(0n);
+  return new Array(INCOME + 3 * INCOME_KINDS.length).fill(0n);
 }
 
-export function addToSums(sums: Sums, kind: EntryKind, changes: Changes, rate: bigint): void {
+export function addToSums(
+  sums: Sums,
+  { kind, changes, guessed }: Pick<Entry, "kind" | "changes" | "guessed">,
+  rate: bigint,
+): void {
   for (const field in changes) (sums[SLOT_OF_FIELD[field as Field]] as bigint) += changes[field as Field] as bigint;
+  if (guessed && kind === "proposal_fee") (sums[GUESSED_FEES] as bigint)++;
+  else if (guessed) (sums[GUESSED_VESTS] as bigint) += changes.vesting_shares ?? 0n;
   const slot = INCOME_SLOTS.get(kind);
   if (slot === undefined && !IS_FEE.has(kind)) return;
   const { blurt, vests } = ownedIn(changes);
@@ -43,10 +62,11 @@ export function ownedIn(changes: Changes): { blurt: bigint; vests: bigint } {
   return { blurt, vests };
 }
 
-export function balancesIn(sums: Sums, opening: Changes): Balances {
-  return Object.fromEntries(
-    FIELDS.map((field, slot) => [field, (sums[slot] as bigint) + (opening[field] ?? 0n)]),
-  ) as Balances;
+export function balancesIn(sums: Sums, opening: Changes = {}): Balances {
+  const balances = noBalances();
+  for (const [slot, field] of FIELDS.entries()) balances[field] = sums[slot] as bigint;
+  addChanges(balances, opening);
+  return balances;
 }
 
 export function incomeIn(sums: Sums, kind: EntryKind): [blurt: bigint, vests: bigint, worth: bigint] {

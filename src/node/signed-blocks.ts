@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { TRANSACTION_ID } from "../events/event.ts";
+import { type AppliedOperation, TRANSACTION_ID } from "../events/event.ts";
 import type { BatchOrder, BatchReport } from "./batch.ts";
 import { transactionsOf } from "./checks/doubled.ts";
 import { type Fault, NodeError } from "./rpc/fault.ts";
@@ -8,8 +8,20 @@ import { RpcClient } from "./rpc/rpc.ts";
 /** A `get_block` result whose number and transactions are in order. */
 export interface SignedBlock {
   timestamp: string;
+  witness: string;
   transactions: { operations: [string, Record<string, unknown>][] }[];
   transaction_ids: string[];
+}
+
+/** As `get_ops_in_block` lists them, but for their time, which is the block's own here. */
+export function signedOperationsOf(
+  block: number,
+  { transactions, transaction_ids, timestamp }: SignedBlock,
+): AppliedOperation[] {
+  return transactions.flatMap(({ operations }, trx_in_block) => {
+    const trx_id = transaction_ids[trx_in_block] as string;
+    return operations.map((op) => ({ trx_id, block, trx_in_block, op_in_trx: 0, virtual_op: 0, timestamp, op }));
+  });
 }
 
 // In Latin-1: each character of valid UTF-8 past ASCII, or else one stray byte.

@@ -1,6 +1,6 @@
 import { FatalError, PassingError } from "../runtime/errors.ts";
 import type { Logger } from "../runtime/log.ts";
-import { pause, unlessAborted } from "../runtime/waiting.ts";
+import { pause, unlessAborted, Wakeup } from "../runtime/waiting.ts";
 import { type DatabaseAddress, type Queryable, unlessFailure } from "../store/connection.ts";
 import { classify } from "../store/faults.ts";
 import { type Progress, readProgress, setVersion } from "../store/projections.ts";
@@ -17,6 +17,8 @@ export class Runner {
   onProgress: ((progress: Progress) => void) | undefined;
   readonly session: Session;
   private readonly retry: DatabaseRetry;
+  private readonly wakeup = new Wakeup();
+  private woken = false;
 
   constructor(
     private readonly address: DatabaseAddress,
@@ -39,6 +41,12 @@ export class Runner {
     return await this.work(thread, projection.idleEveryMs !== undefined);
   }
 
+  /** Has `follow` look for work now, and not at its next poll. */
+  wake(): void {
+    this.woken = true;
+    this.wakeup.wake();
+  }
+
   /** Goes on until the signal aborts. */
   async follow(projection: Projection, pollIntervalMs: number): Promise<void> {
     const { name, version, idleEveryMs = Number.POSITIVE_INFINITY } = projection;
@@ -46,6 +54,7 @@ export class Runner {
     let [idledAt, waiting] = [Date.now(), undefined as Wait | undefined];
     await using thread = new Thread(projection, this.address, this.session.timeoutMs);
     while (!this.signal.aborted) {
+      this.woken = false;
       // The tail reports a database that is down.
       const polled = this.session
         .run((sql) => readProgress(sql, name))
@@ -61,7 +70,8 @@ export class Runner {
         if (wait && wait.reason !== waiting?.reason) this.log.warn(`the ${name} is waiting: ${wait.reason}`);
         waiting = wait;
       }
-      await pause(waiting?.ms ?? pollIntervalMs, this.signal);
+      if (waiting) await pause(waiting.ms, this.signal);
+      else if (!this.woken) await this.wakeup.wait(pollIntervalMs, this.signal);
     }
   }
 

@@ -63,11 +63,11 @@ export class AnswerCache {
     });
   }
 
-  /** Where the database stood a moment ago. It fails when the database does. */
-  async tip(): Promise<Tip> {
+  /** Where the database stood a moment ago, or with `anew`, since the call. It fails when the database does. */
+  async tip(anew = false): Promise<Tip> {
     if (!this.entries) return this.reader.read(readTip);
     const askedAt = performance.now();
-    while (!this.freshTip(askedAt)) await this.look();
+    while (anew ? this.seenAt < askedAt : !this.freshTip(askedAt)) await this.look();
     return this.seen as Tip;
   }
 
@@ -83,8 +83,9 @@ export class AnswerCache {
     account: string,
     question: string,
     read: (tip: Tip) => Promise<Read<Answer>>,
+    known?: Tip,
   ): Promise<Answer> {
-    const confirmed = this.freshTip() ?? (await this.tip());
+    const confirmed = known ?? this.freshTip() ?? (await this.tip());
     // Another look may have ended meanwhile, and the entries are as of the newest.
     const tip = this.seen ?? confirmed;
     const key = `${account} ${question}`;

@@ -33,9 +33,13 @@ export class Completeness {
 
   /** For an answer that needs every block until `to`, or until now if that is earlier. */
   requireEnd(lastTime: number, to: number): void {
-    if (Math.min(to, Date.now() / 1000) - lastTime <= MAX_LAG_SECONDS) return;
-    const end = formatTime(lastTime);
-    this.refuse(`the index ends at ${end}; let the indexer catch up, or give a "to" no later than that`);
+    if (Math.min(to, Date.now() / 1000) - lastTime > MAX_LAG_SECONDS) this.refuseEnd(lastTime);
+  }
+
+  /** Nobody checks a file for lag, so it gets no slack for a time in the past, and needs a recent end without one. */
+  requireEndOfFile(lastTime: number, to: number): void {
+    if (to > lastTime && to <= Date.now() / 1000) this.refuseEnd(lastTime);
+    this.requireEnd(lastTime, to);
   }
 
   /** A caller who names no end is given the lag, and judges it. */
@@ -53,6 +57,12 @@ export class Completeness {
   requireBlock(window: Window, block: number): void {
     if (block >= 1 && (block < window.first || (block > window.last && (window.storedAbove || window.last === 0))))
       this.refuse(`block ${block} is not served; run the backfill`);
+  }
+
+  private refuseEnd(lastTime: number): void {
+    this.refuse(
+      `the index ends at ${formatTime(lastTime)}; let the indexer catch up, or give a "to" no later than that`,
+    );
   }
 
   private refuse(advice: string): void {

@@ -6,7 +6,6 @@ import { Explorer } from "./chain/explorer.ts";
 import { IndexState } from "./chain/index-state.ts";
 import { Upstream } from "./chain/upstream.ts";
 import { Completeness } from "./completeness.ts";
-import { Exports } from "./exports.ts";
 import { History, type HistoryOptions } from "./history/history.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import { Proofs } from "./proofs/proofs.ts";
@@ -27,7 +26,6 @@ export function createQueries(
   const history = new History(reader, options, async (chainId) => (await heads.head(chainId))?.head, cache);
   return {
     history,
-    exports: new Exports(reader, history),
     ledger: new Ledger(reader, options, cache),
     blocks: new Blocks(reader, completeness),
     explorer: new Explorer(reader, completeness),

@@ -29,15 +29,18 @@ export async function untilAborted(signal: AbortSignal): Promise<void> {
 export class Wakeup {
   private readonly sleepers = new Set<() => void>();
 
-  wait(longestMs: number): Promise<void> {
+  wait(longestMs: number, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
         this.sleepers.delete(wake);
+        signal?.removeEventListener("abort", wake);
         resolve();
       };
       const timer = globalThis.setTimeout(wake, longestMs);
       this.sleepers.add(wake);
+      signal?.addEventListener("abort", wake);
+      if (signal?.aborted) wake();
     });
   }
 

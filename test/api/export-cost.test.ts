@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { OP_TYPES } from "../../src/events/operations.ts";
-import { csvRows } from "../../src/queries/csv.ts";
+import { csvRows } from "../../src/exports/events-csv.ts";
 import { EventExport } from "../../src/queries/history/export.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { databaseWith, transfer } from "../support/chains.ts";

@@ -2,7 +2,6 @@ import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { isOpType } from "../../src/events/operations.ts";
 import { ALL_TIME } from "../../src/events/time.ts";
-import { Completeness } from "../../src/queries/completeness.ts";
 import { LedgerExport } from "../../src/queries/ledger/export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
@@ -66,7 +65,7 @@ test("like entries of one block keep their own events, across reads and past eve
   );
   const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
   for (const rowsPerRead of [1, 2, 100]) {
-    const opened = await LedgerExport.open(reader, "bob", { period: ALL_TIME }, new Completeness(true));
+    const opened = await LedgerExport.open(reader, "bob", { period: ALL_TIME }, true);
     opened.rowsPerRead = rowsPerRead;
     const rows = [];
     while (!opened.done) rows.push(...(await opened.read()));

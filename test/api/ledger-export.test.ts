@@ -3,8 +3,8 @@ import { parse } from "csv-parse/sync";
 import { toUnits } from "../../src/events/amounts.ts";
 import { formatTime } from "../../src/events/time.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
-import { Completeness } from "../../src/queries/completeness.ts";
 import { GENESIS } from "../../src/queries/ledger/account.ts";
+import { describeEntry } from "../../src/queries/ledger/answers.ts";
 import { LedgerExport } from "../../src/queries/ledger/export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
@@ -34,7 +34,7 @@ test("every account's books add up to the node's balances, in each format", asyn
   expect([early.status, await early.text()]).toEqual([503, expect.stringContaining("format=events")]);
   await ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE).build();
   const stale = await fetch(`${(await startApi(database)).url}/export.csv?account=alice`);
-  expect([stale.status, await stale.text()]).toEqual([503, expect.stringContaining("ends at 2021-07-20")]);
+  expect([stale.status, await stale.text()]).toEqual([503, expect.stringContaining("ends at block 1774, 2021-07-20")]);
   expect(await rowsOf({ account: "alice", to: "2020-01-01", format: "koinly" })).toEqual([]);
   expect(await rowsOf({ account: "alice", from: "2019-01-01", to: "2020-01-01" })).toMatchObject([
     { timestamp: "2019-12-31T23:59:59Z", balance: "0.000", vesting_shares: "0.000000", blurt_in: "", vests_in: "" },
@@ -96,7 +96,11 @@ test("every account's books add up to the node's balances, in each format", asyn
   expect(await payOf({ from })).toEqual(pay.slice(0, -2));
 
   const reply = await get({ account, from: "2000-01-01" }, "xlsx");
-  expect(reply.headers.get("content-disposition")).toContain(`alice-2000-01-01-to-block-${chain.head}.xlsx`);
+  expect(reply.headers.get("content-disposition")).toContain(
+    `alice-2000-01-01-before-${formatTime(chain.header(chain.head).time + 1)
+      .slice(0, 19)
+      .replaceAll(":", "")}.xlsx`,
+  );
   const { Ledger: ledger } = await sheetsIn(await reply.bytes());
   const column = (name) => ledger.slice(1).map((cells) => cells[ledger[0].indexOf(name)]);
   expect(column("balance")).toEqual(rows.map(({ balance }) => Number(balance)));
@@ -147,12 +151,15 @@ test("a ledger of several reads is whole, and the command writes the workbook", 
   const entries = (await ledger.entries({ account: "alice" })).filter(({ kind }) => kind !== "opening");
   const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
   const period = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
-  const opened = await LedgerExport.open(reader, "alice", { period }, new Completeness(true));
+  const opened = await LedgerExport.open(reader, "alice", { period }, true);
   opened.rowsPerRead = 7;
   const reads = [];
   while (!opened.done) reads.push(await opened.read());
   expect(reads.length).toBe(Math.ceil(entries.length / 7));
-  expect(reads.flat().map(({ entry }) => entry)).toEqual([...entries, opened.opening.entry]);
+  expect(reads.flat().map(({ entry }) => describeEntry(entry))).toEqual([
+    ...entries,
+    describeEntry(opened.start.opening.entry),
+  ]);
 
   const cwd = temporaryDirectory();
   expect((await runCommand(["export", "alice", "-o", "alice.xlsx"], { ...database.env, ...PARTIAL }, cwd)).code).toBe(

@@ -46,7 +46,12 @@ test("JSON-RPC, REST, gRPC and the client give the same ledger answers", async (
       ...plain(answer),
     });
     expect(plain(toJson(SERVICES.WalletService.method[rpc].output, await wallet[rpc](request)))).toEqual(plain(answer));
-    expect(await client[rpc](params)).toEqual({ ...answer, source: "indexer" });
+    // The client joins the pages of positions.
+    expect(await client[rpc](params)).toEqual({
+      ...answer,
+      ...(rpc === "getPositions" && { next_cursor: undefined }),
+      source: "indexer",
+    });
     return answer;
   }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { LEDGER_COLUMNS } from "../../src/queries/ledger/rows.ts";
+import { LEDGER_COLUMNS } from "../../src/exports/ledger-columns.ts";
 import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
 import { chainWith, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";

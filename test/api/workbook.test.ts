@@ -1,25 +1,23 @@
 import { expect, test } from "bun:test";
+import { Workbook } from "../../src/exports/workbook/workbook.ts";
 import { noBalances } from "../../src/ledger/balances.ts";
-import { describeAmounts } from "../../src/queries/ledger/answers.ts";
-import { rowOf } from "../../src/queries/ledger/rows.ts";
-import { Workbook } from "../../src/queries/workbook.ts";
 import { sheetsIn } from "../support/spreadsheets.ts";
 
 const entry = {
-  timestamp: "2020-07-04T00:00:00Z",
+  account: "ann",
+  time: 1_593_820_800,
   kind: "transfer",
-  changes: { balance: "1.000" },
-  balances: describeAmounts(noBalances()),
-  vesting_rate: "1.000000000000",
+  changes: { balance: 1000n },
+  balances: noBalances(),
+  rate: 10n ** 12n,
   basis: "exact",
 };
 
 /** The workbook of a ledger with a transfer for each memo, in the pieces that it comes in. */
 async function piecesOf(memos, rowsPerSheet?) {
-  const rows = memos.map((memo, place) => rowOf("ann", { ...entry, block_num: place + 1, memo }, 0));
+  const rows = memos.map((memo, place) => ({ entry: { ...entry, number: place + 1, memo } }));
   const ledger = {
-    opening: rows[0],
-    closing: rows[0],
+    start: { opening: rows[0], closing: rows[0] },
     async read() {
       ledger.done = rows.length <= 100;
       return rows.splice(0, 100);

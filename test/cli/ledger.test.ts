@@ -109,8 +109,8 @@ test("the ledger command fails with the reason when it stops short", async () =>
   ]);
   const cut = join(temporaryDirectory(), "snapshot.json");
   await Bun.write(cut, (await Bun.file(LEDGER_GENESIS_FILE).text()).slice(0, 2000));
-  expect(await runCommand(["ledger"], { ...env, LEDGER_GENESIS_FILE: cut })).toMatchObject(failure(/genesis/i));
   node.misbehaviour = withoutBlockApi;
+  expect(await runCommand(["ledger"], { ...env, LEDGER_GENESIS_FILE: cut })).toMatchObject(failure(/genesis/i));
   expect(await runCommand(["ledger"], env)).toMatchObject(failure(/stops at block \d+: it needs get_block/));
   node.misbehaviour = undefined;
   expect(await runCommand(["ledger"], env)).toMatchObject(failure("stops at block 200: block 201 is not stored"));
@@ -127,6 +127,25 @@ test("without a genesis file the command takes opening balances from the node, i
   const { code, stdout } = await runCommand(["ledger"], env);
   expect([code, messagesIn(stdout).at(-1)]).toEqual([0, "opening balances checked"]);
   expect((await runCommand(["status"], env)).stdout).toContain("Balances  estimated: no genesis file was given");
+});
+
+test("audit --balances works on a live node that lists no reversible block, and --repair forgets what was found", async () => {
+  const startedAt = Date.now();
+  const chain = await ledgerChain({
+    head: () => HEAD + Math.floor((Date.now() - startedAt) / 200),
+    reversibleBlocks: 20,
+  });
+  const database = await databaseWith(chain, [[1, HEAD - 20]]);
+  const env = { ...database.env, BLURT_RPC_URL: startNode(chain).url, LEDGER_GENESIS_FILE };
+  await database.sql`insert into account_checks values ('no-account', 1, 0, true, '\\x0101010102')`;
+  const { code, stdout } = await runCommand(["audit", "--balances", "--repair"], env);
+  expect([code, JSON.parse(stdout.trim().split("\n").at(-1))]).toMatchObject([
+    0,
+    { msg: "the audit found nothing unexplained", undecided_accounts: 0 },
+  ]);
+  const checked = (await database.sql`select name from account_checks`.values()).flat();
+  expect(checked).toEqual(expect.arrayContaining(Object.keys(chain.stateAt(HEAD - 30).accounts)));
+  expect(checked).not.toContain("no-account");
 });
 
 test("audit --balances passes on a chain that follows the rules, and sums up what a node has beyond them", async () => {

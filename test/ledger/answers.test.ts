@@ -27,6 +27,7 @@ async function built(last = chain.head) {
 const contentsOf = async ({ sql }) => [
   [...(await sql`select * from ledger_pages order by account, page`)],
   [...(await sql`select * from ledger_keys order by key`)],
+  [...(await sql`select * from ledger_positions order by account, list, key`)],
   [...(await sql`select * from ledger_blocks order by first_block`)],
 ];
 
@@ -171,7 +172,9 @@ test("any split gives the same ledger, and so does a rebuild after a repair or n
     expect(await offline.entries({ account: "alice" })).toEqual(await whole.entries({ account: "alice" }));
   }
   await writer.replace(blocksOf(chain, 900, 910));
-  expect((await rejection(offline.ask.balances({ account: "alice", block: 1 }))).message).toBe("history incomplete");
+  expect((await rejection(offline.ask.balances({ account: "alice", block: 1 }))).message).toStartWith(
+    "history incomplete: the ledger is not built",
+  );
 });
 
 test("what the ledger has not reached is incomplete, and bad input is named", async () => {
@@ -180,7 +183,7 @@ test("what the ledger has not reached is incomplete, and bad input is named", as
   const [account, later] = ["alice", formatTime(timeOf(1000) + 60)];
   expect((await ask.balances({ account: " Alice ", block: 1000 })).block_num).toBe(1000);
   for (const [method, request, message] of [
-    ["balances", { block: 1001 }, "history incomplete"],
+    ["balances", { block: 1001 }, `history incomplete: the ledger ends at block 1000, ${formatTime(timeOf(1000))}`],
     ["balances", { at: later }, "history incomplete"],
     ["balances", {}, "history incomplete"],
     ["page", { to: later }, "history incomplete"],
@@ -191,6 +194,7 @@ test("what the ledger has not reached is incomplete, and bad input is named", as
     ["balances", { at: "soon" }, "invalid at"],
     ["page", { kinds: ["fee"] }, 'invalid kinds: unknown type "fee"'],
     ["page", { cursor: "x" }, "invalid cursor"],
+    ["positions", { cursor: "x" }, "invalid cursor"],
   ])
     expect((await rejection(ask[method]({ account, ...request }))).message).toContain(message);
 });

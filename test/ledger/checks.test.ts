@@ -1,88 +1,159 @@
 import { expect, test } from "bun:test";
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { BLURT, fromUnits, toUnits } from "../../src/events/amounts.ts";
-import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
-import { blocksOf, databaseWith, openWriter, startNode } from "../support/chains.ts";
-import { ledgerOf, netOf, nodeFieldsOf } from "../support/ledger.ts";
-import { rejection, until } from "../support/tools.ts";
+import { bookkeepingChain } from "../../src/simulator/bookkeeping-chain.ts";
+import { everyNth, httpStatus } from "../../src/simulator/faults.ts";
+import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { blocksOf, laterChain, openWriter } from "../support/chains.ts";
+import { figuresOf, firstOf } from "../support/figures.ts";
+import { builtLedger, namesOf, netOf, nodeFieldsOf, reporting, unexplainedAccounts } from "../support/ledger.ts";
+import { rejection } from "../support/tools.ts";
 
-const less = (account, units) => ({
-  ...account,
-  balance: `${fromUnits(toUnits(account.balance.split(" ")[0]) - units, BLURT)} BLURT`,
+const botChain = (options) =>
+  bookkeepingChain({ seed: 2, fromGenesis: true, head: 100, reversibleBlocks: 20, bot: "bob", ...options });
+const unexplainedOf = (ledger, account) => ledger.entries({ account, kinds: ["unexplained"] });
+const expectNoneUnexplained = async ({ database }) => expect(await unexplainedAccounts(database)).toEqual([]);
+
+async function expectAllChecked(ledger, names, after, basis = "exact") {
+  for (const account of names) {
+    const answer = await ledger.ask.balances({ account });
+    expect([account, answer.basis, answer.checked_block > after]).toEqual([account, basis, true]);
+  }
+}
+
+test.each([
+  ["a bot's pending fee and a backend that sometimes lags", {}],
+  ["a backend that is always 30 blocks behind", { lag: { share: 1 } }],
+  ["a node that answers one request in 11 with 429", {}, everyNth(11, httpStatus(429))],
+])("%s: every account is checked, and nothing is found", async (_, options, misbehaviour = undefined) => {
+  const chain = await botChain(options);
+  const ledger = await builtLedger(chain, { misbehaviour });
+  await (await ledger.live())(200, () => expectNoneUnexplained(ledger));
+  await expectAllChecked(ledger, namesOf(chain), 120);
 });
 
-test("on a chain that stands still, a lasting difference is booked for that account alone, and a passing one is not", async () => {
-  const chain = await ledgerChain({ reversibleBlocks: 15, history: "chainbase", pending: false, lag: false });
-  const database = await databaseWith(chain, [[1, chain.irreversible]]);
+test("the recording stays exact while it is replayed live", async () => {
+  const chain = await ledgerChain({ head: 1400, reversibleBlocks: 20 });
+  const ledger = await builtLedger(chain);
+  await (await ledger.live())(1774, () => expectNoneUnexplained(ledger));
+  await expectAllChecked(ledger, namesOf(chain, 1700), 1700);
+}, 120_000);
+
+test("a bot's pending fee is no difference on a chain that stands still either", async () => {
+  const chain = await botChain({ history: "chainbase" });
+  const ledger = await builtLedger(chain);
+  expect(await ledger.audit()).toMatchObject({ checked: namesOf(chain).length, undecided: [], unexplained: [] });
+});
+
+test("a backend that is far behind is not believed", async () => {
+  const chain = await botChain({ head: 400, reversibleBlocks: 0, lag: { blocks: 200, share: 1, catchesUp: false } });
+  const ledger = await builtLedger(chain);
+  expect(await ledger.audit()).toMatchObject({ checked: 0, unexplained: [] });
+});
+
+test("a balance that was misreported for a while is gone at the next check, without trace", async () => {
+  const chain = await botChain();
+  const ledger = await builtLedger(chain);
+  const grow = await ledger.live();
+  await grow(160);
+  chain.adjust = reporting({ alice: -46_465_000n, dormant: 7n });
+  await grow(260);
+  const [found] = await unexplainedOf(ledger, "alice");
+  expect(found).toMatchObject({ changes: { balance: "-46465.000" }, basis: "estimated", block_seq: null });
+  expect(found.since_block).toBeWithin(100, 161);
+  const basisAt = async (block) => (await ledger.ask.balances({ account: "alice", block })).basis;
+  expect([await basisAt(found.since_block), await basisAt(found.since_block + 1)]).toEqual(["exact", "estimated"]);
+  expect(await unexplainedAccounts(ledger.database)).toEqual(["alice", "dormant"]);
+  chain.adjust = reporting({});
+  await grow(300);
+  await expectNoneUnexplained(ledger);
+  await expectAllChecked(ledger, ["alice", "dormant"], 260);
+  expect(await unexplainedOf(ledger, "alice")).toEqual([]);
+});
+
+test("a lasting difference is one entry, a passing one is none, null is never adjusted, and a rebuild keeps it", async () => {
+  const chain = await ledgerChain({ reversibleBlocks: 15, history: "chainbase" });
+  const ledger = await builtLedger(chain);
   let readings = 0;
   chain.adjust = (name, account) =>
-    name === "alice" ? less(account, 990_000n) : name === "bob" && ++readings === 1 ? less(account, 5n) : account;
-  const ledger = ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE);
-  ledger.follow();
-  const checked = (account) =>
-    ledger.ask.balances({ account }).then(
-      ({ checked_block }) => checked_block,
-      () => null,
-    );
-  await until(async () => (await checked("alice")) && (await checked("bob")), 50_000);
-
-  const expected = [{ block_num: chain.irreversible, changes: { balance: "-990.000" }, basis: "estimated" }];
-  expect(await ledger.entries({ account: "alice", kinds: ["unexplained"] })).toMatchObject(expected);
-  expect((await ledger.ask.balances({ account: "bob" })).basis).toBe("exact");
+    reporting({ alice: -990_000n, null: 5n, bob: name === "bob" && ++readings === 1 ? 5n : 0n })(name, account);
   expect(await ledger.audit()).toMatchObject({
-    checked: 57,
-    undecided: 0,
+    checked: 56,
+    undecided: ["null"],
     unexplained: [{ account: "alice", changes: { balance: -990_000n } }],
   });
-  const before = await ledger.entries({ account: "alice" });
-  await database.sql`update projections set rewind_to = 0, epoch = epoch + 1 where name = 'ledger'`;
-  await until(() => checked("alice"));
-  expect(await ledger.entries({ account: "alice" })).toEqual(before);
-}, 90_000);
+  expect(await unexplainedOf(ledger, "alice")).toMatchObject([{ block_num: chain.irreversible, since_block: 0 }]);
+  expect((await ledger.ask.balances({ account: "bob" })).basis).toBe("exact");
 
-test("on a moving chain, each reading is compared at its own head, and figures before the last agreeing check stay exact", async () => {
-  const chain = await ledgerChain({
-    head: 1700,
-    reversibleBlocks: 3,
-    history: "chainbase",
-    pending: false,
-    lag: false,
-  });
-  const database = await databaseWith(chain, [[1, chain.irreversible]]);
-  const [ledger, writer] = [
-    ledgerOf(database, chain, startNode(chain), LEDGER_GENESIS_FILE),
-    await openWriter(database, chain),
-  ];
+  const writer = await openWriter(ledger.database, chain);
+  await writer.write(blocksOf(chain, chain.irreversible + 1, chain.head));
+  chain.reversibleBlocks = 0;
   await ledger.build();
+  const before = await ledger.entries({ account: "alice" });
+  expect(before[0]).toMatchObject({ kind: "unexplained", block_num: chain.head });
+  expect(netOf(before.map(({ changes }) => changes))).toEqual(netOf([before[0].balances]));
+  await writer.replace(blocksOf(chain, 900, 910));
+  await ledger.build();
+  expect(await ledger.entries({ account: "alice", limit: 1 })).toEqual(before);
+});
+
+test("a difference that a repair explains goes with that repair", async () => {
+  const chain = await ledgerChain();
+  const ledger = await builtLedger(chain);
+  const writer = await openWriter(ledger.database, chain);
+  const block = blocksOf(chain, 1500).findLast(
+    ({ events }) => events.at(-1)?.op_type === "fill_transfer_from_savings" && events.at(-1).account !== "null",
+  );
+  const { account } = block.events.at(-1);
+  await writer.replace([{ ...block, events: block.events.slice(0, -1) }]);
+  await ledger.build();
+  expect((await ledger.audit()).unexplained).toMatchObject([{ account }]);
+  await writer.replace([block]);
+  await ledger.build();
+  expect([await unexplainedOf(ledger, account), (await ledger.ask.balances({ account })).basis]).toEqual([[], "exact"]);
+});
+
+test("an account that differs by another amount at every reading is estimated, until a check agrees", async () => {
+  const chain = await ledgerChain({ head: 300 });
+  const ledger = await builtLedger(chain);
+  let drift = 0n;
+  chain.adjust = (name, account) => reporting({ alice: name === "alice" ? ++drift : 0n })(name, account);
+  expect((await ledger.audit()).unexplained).toEqual([{ account: "alice", changes: { balance: drift } }]);
+  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("estimated");
+  chain.adjust = reporting({});
   await ledger.audit();
-  chain.adjust = (name, account) => (name === "alice" ? less(account, -7n) : account);
-  ledger.follow();
-  await until(async () => {
-    await Bun.sleep(700);
-    chain.head += 1;
-    await writer.write(blocksOf(chain, chain.irreversible, chain.irreversible));
-    return (await ledger.entries({ account: "alice", kinds: ["unexplained"] })).length > 0;
-  }, 50_000);
-  const basisAt = async (block) => (await ledger.ask.balances({ account: "alice", block })).basis;
-  expect([await basisAt(1697), await basisAt(1698)]).toEqual(["exact", "estimated"]);
-  expect((await ledger.audit()).unexplained).toEqual([{ account: "alice", changes: { balance: 7n } }]);
-}, 90_000);
+  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("exact");
+});
+
+const isNegative = ({ balances }) => Object.values(balances).some((amount) => amount < 0);
+
+async function expectNeverNegative(ledger, chain) {
+  for (const account of namesOf(chain)) {
+    expect(firstOf((await figuresOf(ledger, chain, account)).filter(isNegative))).toEqual([]);
+    const entries = await ledger.entries({ account });
+    expect(entries.filter(isNegative)).toEqual([]);
+    expect(netOf(entries.map(({ changes }) => changes))).toEqual(
+      netOf([(await ledger.ask.balances({ account })).balances]),
+    );
+  }
+}
 
 test("without the genesis file, balances wait for a check, and are then the node's back to hardfork 4", async () => {
   const chain = await ledgerChain();
-  const ledger = ledgerOf(await databaseWith(chain), chain, startNode(chain));
-  await ledger.build();
+  const ledger = await builtLedger(chain, { genesisFile: null });
   for (const account of ["dormant", "alice", "nobody"])
-    expect((await rejection(ledger.ask.balances({ account }))).message).toBe("history incomplete");
-  expect(ledger.logged(/estimated from block 1: no genesis file/)).toHaveLength(1);
-  await ledger.audit();
+    expect((await rejection(ledger.ask.balances({ account }))).message).toMatch(
+      /^history incomplete: .*not known until it is checked/,
+    );
+  expect(ledger.logged(/from block 1 on.*no genesis file/)).toHaveLength(1);
+  // The fee rates of hardforks 1 to 3 follow from the genesis VESTS, so those fees are a little off.
+  const unexplained = new Map((await ledger.audit()).unexplained.map(({ account, changes }) => [account, changes]));
+  for (const changes of unexplained.values())
+    expect([Object.keys(changes), changes.balance ** 2n < 1000n ** 2n]).toEqual([["balance"], true]);
   expect((await ledger.ask.balances({ account: "nobody" })).balances.balance).toBe("0.000");
+  await expectNeverNegative(ledger, chain);
   for (const [account, node] of Object.entries(chain.stateAt(chain.head).accounts)) {
     const { balances, basis, checked_block } = await ledger.ask.balances({ account });
     expect([nodeFieldsOf(balances), basis, checked_block]).toEqual([nodeFieldsOf(node), "estimated", chain.head]);
-    if (!chain.stateAt(0).accounts[account]) continue;
+    if (!chain.stateAt(0).accounts[account] || unexplained.has(account)) continue;
     const poweredUp = netOf(
       (await ledger.entries({ account, kinds: ["transfer_to_vesting"] })).map(({ changes }) => changes),
     );
@@ -98,59 +169,24 @@ test("without the genesis file, balances wait for a check, and are then the node
   ]);
 });
 
-test("a genesis file that is cut short or of another chain is refused, and the right one is then taken", async () => {
-  const chain = await ledgerChain();
-  const [database, node] = [await databaseWith(chain), startNode(chain)];
-  const whole = await Bun.file(LEDGER_GENESIS_FILE).text();
-  const lines = whole.trimEnd().split("\n");
-  const path = join(mkdtempSync(join(tmpdir(), "genesis-")), "snapshot.json");
-  expect((await ledgerOf(database, chain, node, path).build()).reason).toMatch(/cannot be read/);
-  for (const [text, cause] of [
-    [whole.slice(0, -30), /line 15 is not whole JSON.*cut short/],
-    ["", /no account.*cut short/],
-    [lines.slice(0, -1).join("\n"), /cut short or of another chain/],
-    [lines.filter((line) => !line.includes('"no-power"')).join("\n"), /lacks the account no-power/],
-    [whole.replace('"power":2986286880', '"power":29862868800'), /another chain/],
-    [whole.replace('"balance":354118537', '"balance":999354118537'), /first supply/],
-    [`${whole}${lines[0]}`, /"alice" twice/],
-  ]) {
-    await Bun.write(path, text);
-    const ledger = ledgerOf(database, chain, node, path);
-    expect((await ledger.build()).reason).toMatch(cause);
-    expect((await rejection(ledger.ask.balances({ account: "alice", block: 1 }))).message).toBe("history incomplete");
-  }
-  await Bun.write(path, `\ufeff${whole.replaceAll("\n", "\r\n")}`);
-  const ledger = ledgerOf(database, chain, node, path);
-  expect(await ledger.build()).toBeUndefined();
-  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("exact");
-});
-
-test("an account that differs by another amount at every reading is estimated, until a check agrees", async () => {
-  const chain = await ledgerChain({ head: 300 });
-  const ledger = ledgerOf(await databaseWith(chain), chain, startNode(chain), LEDGER_GENESIS_FILE);
-  await ledger.build();
-  let drift = 0n;
-  chain.adjust = (name, account) => (name === "alice" ? less(account, --drift) : account);
-  expect(await ledger.audit()).toMatchObject({ undecided: 1, unexplained: [] });
-  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("estimated");
-  chain.adjust = (_, account) => account;
+test("without the genesis file, a fee that was guessed too low makes no balance negative", async () => {
+  const chain = await laterChain("likely");
+  const ledger = await builtLedger(chain, { genesisFile: null });
   await ledger.audit();
-  expect((await ledger.ask.balances({ account: "alice" })).basis).toBe("exact");
+  await expectNeverNegative(ledger, chain);
 });
 
-test("a genesis file that comes later leaves nothing of the estimates", async () => {
-  const chain = await ledgerChain({
-    head: 430,
-    reversibleBlocks: 15,
-    history: "chainbase",
-    pending: false,
-    lag: false,
-  });
-  const [database, node] = [await databaseWith(chain, [[1, 415]]), startNode(chain)];
-  const without = ledgerOf(database, chain, node);
-  await without.build();
-  await without.audit();
-  const ledger = ledgerOf(database, chain, node, LEDGER_GENESIS_FILE);
-  await ledger.build();
-  expect(await ledger.audit()).toMatchObject({ undecided: 0, unexplained: [] });
-});
+test("without the genesis file, steady traffic causes no unexplained entry", async () => {
+  const chain = await botChain();
+  const ledger = await builtLedger(chain, { genesisFile: null });
+  await (await ledger.live())(700, () => expectNoneUnexplained(ledger), 6);
+  await expectAllChecked(ledger, namesOf(chain), 600, "estimated");
+  for (const account of namesOf(chain)) {
+    const { off } = (await figuresOf(ledger, chain, account, 600))[0];
+    expect([account, off.balance, Math.abs(Number(off.vesting_shares ?? 0)) < 5000]).toEqual([
+      account,
+      undefined,
+      true,
+    ]);
+  }
+}, 120_000);

@@ -2,10 +2,20 @@ import { expect, test } from "bun:test";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { ChainNode } from "../../src/node/pool/node.ts";
 import { FactSource } from "../../src/projections/ledger/fact-source.ts";
+import { SimulatedChain } from "../../src/simulator/chain.ts";
 import * as faults from "../../src/simulator/faults.ts";
 import { readProduction } from "../../src/store/facts/production.ts";
 import { Session } from "../../src/store/session.ts";
-import { blocksOf, busyChain, databaseWith, openWriter, recordedChain, startNode } from "../support/chains.ts";
+import {
+  blocksOf,
+  busyChain,
+  curation,
+  databaseWith,
+  openWriter,
+  recordedChain,
+  startNode,
+  transfer,
+} from "../support/chains.ts";
 import { disposeAfterTest } from "../support/cleanup.ts";
 import { contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { startBackfill } from "../support/services.ts";
@@ -48,7 +58,7 @@ test("after a fresh load only get_block is asked for, only where there are trans
     7,
   ]);
   expect([node.asked("get_block"), node.asked("get_ops_in_block")]).toEqual([withTransactions(chain), []]);
-  expect(await sourceOf(database, [], chain).read(whole(chain))).toEqual({ blocks });
+  expect((await sourceOf(database, [], chain).read(whole(chain))).blocks).toEqual(blocks);
 });
 
 test("blocks that were stored without their production get it from the node, and keep their events", async () => {
@@ -105,4 +115,16 @@ test("a node whose get_block is wrong puts nothing in doubt while another agrees
   const liar = startNode(busyChain(300, { seed: 2 }));
   const { blocks, lacks } = await sourceOf(database, [liar, startNode(chain)], chain).read(whole(chain));
   expect([blocks.length, lacks, await runsOf(database)]).toEqual([300, undefined, [[1, 300]]]);
+});
+
+test.each([
+  ["events", { virtual: Array(2000).fill(curation("alice")) }, 50],
+  ["memos", { transactions: [Array(100).fill(transfer("alice", "bob", "1.000", "x".repeat(2000)))] }, 24],
+  ["transactions", { transactions: Array(1000).fill([["vote", { voter: "alice" }]]) }, 101],
+])("one read holds only so many %s, however many blocks it is asked for", async (_, content, mostBlocks) => {
+  const chain = new SimulatedChain({ head: 130, content: () => content });
+  const [database, node] = [await databaseWith(chain), startNode(chain)];
+  await sourceOf(database, [node], chain).read(whole(chain));
+  const { blocks, lacks } = await sourceOf(database, [node], chain).read(whole(chain));
+  expect([lacks, blocks.length > 0, blocks.length <= mostBlocks]).toEqual([undefined, true, true]);
 });

@@ -4,6 +4,7 @@ import { productionOf } from "../../src/events/production.ts";
 import { parseNodeTime } from "../../src/events/time.ts";
 import { BALANCES, NODE_FIELDS, OWNED_FIELDS } from "../../src/ledger/balances.ts";
 import { accountsIn, bookBlock } from "../../src/ledger/book.ts";
+import { Positions } from "../../src/ledger/positions.ts";
 import { builtInAccounts, chainAtGenesis, genesisAccount, newAccount } from "../../src/ledger/state.ts";
 import { signedFactsOf } from "../../src/ledger/wire.ts";
 import { withoutStrayBytes } from "../../src/node/signed-blocks.ts";
@@ -30,14 +31,17 @@ function start(withGenesis = true) {
   for (const { name, balance, power } of withGenesis ? snapshot : [])
     accounts.set(name, genesisAccount(BigInt(balance), BigInt(power)));
   const chain = chainAtGenesis(withGenesis ? total("power") : undefined);
+  const positions = new Positions();
   const book = (block) => {
-    const named = accountsIn(chain, [block]);
+    const named = accountsIn([block]);
     return bookBlock(
       chain,
       (name) => {
-        if (!named.has(name)) throw new Error(`${name} was not to be loaded for block ${block.number}`);
+        const ownsEscrow = accounts.get(name)?.balances.escrow_balance > 0n;
+        if (!named.has(name) && !ownsEscrow) throw new Error(`${name} was not to be loaded for block ${block.number}`);
         return accounts.getOrInsertComputed(name, newAccount);
       },
+      positions,
       block,
     );
   };

@@ -34,5 +34,7 @@ export const METHODS: ReadonlyMap<string, Method<unknown>> = new Map([
   method("get_balance_series", ["account", "from", "to", "interval"], ({ ledger }, request, asker) =>
     ledger.series(request, asker),
   ),
-  method("get_positions", ["account"], ({ ledger }, request, asker) => ledger.positions(request, asker)),
+  method("get_positions", ["account", "limit", "cursor"], ({ ledger }, request, asker) =>
+    ledger.positions(request, asker),
+  ),
 ]);

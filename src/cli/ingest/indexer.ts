@@ -37,7 +37,7 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     maxBatch: TAIL_BATCH_BLOCKS,
   };
   await using ingestion = openIngestion(running, address, nodes);
-  const prepared = Promise.withResolvers<void>();
+  const prepared = Promise.withResolvers<string>();
   const options = {
     startBlock: settings.INDEXER_START_BLOCK,
     trailBlocks: settings.INDEXER_TRAIL_BLOCKS,
@@ -87,7 +87,7 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     settings.PROOF_SEALING && seal(),
     settings.LEDGER_ENABLED &&
       unlessAborted(prepared.promise, running.signal).then(
-        () => followLedger(running, address, nodes),
+        (chainId) => followLedger(running, address, reader, nodes, chainId),
         () => {},
       ),
   ]);

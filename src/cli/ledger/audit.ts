@@ -1,26 +1,24 @@
+import { auditBalances } from "../../checks/audit.ts";
 import { requireNodeUrls } from "../../config/settings.ts";
 import { fromUnits } from "../../events/amounts.ts";
 import { addChanges, BALANCES, type Changes, FIELDS, noBalances } from "../../ledger/balances.ts";
-import { auditBalances } from "../../projections/ledger/audit.ts";
 import { FatalError } from "../../runtime/errors.ts";
 import type { Context } from "../context.ts";
 import { buildLedger } from "./ledger.ts";
 
-export async function auditBalancesCommand(context: Context): Promise<void> {
-  const { settings, log, signal } = context;
+export async function auditBalancesCommand(context: Context, repair = false): Promise<void> {
+  const { settings, log } = context;
   await using ledger = await buildLedger(context, requireNodeUrls(settings));
-  const { runner, nodes, chainId } = ledger;
   log.info("checking every account's balances against the node");
-  const { block, checked, undecided, unexplained } = await auditBalances(
-    runner,
-    { nodes, chainId, scope: "all" },
-    signal,
-  );
-  const found = { block, checked_accounts: checked, undecided_accounts: undecided };
-  const drift = `${undecided} accounts differ from the node's by another amount at each reading, and are now estimated`;
-  if (unexplained.length === 0 && undecided > 0) throw new FatalError(drift);
+  const { block, checked, undecided, unexplained } = await auditBalances(ledger.checks, repair ? "anew" : "all");
+  const found = { block, checked_accounts: checked, undecided_accounts: undecided.length };
+  if (checked === 0) throw new FatalError("no account could be compared with the node's");
+  if (undecided.length > 0)
+    log.warn(
+      { accounts: undecided.slice(0, 20) },
+      `${undecided.length} accounts could not be compared; try again when the chain has moved`,
+    );
   if (unexplained.length === 0) return log.info(found, "the audit found nothing unexplained");
-  if (undecided > 0) log.warn(drift);
 
   const total = noBalances();
   for (const { account, changes } of unexplained) {

@@ -4,8 +4,10 @@ import { pipeline } from "node:stream/promises";
 import { historyOptions } from "../../config/limits.ts";
 import { RequestError } from "../../contract/errors.ts";
 import { splitList } from "../../contract/request.ts";
-import { type ExportBody, type ExportRequest, Exports } from "../../queries/exports.ts";
+import type { ExportBody, ExportRequest } from "../../exports/format.ts";
+import { openExport } from "../../exports/formats.ts";
 import { History } from "../../queries/history/history.ts";
+import { Ledger } from "../../queries/ledger/ledger.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
 import type { Context } from "../context.ts";
 import { asFatal, openReader } from "../database.ts";
@@ -21,11 +23,14 @@ export async function exportCommand(
 ): Promise<void> {
   const { settings, signal, log } = context;
   await using database = await openReader(context);
-  const history = new History(database.reader, historyOptions(settings), async () => undefined);
+  const [{ reader }, options] = [database, historyOptions(settings)];
+  const sources = { history: new History(reader, options, async () => undefined), ledger: new Ledger(reader, options) };
   const format = request.format ?? (output?.toLowerCase().endsWith(".xlsx") ? "xlsx" : "ledger");
-  const { body, blocks } = await new Exports(database.reader, history)
-    .open({ ...request, format, op_types: splitList([opTypes]) }, signal)
-    .catch(explain);
+  const { body, blocks } = await openExport(
+    sources,
+    { ...request, format, op_types: splitList([opTypes]) },
+    signal,
+  ).catch(explain);
   // The file gets its name only once it is whole.
   const draft = output && `${output}.${process.pid}.partial`;
   try {

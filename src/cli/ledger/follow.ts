@@ -1,38 +1,65 @@
+import { followChecks } from "../../checks/follow.ts";
+import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
 import { ledgerProjection } from "../../projections/ledger/ledger.ts";
 import { Runner } from "../../projections/runner.ts";
 import { FatalError, messageOf, stackOf } from "../../runtime/errors.ts";
-import { pause } from "../../runtime/waiting.ts";
+import { pause, unlessAborted } from "../../runtime/waiting.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
+import type { Reader } from "../../store/read/reader.ts";
+import { Session } from "../../store/session.ts";
 import type { Context } from "../context.ts";
 import { type NodeChoice, nodeOptions } from "../ingest/ingestion.ts";
 
 // A minute, with the default settings.
 const POLLS_AFTER_FAILURE = 20;
 
-/** Goes on until the signal aborts, and never throws: history must be served whatever the ledger meets, bugs included. */
+/** Books and checks until the signal aborts. It never throws: history must be served whatever the ledger meets, bugs included. */
 export async function followLedger(
-  { settings, log, signal }: Context,
+  context: Context,
   address: DatabaseAddress,
+  reader: Reader,
   choice: NodeChoice,
+  chainId: string,
 ): Promise<void> {
-  const { INDEXER_POLL_INTERVAL_MS: pollMs, LEDGER_GENESIS_FILE: genesisFile } = settings;
+  const { settings, log, signal } = context;
+  const { INDEXER_DATABASE_TIMEOUT_MS: timeoutMs, LEDGER_GENESIS_FILE: genesisFile } = settings;
   const nodes = nodeOptions(settings, choice);
+  await Promise.all([
+    keepGoing(context, "the ledger has stopped", async () => {
+      await using runner = new Runner(address, timeoutMs, log, signal);
+      using _commits = reader.onCoverageChange(() => runner.wake());
+      const { runs } = await runner.query(readCoverage);
+      if (settings.INDEXER_START_BLOCK > 1 && runs[0]?.first !== 1)
+        log.info("the ledger starts at block 1, so it waits for a backfill");
+      const projection = ledgerProjection({ nodes, chainId, genesisFile, insistsOnFile: false });
+      await runner.follow(projection, settings.INDEXER_POLL_INTERVAL_MS);
+    }),
+    keepGoing(context, "the checks of the ledger have stopped", async () => {
+      await using session = new Session(address, timeoutMs);
+      await unlessAborted(
+        followChecks({ session, node: new AnyNode(quietNodes(nodes), chainId, signal) }, log),
+        signal,
+      );
+    }),
+  ]);
+}
+
+async function keepGoing(
+  { settings, log, signal }: Context,
+  stopped: string,
+  work: () => Promise<void>,
+): Promise<void> {
   let logged: string | undefined;
   while (!signal.aborted) {
     try {
-      await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, log, signal);
-      const { chainId, runs } = await runner.query(readCoverage);
-      if (!chainId) throw new FatalError("the database has no chain id");
-      if (settings.INDEXER_START_BLOCK > 1 && runs[0]?.first !== 1)
-        log.info("the ledger starts at block 1, so it waits for a backfill");
-      await runner.follow(ledgerProjection({ nodes, chainId, genesisFile, checks: true }), pollMs);
+      await work();
     } catch (error) {
       if (signal.aborted) return;
-      const message = `the ledger has stopped, and will try again: ${messageOf(error)}`;
+      const message = `${stopped}, and will try again: ${messageOf(error)}`;
       if (message !== logged) log.error(error instanceof FatalError ? {} : { stack: stackOf(error) }, message);
       logged = message;
-      await pause(POLLS_AFTER_FAILURE * pollMs, signal);
+      await pause(POLLS_AFTER_FAILURE * settings.INDEXER_POLL_INTERVAL_MS, signal);
     }
   }
 }

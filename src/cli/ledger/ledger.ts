@@ -1,4 +1,5 @@
-import { auditBalances } from "../../projections/ledger/audit.ts";
+import { auditBalances } from "../../checks/audit.ts";
+import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
 import { ledgerProjection } from "../../projections/ledger/ledger.ts";
 import { Runner } from "../../projections/runner.ts";
 import { FatalError } from "../../runtime/errors.ts";
@@ -11,18 +12,18 @@ import { nodeOptions } from "../ingest/ingestion.ts";
 import { ProgressDisplay } from "../progress.ts";
 
 export async function ledgerCommand(context: Context): Promise<void> {
-  const { settings, log, signal } = context;
+  const { settings, log } = context;
   const urls = settings.BACKFILL_RPC_URLS ?? settings.BLURT_RPC_URL ?? [];
   await using ledger = await buildLedger(context, urls);
-  const { runner, nodes, chainId } = ledger;
+  const { runner, checks } = ledger;
   if ((await runner.query(readLedgerState)).genesis !== null) return;
   const hint = (cause: string): void =>
     log.warn(`the accounts of the genesis have no balances until the indexer checks them against a node: ${cause}`);
   if (urls.length === 0) return hint("LEDGER_GENESIS_FILE and BLURT_RPC_URL are not set");
   log.info("there is no genesis file, so opening balances are taken from the node");
   try {
-    const { block, checked, undecided } = await auditBalances(runner, { nodes, chainId, scope: "unopened" }, signal);
-    log.info({ block, checked_accounts: checked, undecided_accounts: undecided }, "opening balances checked");
+    const { block, checked, undecided } = await auditBalances(checks, "moved");
+    log.info({ block, checked_accounts: checked, undecided_accounts: undecided.length }, "opening balances checked");
   } catch (error) {
     if (!(error instanceof FatalError)) throw error;
     hint(error.message);
@@ -58,12 +59,13 @@ export async function buildLedger(context: Context, urls: readonly string[]) {
   };
   const startedAt = performance.now();
   const wait = await runner
-    .once(ledgerProjection({ nodes, chainId, genesisFile: settings.LEDGER_GENESIS_FILE, checks: false }))
+    .once(ledgerProjection({ nodes, chainId, genesisFile: settings.LEDGER_GENESIS_FILE, insistsOnFile: true }))
     .finally(() => display.close());
   runner.onProgress = undefined;
   const height = await runner.query(ledgerHeight);
   const reason = wait?.reason ?? (runs[1] && `block ${runs[0].last + 1} is not stored; a backfill loads it`);
   if (reason) throw new FatalError(`the ledger stops at block ${height}: ${reason}`);
   log.info({ height, seconds: Math.round(performance.now() - startedAt) / 1000 }, "ledger complete");
-  return Object.assign(opened.move(), { runner, nodes, chainId });
+  const checks = { session: runner.session, node: new AnyNode(quietNodes(nodes), chainId, signal) };
+  return Object.assign(opened.move(), { runner, checks });
 }

@@ -56,7 +56,9 @@ function describeLedger({ block, lag_blocks: lag }: LedgerReport): string {
 }
 
 function describeBalances({ has_genesis, estimated, unexplained_accounts: unexplained }: LedgerReport): string {
-  const known = estimated ? `estimated from block ${estimated.from_block}: ${estimated.reason}` : "exact";
+  const known = estimated
+    ? `from block ${estimated.from_block}, exact only once checked: ${estimated.reason}`
+    : "exact";
   const basis = has_genesis ? known : "estimated: no genesis file was given";
   if (unexplained === 0) return basis;
   const accounts = unexplained === 1 ? "1 account has" : `${unexplained} accounts have`;

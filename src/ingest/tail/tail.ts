@@ -30,8 +30,8 @@ export interface TailOptions {
   maxForkDepth: number;
   pollIntervalMs: number;
   maxStallMs: number;
-  /** Called once the database is migrated and bound to its chain. */
-  onPrepared?: () => void;
+  /** Called when the database is migrated and bound to its chain, which for a stored one needs no node. */
+  onPrepared?: (chainId: string) => void;
   /** Called the first time that there is nothing left to index. */
   onCaughtUp?: () => void;
 }
@@ -69,8 +69,8 @@ export class Tail {
   async run(): Promise<void> {
     const { session, signal } = this.ingestion;
     try {
-      const chainId = await prepareStore(this.ingestion);
-      this.options.onPrepared?.();
+      const chainId = await prepareStore(this.ingestion, undefined, this.options.onPrepared);
+      this.options.onPrepared?.(chainId);
       await this.trust.start();
       await this.reportSkipped();
       const writer = new BlockWriter(session, chainId);

@@ -1,21 +1,19 @@
 import { setImmediate } from "node:timers/promises";
 import type { BlockRange } from "../../events/event.ts";
+import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
 import { Books } from "../../store/ledger/books.ts";
-import { clearChecks, readChecks } from "../../store/ledger/checks.ts";
-import { clearGenesis } from "../../store/ledger/genesis.ts";
-import { clearLedger, outdateLedger, readLedgerState } from "../../store/ledger/state.ts";
+import { clearLedger, readLedgerState } from "../../store/ledger/state.ts";
 import { commitStep, type Progress } from "../../store/projections.ts";
 import type { Session } from "../../store/session.ts";
 import type { Steps, Wait } from "../projection.ts";
-import { CheckSchedule } from "./check-schedule.ts";
-import { Checker } from "./checker.ts";
 import { FactSource, type Facts } from "./fact-source.ts";
-import { digestOf, GenesisError, storeGenesisFile, TRIAL_BLOCKS, tryGenesis } from "./genesis-file.ts";
+import { Genesis } from "./genesis.ts";
+import { GenesisError } from "./genesis-file.ts";
+import { TRIAL_BLOCKS, tryBlock } from "./genesis-trial.ts";
 import type { LedgerOptions } from "./ledger.ts";
-import { openNodes } from "./nodes.ts";
 
 // A step is as long as it can be within these, because each one writes every account that it touched.
-const STEP = { firstBlocks: 2048, mostBlocks: 65_536, eventsAndTransactions: 60_000, checks: 20_000, readMs: 5000 };
+const STEP = { firstBlocks: 2048, mostBlocks: 65_536, weight: 60_000, readMs: 5000 };
 const ACCOUNTS_PER_VACUUM = 20_000;
 const BLOCKS_PER_TURN = 1024;
 const RETRY_MS = 10_000;
@@ -23,13 +21,13 @@ const RETRY_MS = 10_000;
 /** The ledger's steps, in its thread. */
 export class Bookkeeper implements Steps {
   private readonly facts: FactSource;
-  private readonly checks: CheckSchedule | undefined;
+  private readonly genesis: Genesis;
   /** As the last step left them. */
   private kept: { books: Books; epoch: number } | undefined;
   private ahead: { first: number; epoch: number; facts: Promise<Facts> } | undefined;
   private stepBlocks = STEP.firstBlocks;
   private unvacuumed = 0;
-  private file: { version: string; digest: string; fault?: string } | undefined;
+  private refusal: string | undefined;
 
   constructor(
     private readonly session: Session,
@@ -37,24 +35,20 @@ export class Bookkeeper implements Steps {
     private readonly options: LedgerOptions,
     private readonly note: (warning: string) => void,
   ) {
-    const [nodes, { signal }] = [openNodes(options.nodes), new AbortController()];
+    const [nodes, { signal }] = [quietNodes(options.nodes), new AbortController()];
     this.facts = new FactSource(reading, nodes, options.chainId, signal);
-    if (options.checks && nodes.length > 0)
-      this.checks = new CheckSchedule(new Checker(session, nodes, options.chainId, signal), session, note);
+    this.genesis = new Genesis(options.genesisFile, session, this.facts, new AnyNode(nodes, options.chainId, signal));
   }
 
   /** Whatever the block, all is built again: only the newest state of an account is stored. */
   async rewind(progress: Progress): Promise<void> {
-    await this.restart(progress, async (sql) => {
-      const state = await readLedgerState(sql);
-      // A repair may have removed what contradicted the file.
-      await clearLedger(sql, { ...state, refused: undefined });
-    });
+    this.kept = undefined;
+    await this.session.run((sql) => commitStep(sql, progress, { height: 0, write: () => clearLedger(sql) }));
   }
 
   async advance(progress: Progress): Promise<Wait | undefined> {
     const genesis = await this.takeGenesis(progress);
-    if (genesis !== "stored") return genesis;
+    if (genesis !== "unchanged") return genesis === "replaced" ? undefined : genesis;
     const { blocks, lacks } = await this.nextFacts(progress);
     if (blocks.length > 0 && (await this.book(progress, blocks)) === "more") return undefined;
     return lacks === undefined ? undefined : { reason: lacks, ms: RETRY_MS };
@@ -62,9 +56,7 @@ export class Bookkeeper implements Steps {
 
   async idle(progress: Progress): Promise<Wait | undefined> {
     const genesis = await this.takeGenesis(progress);
-    if (genesis !== "stored") return genesis;
-    if (progress.height > 0) await this.checks?.tick();
-    return undefined;
+    return typeof genesis === "string" ? undefined : genesis;
   }
 
   /** "more" if there is more to do at once, whatever is lacking after these blocks. */
@@ -76,28 +68,19 @@ export class Bookkeeper implements Steps {
     const books = isCurrent ? kept.books : await this.session.run(Books.open);
     if (books.state.height !== height) return "more";
 
-    const range = { first: height + 1, last: height + blocks.length };
-    const checks = await this.session.run((sql) => readChecks(sql, range, STEP.checks));
-    const taken = checks.length < STEP.checks ? blocks : blocks.slice(0, (checks.at(-1)?.block as number) - height);
-    const checked = checks.map(({ account }) => account);
-    await this.session.run((sql) => books.load(sql, taken, checked));
-    let nextCheck = 0;
+    await this.session.run((sql) => books.load(sql, blocks));
     try {
-      for (const block of taken) {
+      for (const block of blocks) {
         // The next step's replies are taken in meanwhile, or the node would stand idle.
         if (block.number % BLOCKS_PER_TURN === 0) await setImmediate();
         const booked = books.book(block);
-        if (block.number <= TRIAL_BLOCKS && books.state.genesis) tryGenesis(books, block, booked);
-        for (let check = checks[nextCheck]; check?.block === block.number; check = checks[++nextCheck])
-          books.replay(check);
+        books.state.onTrial &&= block.number <= TRIAL_BLOCKS;
+        if (books.state.onTrial) tryBlock(books, block, booked);
       }
     } catch (error) {
       if (!(error instanceof GenesisError)) throw error;
-      const refused = { genesis: books.state.genesis as string, reason: error.message };
-      await this.restart(progress, async (sql) => {
-        await clearGenesis(sql);
-        await clearLedger(sql, { genesis: null, refused });
-      });
+      this.note(`the stored genesis file is dropped: ${error.message}`);
+      await this.genesis.drop(progress);
       return "more";
     }
 
@@ -109,13 +92,15 @@ export class Bookkeeper implements Steps {
     this.kept = { books, epoch };
     const { estimated } = books.chain;
     if (estimated && (estimated.from > height || height === 0))
-      this.note(`the ledger's figures are estimated from block ${Math.max(estimated.from, 1)}: ${estimated.reason}`);
+      this.note(
+        `from block ${Math.max(estimated.from, 1)} on, the ledger needs its checks against the node: ${estimated.reason}`,
+      );
     // A build rewrites accounts far faster than autovacuum comes round.
-    if (this.unvacuumed >= ACCOUNTS_PER_VACUUM && taken.length >= STEP.firstBlocks) {
+    if (this.unvacuumed >= ACCOUNTS_PER_VACUUM && progress.available > books.state.height) {
       this.unvacuumed = 0;
       await this.session.run((sql) => sql`vacuum (skip_locked, truncate false) ledger_accounts`);
     }
-    return taken.length < blocks.length ? "more" : undefined;
+    return undefined;
   }
 
   /** Also starts to read the step after this one. */
@@ -139,52 +124,26 @@ export class Bookkeeper implements Steps {
     const facts = await this.facts.read(range);
     // The doubt that it raised outdates this read, so the step may never see it.
     if (facts.doubted) this.note(facts.lacks as string);
-    let items = 1;
-    for (const { events, signed } of facts.blocks) items += events.length + (signed?.transactions.length ?? 0);
-    const room = Math.min(4, STEP.eventsAndTransactions / items, STEP.readMs / (performance.now() - startedAt));
-    if (room < 1 || facts.blocks.length === this.stepBlocks)
-      this.stepBlocks = Math.min(STEP.mostBlocks, Math.ceil(this.stepBlocks * room));
+    const room = Math.min(4, STEP.weight / facts.weight, STEP.readMs / (performance.now() - startedAt));
+    const wasCut = facts.lacks === undefined && range.first + facts.blocks.length <= range.last;
+    if (room < 1 || wasCut || facts.blocks.length === this.stepBlocks)
+      this.stepBlocks = Math.min(STEP.mostBlocks, Math.ceil(facts.blocks.length * room) || 1);
     return facts;
   }
 
-  /** Stores a genesis file that is new, and then gives undefined: the ledger starts again. */
-  private async takeGenesis(progress: Progress): Promise<"stored" | Wait | undefined> {
-    const path = this.options.genesisFile;
-    if (!path) return "stored";
-    const { size, lastModified } = Bun.file(path);
-    const version = `${size} ${lastModified}`;
+  private async takeGenesis(progress: Progress): Promise<"unchanged" | "replaced" | Wait> {
+    const { genesisFile, insistsOnFile } = this.options;
+    if (!genesisFile) return "unchanged";
     const state = this.kept?.epoch === progress.epoch ? this.kept.books.state : await this.session.run(readLedgerState);
-    // A file that has been taken away since it was stored changes nothing.
-    if (this.file?.digest === state.genesis && size === 0) return "stored";
     try {
-      if (this.file?.version !== version) this.file = { version, digest: await digestOf(path) };
-      const { digest, fault } = this.file;
-      if (digest === state.genesis) return "stored";
-      const known = fault ?? (digest === state.refused?.genesis ? state.refused.reason : undefined);
-      if (known) throw new GenesisError(known);
-      await this.restart(progress, async (sql, extendDeadline) => {
-        const genesisPower = await storeGenesisFile(sql, path, extendDeadline);
-        await clearChecks(sql);
-        // Last, because readers wait from here on.
-        await clearLedger(sql, { genesis: digest, genesisPower });
-      });
-      return undefined;
+      return await this.genesis.take(progress, state);
     } catch (error) {
       if (!(error instanceof GenesisError)) throw error;
-      if (this.file?.version === version) this.file.fault = error.message;
-      return { reason: `LEDGER_GENESIS_FILE ${path} is refused: ${error.message}`, ms: RETRY_MS };
+      const reason = `LEDGER_GENESIS_FILE ${genesisFile} is refused: ${error.message}`;
+      if (insistsOnFile || !state.genesis) return { reason, ms: RETRY_MS };
+      if (reason !== this.refusal) this.note(`${reason}; the stored one stays`);
+      this.refusal = reason;
+      return "unchanged";
     }
-  }
-
-  private async restart(progress: Progress, write: Parameters<Session["run"]>[0]): Promise<void> {
-    this.kept = undefined;
-    this.checks?.forget();
-    await this.session.run((sql, extendDeadline) =>
-      commitStep(sql, progress, {
-        height: 0,
-        write: () => write(sql, extendDeadline),
-        finish: () => [outdateLedger(sql)],
-      }),
-    );
   }
 }

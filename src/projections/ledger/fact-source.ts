@@ -1,26 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
 import { DecodeError, decodeOperations } from "../../events/decode.ts";
-import type { AppliedOperation, Block, BlockRange, IndexedEvent, Production } from "../../events/event.ts";
+import type { Block, BlockRange, IndexedEvent, Production } from "../../events/event.ts";
 import { mergeRanges } from "../../events/ranges.ts";
 import type { BlockFacts, SignedFacts } from "../../ledger/facts.ts";
 import { signedFactsOf } from "../../ledger/wire.ts";
 import { readBatch } from "../../node/batch.ts";
 import type { ChainNode } from "../../node/pool/node.ts";
 import { NodePool } from "../../node/pool/pool.ts";
-import { readSignedBlocks, type SignedBlock } from "../../node/signed-blocks.ts";
+import { readSignedBlocks, type SignedBlock, signedOperationsOf } from "../../node/signed-blocks.ts";
 import { readProduction, recordProduction } from "../../store/facts/production.ts";
 import { readSignedFacts, recordSignedFacts } from "../../store/facts/transactions.ts";
-import { readStoredBlocks } from "../../store/read/blocks.ts";
+import { readFirstBlocks, weightOf } from "../../store/read/blocks.ts";
 import type { Session } from "../../store/session.ts";
 import { doubtSupplierOf } from "../../store/write/trust.ts";
 import { type Read, readThroughPool } from "./pooled-reads.ts";
 
 const PART_BLOCKS = 16_384;
+/** One read holds events that weigh about this much at most, and so many transactions, unless one block has more. */
+const MOST = 100_000;
 
 export interface Facts {
   /** From the start of the range, as far as all is known. */
   blocks: BlockFacts[];
-  /** Why that is not all of the range. */
+  /** Its events and transactions, by the memory that they take. */
+  weight: number;
+  /** Why that is not all of the range, unless the rest would have been too much for one read. */
   lacks?: string;
   /** Some history has been taken out of service for it. */
   doubted?: boolean;
@@ -42,26 +46,37 @@ export class FactSource {
   /** The range must be stored and irreversible. */
   async read({ first, last }: BlockRange): Promise<Facts> {
     // In parts, so that the node works on one while the next is read from the store.
-    const reading: Promise<Facts>[] = [];
-    for (let start = first; start <= last; start += PART_BLOCKS)
-      reading.push(this.readPart({ first: start, last: Math.min(last, start + PART_BLOCKS - 1) }));
+    const starts: number[] = [];
+    for (let start = first; start <= last; start += PART_BLOCKS) starts.push(start);
+    const reading = starts.map((start) =>
+      this.readPart({ first: start, last: Math.min(last, start + PART_BLOCKS - 1) }, Math.ceil(MOST / starts.length)),
+    );
     await Promise.allSettled(reading);
     const parts = await Promise.all(reading);
-    const short = parts.findIndex(({ lacks }) => lacks !== undefined);
+    const short = parts.findIndex(({ blocks }) => blocks.length < PART_BLOCKS);
     const blocks = (short < 0 ? parts : parts.slice(0, short + 1)).flatMap((part) => part.blocks);
-    return { ...(parts.find(({ doubted }) => doubted) ?? parts[short]), blocks };
+    let weight = 0;
+    for (const { events, signed } of blocks) {
+      weight += signed?.transactions.length ?? 0;
+      for (const event of events) weight += weightOf(event);
+    }
+    return { ...(parts.find(({ doubted }) => doubted) ?? parts[short]), blocks, weight };
   }
 
-  private async readPart(range: BlockRange): Promise<Facts> {
-    const [stored, production, signed] = await this.session.run((sql) =>
-      Promise.all([readStoredBlocks(sql, range), readProduction(sql, range), readSignedFacts(sql, range)]),
-    );
+  private async readPart({ first, last }: BlockRange, most: number): Promise<Omit<Facts, "weight">> {
+    const [stored, production, signed] = await this.session.run(async (sql) => {
+      const blocks = await readFirstBlocks(sql, { first, last }, most);
+      const range = { first, last: first + blocks.length - 1 };
+      const [produced, known] = await Promise.all([readProduction(sql, range), readSignedFacts(sql, range, most)]);
+      return [blocks.slice(0, known.last - first + 1), produced, known.signed] as const;
+    });
     await this.fetchProduction(stored, production);
     const hasTransactions = ({ events }: Block, index: number): boolean =>
       production[index]?.hasTransactions === true || events.some(({ trx_id }) => trx_id !== null);
-    const mismatch = await this.fetchSigned(
+    const { mismatch, isFull } = await this.fetchSigned(
       stored.filter((block, index) => !signed.has(block.number) && hasTransactions(block, index)),
       signed,
+      most,
     );
 
     const blocks: BlockFacts[] = [];
@@ -71,7 +86,7 @@ export class FactSource {
       if (number === mismatch) return { blocks, lacks: await this.doubt(number), doubted: true };
       if (!production[index]) return { blocks, lacks: this.lacking(`the operations of block ${number}`) };
       if (!facts && hasTransactions(block, index))
-        return { blocks, lacks: this.lacking(`get_block of block ${number}, for its fees`) };
+        return isFull ? { blocks } : { blocks, lacks: this.lacking(`get_block of block ${number}, for its fees`) };
       blocks.push({ number, time, events, production: production[index], signed: facts });
     }
     return { blocks };
@@ -82,28 +97,36 @@ export class FactSource {
     const start = (stored[0] as Block).number;
     const found: BlockRange[] = [];
     const wanted = stored.filter((_, index) => !production[index]).map(({ number }) => number);
-    await this.ask(wanted, true, async (order) => {
+    const read: Read = async (order) => {
       // Each block with transactions is about to be compared with get_block.
       const { blocks, report } = await readBatch({ ...order, verify: "none" }, this.signal);
       for (const block of blocks) production[block.number - start] = block.production;
       if (blocks.length > 0) found.push({ first: order.range.first, last: order.range.first + blocks.length - 1 });
       return report;
-    });
+    };
+    await this.ask(wanted, { consecutive: true, read });
     for (const { first, last } of mergeRanges(found)) {
       const blocks = production.slice(first - start, last - start + 1) as Production[];
       await this.session.run((sql) => sql.batch(recordProduction(sql, first, blocks)));
     }
   }
 
-  /** Returns the first block whose stored events are not those of its transactions, by any node's account. */
-  private async fetchSigned(wanted: readonly Block[], signed: Map<number, SignedFacts>): Promise<number | undefined> {
+  /** Stops after `most` transactions. `mismatch` is the first block whose stored events are not those of its transactions, by any node's account. */
+  private async fetchSigned(
+    wanted: readonly Block[],
+    signed: Map<number, SignedFacts>,
+    most: number,
+  ): Promise<{ mismatch?: number; isFull: boolean }> {
     const stored = new Map(wanted.map((block) => [block.number, block]));
     const found = new Map<number, SignedFacts>();
     const differences = new Map<number, number>();
+    let transactions = 0;
+    const enough = (): boolean => transactions > most;
     const read: Read = async (order, numbers) => {
       const { blocks, report } = await readSignedBlocks(order, numbers, this.signal);
       for (const [index, block] of blocks.entries()) {
         const number = numbers[index] as number;
+        transactions += block.transactions.length;
         if (holdsSameEvents(stored.get(number) as Block, block)) found.set(number, signedFactsOf(block));
         else differences.set(number, (differences.get(number) ?? 0) + 1);
       }
@@ -111,20 +134,24 @@ export class FactSource {
     };
     const disputed = (): number[] =>
       [...differences.keys()].filter((number) => !found.has(number)).sort((a, b) => a - b);
-    await this.ask([...stored.keys()], false, read);
+    await this.ask([...stored.keys()], { consecutive: false, read, enough });
     // One reply must not take history out of service: the fault may be the reply's.
     for (const node of this.nodes)
       if (disputed().length > 0)
-        await this.ask(disputed(), false, read, new NodePool([node], this.chainId, this.signal));
+        await this.ask(disputed(), { consecutive: false, read }, new NodePool([node], this.chainId, this.signal));
     if (found.size > 0) await this.session.run((sql) => recordSignedFacts(sql, found));
     for (const [number, facts] of found) signed.set(number, facts);
-    return disputed().find((number) => (differences.get(number) as number) > 1);
+    return { mismatch: disputed().find((number) => (differences.get(number) as number) > 1), isFull: enough() };
   }
 
-  private async ask(numbers: number[], consecutive: boolean, read: Read, pool = this.pool): Promise<void> {
+  private async ask(
+    numbers: number[],
+    reading: Parameters<typeof readThroughPool>[2],
+    pool = this.pool,
+  ): Promise<void> {
     if (numbers.length === 0 || this.nodes.length === 0) return;
     await pool.lookFor(numbers.at(-1) as number);
-    await readThroughPool(pool, numbers, { consecutive, read }, this.signal);
+    await readThroughPool(pool, numbers, reading, this.signal);
   }
 
   private async doubt(block: number): Promise<string> {
@@ -141,23 +168,8 @@ export class FactSource {
   }
 }
 
-function holdsSameEvents(
-  { number, events }: Block,
-  { transactions, transaction_ids, timestamp }: SignedBlock,
-): boolean {
-  const operations = transactions.flatMap(({ operations }, index) =>
-    operations.map(
-      (op): AppliedOperation => ({
-        trx_id: transaction_ids[index] as string,
-        block: number,
-        trx_in_block: index,
-        op_in_trx: 0,
-        virtual_op: 0,
-        timestamp,
-        op,
-      }),
-    ),
-  );
+function holdsSameEvents({ number, events }: Block, block: SignedBlock): boolean {
+  const [operations, { timestamp }] = [signedOperationsOf(number, block), block];
   // get_block has neither an operation's own time nor its place among the virtual ones.
   const comparable = (event: IndexedEvent): object => ({
     ...event,

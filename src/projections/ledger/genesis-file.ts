@@ -2,18 +2,12 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import type { BookedBlock } from "../../ledger/entry.ts";
-import type { BlockFacts } from "../../ledger/facts.ts";
-import { FUND_DIFFERS } from "../../ledger/fund.ts";
 import { builtInAccounts } from "../../ledger/state.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Queryable } from "../../store/connection.ts";
-import type { Books } from "../../store/ledger/books.ts";
 import { clearGenesis, type GenesisLine, insertGenesis } from "../../store/ledger/genesis.ts";
 
 const LINES_PER_STATEMENT = 10_000;
-/** A wrong file shows within so many blocks. A later difference is a rule that we do not know. */
-export const TRIAL_BLOCKS = 1000;
 
 /** Its message says what is wrong with the file. */
 export class GenesisError extends Error {}
@@ -68,19 +62,4 @@ function parseLine(text: string, number: number): GenesisLine {
   if (typeof name !== "string" || !/^[a-z0-9.-]{1,16}$/.test(name) || !isAmount(balance) || !isAmount(power))
     throw new GenesisError(`line ${number} is not an account with a name, a balance and power`);
   return { name, balance: BigInt(String(balance)), power: BigInt(String(power)) };
-}
-
-/** Follows the first blocks, and throws when one shows that the file is not this chain's whole genesis. */
-export function tryGenesis(books: Books, { number, signed }: BlockFacts, { entries }: BookedBlock): void {
-  const { estimated } = books.chain;
-  const fail = (finding: string): never => {
-    throw new GenesisError(`it is cut short or of another chain: ${finding}`);
-  };
-  if (estimated?.from === number && estimated.reason === FUND_DIFFERS)
-    fail(`its accounts' power does not give the producer's reward of block ${number}`);
-  if (estimated) return;
-  for (const [, , { new_account_name }] of signed?.transactions.flatMap(({ others }) => others) ?? [])
-    if (new_account_name) books.change(String(new_account_name)).unknown = false;
-  const stranger = entries.find(({ account }) => books.peek(account).unknown);
-  if (stranger) fail(`it lacks the account ${stranger.account}, which block ${number} names`);
 }

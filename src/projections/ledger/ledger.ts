@@ -1,15 +1,15 @@
 import { RULES_VERSION } from "../../ledger/state.ts";
+import type { NodeList } from "../../node/pool/any-node.ts";
 import { LEDGER } from "../../store/ledger/state.ts";
 import type { Projection } from "../projection.ts";
-import type { LedgerNodes } from "./nodes.ts";
 
 export interface LedgerOptions {
-  nodes: LedgerNodes;
+  nodes: NodeList;
   chainId: string;
   /** Without it, the one that is stored, if any. */
   genesisFile?: string;
-  /** Whether it compares balances with the node's while it has nothing to book. */
-  checks: boolean;
+  /** Whether a file that is refused stops the ledger even where another is stored. */
+  insistsOnFile: boolean;
 }
 
 export function ledgerProjection(options: LedgerOptions): Projection<LedgerOptions> {

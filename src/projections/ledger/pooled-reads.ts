@@ -16,11 +16,11 @@ interface Piece {
   timeouts: number;
 }
 
-/** Has the pool's nodes supply these rising block numbers, many requests at once. It ends early if none can. */
+/** Has the pool's nodes supply these rising block numbers, many requests at once. It ends early if none can, or there are `enough`. */
 export async function readThroughPool(
   pool: NodePool,
   numbers: number[],
-  { consecutive, read }: { consecutive: boolean; read: Read },
+  { consecutive, read, enough }: { consecutive: boolean; read: Read; enough?: () => boolean },
   signal: AbortSignal,
 ): Promise<void> {
   const wanted: Piece[] = numbers.length > 0 ? [{ numbers, refusedBy: new Set(), faults: 0, timeouts: 0 }] : [];
@@ -53,7 +53,7 @@ export async function readThroughPool(
   }
 
   try {
-    while (wanted.length > 0 || pending.size > 0) {
+    while ((wanted.length > 0 || pending.size > 0) && !enough?.()) {
       const piece = wanted.shift();
       if (!piece) {
         await Promise.race(pending);

@@ -1,5 +1,6 @@
 import { RequestError } from "../../contract/errors.ts";
 import type { BlockRange, WalletEvent } from "../../events/event.ts";
+import type { Period } from "../../events/time.ts";
 import { readHeldKinds } from "../../store/read/accounts.ts";
 import { type PageQuery, readPage, readPageAt } from "../../store/read/pages.ts";
 import type { Reader } from "../../store/read/reader.ts";
@@ -24,6 +25,8 @@ export class EventExport {
     private readonly reader: Reader,
     readonly window: BlockRange,
     private readonly query: Omit<PageQuery, "limit">,
+    /** As far as the file is whole. */
+    readonly period: Period,
   ) {}
 
   async read(signal?: AbortSignal): Promise<WalletEvent[]> {

@@ -111,19 +111,23 @@ export class History {
     // An export is read a piece at a time, so its period needs no cap.
     const { account, period, counterparty } = this.parse(request, Number.POSITIVE_INFINITY);
     const [types, filters] = [parseOpTypes(request.op_types, OP_TYPES), parseFilters(request)];
-    const blocks = await this.reader.snapshot(async (sql, window) => {
+    const { blocks, to } = await this.reader.snapshot(async (sql, window) => {
       const { first, irreversible: last } = window;
       const [lastTime = 0] = first > 0 && last >= first ? await readBlockTimes(sql, { first: last, last }) : [];
       try {
         this.completeness.requireStart(window, period.from);
-        // Also without a `to`: nobody checks a file for lag.
-        this.completeness.requireEnd(lastTime, period.to);
+        this.completeness.requireEndOfFile(lastTime, period.to);
       } catch (error) {
         throw (error as IncompleteError).explained();
       }
-      return { first, last };
+      return { blocks: { first, last }, to: Math.min(period.to, lastTime) };
     }, signal);
-    return new EventExport(this.reader, blocks, { account, period, counterparty, types, ...filters });
+    return new EventExport(
+      this.reader,
+      blocks,
+      { account, period, counterparty, types, ...filters },
+      { from: period.from, to },
+    );
   }
 
   async status(): Promise<Status> {

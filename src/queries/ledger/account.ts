@@ -1,53 +1,65 @@
-import type { Basis } from "../../contract/ledger.ts";
+import { RequestError } from "../../contract/errors.ts";
 import { BLOCK_SECONDS, formatTime, MAX_LAG_SECONDS } from "../../events/time.ts";
+import type { Adjustments } from "../../ledger/adjustments.ts";
 import { type Balances, type Changes, noBalances, rateOf } from "../../ledger/balances.ts";
-import { type Chain, chainAtGenesis } from "../../ledger/state.ts";
-import { balancesIn, type Sums } from "../../ledger/sums.ts";
+import type { Basis } from "../../ledger/entry.ts";
+import { chainAtGenesis } from "../../ledger/state.ts";
+import type { Sums } from "../../ledger/sums.ts";
+import { type CheckedAccount, readCheckedAccounts } from "../../store/adjustments/accounts.ts";
+import { readSweep } from "../../store/adjustments/sweep.ts";
 import type { Queryable } from "../../store/connection.ts";
-import { type KeptAccount, readAccounts } from "../../store/ledger/accounts.ts";
+import type { KeptAccount } from "../../store/ledger/accounts.ts";
 import { readSumsAt } from "../../store/ledger/entries.ts";
-import { type Mark, markAt, readMarksBefore, readRowOf, unlistedPay } from "../../store/ledger/pay.ts";
-import { type LedgerState, readLedgerState } from "../../store/ledger/state.ts";
-import type { Window } from "../../store/read/window.ts";
-import { IncompleteError } from "../completeness.ts";
+import { type Mark, readMarksAt, readMarksBefore, unlistedPay } from "../../store/ledger/pay.ts";
+import type { LedgerState } from "../../store/ledger/state.ts";
+import type { Tip } from "../../store/read/window.ts";
 
-// How far behind the index the ledger may be and still give its newest figures, or those for a time after its last block.
-const BLOCKS_BEHIND = { newest: MAX_LAG_SECONDS / BLOCK_SECONDS, named: 20 };
+/** How far behind the index the ledger may be and still give its newest figures. */
+export const MOST_BLOCKS_BEHIND = MAX_LAG_SECONDS / BLOCK_SECONDS;
 const { time: GENESIS_TIME, fund, shares } = chainAtGenesis();
 
 /** Before block 1. */
 export const GENESIS: Mark = { number: 0, time: GENESIS_TIME, rate: rateOf(fund, shares), closesDay: true };
 
-/** One account's ledger in one snapshot. It refuses whatever the ledger does not know yet. */
+export function incomplete(cause: string): RequestError {
+  return new RequestError("incomplete", `history incomplete: ${cause}`);
+}
+
+/** Whether every block before this time is booked. The next one cannot come sooner than a slot after the last. */
+export function hasPassed({ ledgerTime }: Tip, time: number): boolean {
+  return time <= ledgerTime + BLOCK_SECONDS;
+}
+
+/** One account's ledger in one snapshot, adjustments included. It refuses whatever the ledger does not know yet. */
 export class AccountLedger {
-  private readonly chain: Chain;
+  readonly kept: KeptAccount;
+  readonly checkedBlock: number;
+  adjustments: Adjustments;
 
   private constructor(
     readonly sql: Queryable,
-    private readonly window: Window,
+    private readonly tip: Tip,
     readonly state: LedgerState,
     readonly name: string,
-    readonly kept: KeptAccount,
+    checked: CheckedAccount,
+    /** Only an account that does not exist is in neither a block nor a whole sweep. */
+    private readonly isNobody: boolean,
   ) {
-    this.chain = state.chain as Chain;
+    ({ kept: this.kept, checkedBlock: this.checkedBlock, adjustments: this.adjustments } = checked);
   }
 
-  static async open(sql: Queryable, window: Window, name: string): Promise<AccountLedger> {
-    const [state, accounts] = await Promise.all([readLedgerState(sql), readAccounts(sql, [name])]);
-    if (state.height === 0) throw new IncompleteError("the ledger is not built yet; start the indexer, or run ledger");
-    return new AccountLedger(sql, window, state, name, accounts.get(name) as KeptAccount);
+  static async open(sql: Queryable, tip: Tip, name: string): Promise<AccountLedger> {
+    // The tables of a ledger that is being rebuilt may be locked, so they are not touched.
+    const found = tip.ledgerBlock > 0 ? await readCheckedAccounts(sql, [name]) : undefined;
+    const checked = found?.accounts.get(name);
+    if (!found || !checked) throw incomplete("the ledger is not built yet; start the indexer, or run ledger");
+    const isNobody = !checked.adjustments.opening && checked.kept.unknown && (await readSweep(sql)).whole;
+    return new AccountLedger(sql, tip, found.state, name, checked, isNobody);
   }
 
   get opening(): Changes {
-    const { kept, state } = this;
-    if (kept.account.opening) return kept.account.opening;
-    // Only an account that does not exist is in neither the genesis file nor a whole sweep.
-    if (state.genesis || (kept.unknown && state.sweep.whole)) return {};
-    const advice =
-      "its opening balance is not known until it is checked against the node; run audit --balances, or set LEDGER_GENESIS_FILE";
-    throw new IncompleteError(
-      kept.unknown ? `${this.name} has no history; check the spelling. If it is right, ${advice}` : advice,
-    );
+    this.requireOpening();
+    return this.adjustments.opening ?? {};
   }
 
   get newest(): Mark {
@@ -55,23 +67,25 @@ export class AccountLedger {
     return { ...(pay.row?.last as Mark), closesDay: false, unlisted: unlistedPay(pay, this.name) };
   }
 
-  /** For an answer that needs every block before `to`. */
+  /** For an answer that needs every block before `to`. Only the present and what lies beyond it get some slack. */
   requireEnd(to: number): void {
-    const { time } = this.chain;
-    if (to <= time + BLOCK_SECONDS) return;
-    const behind = this.window.irreversible - this.state.height;
-    const isReached = Number.isFinite(to)
-      ? behind <= BLOCKS_BEHIND.named && Math.min(to, Date.now() / 1000) - time <= MAX_LAG_SECONDS
-      : behind <= BLOCKS_BEHIND.newest;
-    if (!isReached)
-      throw new IncompleteError(
-        `the ledger ends at ${formatTime(time)}; let it catch up, or give a "to" no later than that`,
-      );
+    const { tip } = this;
+    const now = Date.now() / 1000;
+    const isRecent = !Number.isFinite(to) || (to > now && now - tip.ledgerTime <= MAX_LAG_SECONDS);
+    if (!hasPassed(tip, to) && !(isRecent && tip.irreversible - tip.ledgerBlock <= MOST_BLOCKS_BEHIND))
+      throw this.endsEarly();
+  }
+
+  endsEarly(): RequestError {
+    const { ledgerBlock, ledgerTime } = this.tip;
+    return incomplete(
+      `the ledger ends at block ${ledgerBlock}, ${formatTime(ledgerTime)}; let it catch up, or ask for no later than that`,
+    );
   }
 
   async markAt(block: number): Promise<Mark> {
-    if (block > this.state.height) throw new IncompleteError(`the ledger ends at block ${this.state.height}`);
-    return block === 0 ? GENESIS : markAt(await readRowOf(this.sql, block), this.name, block);
+    if (block > this.state.height) throw this.endsEarly();
+    return block === 0 ? GENESIS : ((await readMarksAt(this.sql, this.name, [block]))[0] as Mark);
   }
 
   async markBefore(time: number): Promise<Mark> {
@@ -81,29 +95,31 @@ export class AccountLedger {
   /** The last block before each of these rising times. */
   async marksBefore(times: readonly number[]): Promise<Mark[]> {
     this.requireEnd(times.at(-1) as number);
-    const inside = times.filter((time) => Number.isFinite(time) && time <= this.chain.time);
+    const { newest } = this;
+    const inside = times.filter((time) => Number.isFinite(time) && time <= newest.time);
     const found = inside.length > 0 ? await readMarksBefore(this.sql, this.name, inside) : [];
     const marks = new Map(inside.map((time, place) => [time, found[place]]));
-    return times.map((time) => (time > this.chain.time ? this.newest : (marks.get(time) ?? GENESIS)));
+    return times.map((time) => (time > newest.time ? newest : (marks.get(time) ?? GENESIS)));
   }
 
   sumsAt(marks: readonly Mark[]): Promise<Sums[]> {
     return readSumsAt(this.sql, this.name, this.kept, marks);
   }
 
-  balancesIn(sums: Sums): Balances {
-    return balancesIn(sums, this.opening);
+  /** For the sums at the end of a block, which is the last before `end`. Before the chain began, nobody held anything. */
+  figuresAt(sums: Sums, block: number, end = Number.POSITIVE_INFINITY): { balances: Balances; basis: Basis } {
+    this.requireOpening();
+    const { adjustments } = this;
+    const balances = end < GENESIS.time ? noBalances() : adjustments.balancesAt(sums, block);
+    return { balances, basis: adjustments.basisAt(sums, block) };
   }
 
-  /** For the sums at the last block before `end`. Before the chain began, nobody held anything. */
-  balancesBefore(end: number, sums: Sums): Balances {
-    return end < GENESIS.time ? noBalances() : this.balancesIn(sums);
-  }
-
-  basisAt(block: number): Basis {
-    const never = Number.POSITIVE_INFINITY;
-    // A difference at an account's first check may be in its opening.
-    const doubted = this.kept.doubtedBlock === 1 ? 0 : this.kept.doubtedBlock || never;
-    return block < Math.min(this.chain.estimated?.from ?? never, doubted) ? "exact" : "estimated";
+  private requireOpening(): void {
+    if (this.adjustments.opening || this.isNobody) return;
+    const advice =
+      "its opening balance is not known until it is checked against the node; run audit --balances, or set LEDGER_GENESIS_FILE";
+    throw incomplete(
+      this.kept.unknown ? `${this.name} has no history; check the spelling. If it is right, ${advice}` : advice,
+    );
   }
 }

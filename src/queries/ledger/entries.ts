@@ -1,76 +1,108 @@
-import type { LedgerEntry } from "../../contract/ledger.ts";
 import { MAX_INT32, type Position } from "../../events/event.ts";
-import { formatTime, type Period } from "../../events/time.ts";
-import { addChanges, type Changes, FIELDS } from "../../ledger/balances.ts";
-import type { EntryKind } from "../../ledger/entry.ts";
+import { dayOf, type Period } from "../../events/time.ts";
+import type { Unexplained } from "../../ledger/adjustments.ts";
+import { type Changes, isNothing, plus } from "../../ledger/balances.ts";
+import { type Entry, type ListedEntry, type Moment, plainEntry } from "../../ledger/entry.ts";
 import { noSums, type Sums } from "../../ledger/sums.ts";
 import { entriesDownFrom, isWithin } from "../../store/ledger/entries.ts";
 import { type EntryFilter, matches } from "../../store/ledger/keys.ts";
-import type { Moment, StoredEntry } from "../../store/ledger/pages.ts";
-import { dailyKindOf, dayOf, isDaily, type Mark } from "../../store/ledger/pay.ts";
+import { dailyKindOf, isDaily, type Mark } from "../../store/ledger/pay.ts";
 import { type AccountLedger, GENESIS } from "./account.ts";
-import { describeAmounts, describeRate } from "./answers.ts";
+
+// A block's entries come in the order of their index, then what is unexplained, then the day's pay.
+const [UNEXPLAINED, DAILY] = [MAX_INT32 - 1, MAX_INT32];
 
 export interface Listing extends EntryFilter {
   period: Period;
-  /** The position of the last entry that the caller has. */
-  before?: Position;
+  /** The newest entry that is wanted, where an earlier listing is resumed. */
+  resume?: Position;
   expected: number;
 }
 
-type Listed = Omit<StoredEntry, "index">;
+export interface Listed {
+  entry: ListedEntry;
+  position: Position;
+}
 
-/** Newest first: the pay of a day that the period ends in, the stored entries, and the opening. */
+/** Newest first: the pay of a day that the period ends in, the stored and the unexplained entries, and the opening. */
 export async function* listEntries(
   ledger: AccountLedger,
-  { period, before, expected, ...filter }: Listing,
-): AsyncGenerator<{ entry: LedgerEntry; position: Position }> {
-  const { opening, name } = ledger;
+  { period, resume, expected, ...filter }: Listing,
+): AsyncGenerator<Listed> {
+  const { opening, name, adjustments } = ledger;
   const [start, end] = (await ledger.marksBefore([period.from, period.to])) as [Mark, Mark];
-  const plain = (kind: EntryKind, changes: Changes, { number, time, rate }: Moment): Listed => {
-    return { kind, changes, number, time, rate, counterparty: null, trxId: null, memo: null, unlisted: undefined };
-  };
-  function* describe(entry: Listed, sums: Sums, seq: number) {
-    const clipped = isDaily(entry.kind) && dayOf(entry.time) === dayOf(start.time);
-    const changes = clipped ? without(entry.changes, start.unlisted) : entry.changes;
-    if (Object.keys(changes).length === 0) return;
-    const balances = ledger.balancesIn(sums);
-    if (entry.unlisted) addChanges(balances, entry.unlisted);
-    yield {
-      position: { block: entry.number, seq },
+  const upTo = resume ?? { block: MAX_INT32, seq: DAILY };
+  const isWanted = (block: number, seq: number): boolean =>
+    block < upTo.block || (block === upTo.block && seq <= upTo.seq);
+
+  function listed(
+    entry: Omit<Entry, "account">,
+    { number, time, rate }: Moment,
+    sums: Sums,
+    seq: number,
+    since?: number,
+  ): Listed | undefined {
+    const { kind, place, counterparty, trxId, memo } = entry;
+    const counted = seq >= UNEXPLAINED ? number : number - 1;
+    let changes: Changes = since === undefined ? adjustments.changesOf(entry, sums, counted) : entry.changes;
+    if (seq === DAILY && dayOf(time) === dayOf(start.time)) changes = plus(changes, start.unlisted, -1n);
+    if (isNothing(changes)) return undefined;
+    const [balances, basis] = [adjustments.balancesAt(sums, counted), adjustments.basisAt(sums, number)];
+    return {
+      position: { block: number, seq },
       entry: {
-        block_num: entry.number,
-        timestamp: formatTime(entry.time),
-        kind: entry.kind,
-        counterparty: entry.counterparty,
-        trx_id: entry.trxId,
-        memo: entry.memo,
-        changes: describeAmounts(changes),
-        balances: describeAmounts(balances),
-        vesting_rate: describeRate(entry.rate),
-        basis: ledger.basisAt(entry.number),
+        account: name,
+        kind,
+        place,
+        counterparty,
+        trxId,
+        memo,
+        changes,
+        number,
+        time,
+        rate,
+        balances,
+        basis,
+        since,
       },
     };
   }
-
-  const pay = end.unlisted && plain(dailyKindOf(name), end.unlisted, end);
-  if (!before && pay && matches(filter, pay)) {
-    const [sums] = await ledger.sumsAt([end]);
-    yield* describe(pay, sums as Sums, MAX_INT32);
+  async function* atEndOf(mark: Mark, entry: Entry, seq: number, since?: number): AsyncGenerator<Listed> {
+    const [sums] = await ledger.sumsAt([mark]);
+    const found = listed(entry, mark, sums as Sums, seq, since);
+    if (found) yield found;
   }
-  // After such an entry, the day's stored one would list the same pay again.
-  const last =
-    before?.seq === MAX_INT32 && before.block <= end.number ? { ...end, number: before.block, closesDay: false } : end;
-  const block = Math.min(last.number, before?.block ?? MAX_INT32);
-  const search = { block, before: before?.seq, downTo: start.number, filter, expected };
-  for await (const { entry, sums } of entriesDownFrom(ledger.sql, name, ledger.kept, search))
-    if (isWithin(entry, last) && !isWithin(entry, start)) yield* describe(entry, sums, entry.index);
-  const first = plain("opening", opening, GENESIS);
-  if (period.from <= GENESIS.time && period.to > GENESIS.time && matches(filter, first))
-    yield* describe(first, noSums(), 0);
-}
+  const unexplained = adjustments.unexplained.filter(
+    ({ block, changes }) =>
+      block > start.number &&
+      block <= end.number &&
+      isWanted(block, UNEXPLAINED) &&
+      matches(filter, plainEntry(name, "unexplained", changes)),
+  );
+  async function* unexplainedFrom(lowest: number): AsyncGenerator<Listed> {
+    while ((unexplained.at(-1)?.block ?? -1) >= lowest) {
+      const { block, changes, since } = unexplained.pop() as Unexplained;
+      yield* atEndOf(await ledger.markAt(block), plainEntry(name, "unexplained", changes), UNEXPLAINED, since);
+    }
+  }
 
-function without(changes: Changes, part: Changes = {}): Changes {
-  const rest = FIELDS.map((field) => [field, (changes[field] ?? 0n) - (part[field] ?? 0n)]);
-  return Object.fromEntries(rest.filter(([, units]) => units !== 0n));
+  const pay = end.unlisted && plainEntry(name, dailyKindOf(name), end.unlisted);
+  if (!resume && pay && matches(filter, pay)) yield* atEndOf(end, pay, DAILY);
+  const before = upTo.seq < UNEXPLAINED ? upTo.seq + 1 : undefined;
+  const search = { block: Math.min(end.number, upTo.block), before, downTo: start.number, filter, expected };
+  for await (const { entry, sums } of entriesDownFrom(ledger.sql, name, ledger.kept, search)) {
+    const seq = isDaily(entry.kind) ? DAILY : entry.index;
+    if (!isWithin(entry, end) || isWithin(entry, start) || !isWanted(entry.number, seq)) continue;
+    if (unexplained.length > 0) yield* unexplainedFrom(seq === DAILY ? entry.number + 1 : entry.number);
+    const found = listed(entry, entry, sums, seq);
+    if (found) yield found;
+  }
+  yield* unexplainedFrom(0);
+  const first = plainEntry(name, "opening", opening);
+  const found =
+    period.from <= GENESIS.time &&
+    period.to > GENESIS.time &&
+    matches(filter, first) &&
+    listed(first, GENESIS, noSums(), 0);
+  if (found) yield found;
 }

@@ -1,83 +1,97 @@
 import { RequestError } from "../../contract/errors.ts";
-import type { LedgerEntry } from "../../contract/ledger.ts";
-import type { BlockRange, Position } from "../../events/event.ts";
-import { formatTime, type Period } from "../../events/time.ts";
-import { isDaily } from "../../store/ledger/pay.ts";
+import type { BlockRange, WalletEvent } from "../../events/event.ts";
+import { kindsOf } from "../../events/kinds.ts";
+import { isOpType } from "../../events/operations.ts";
+import { MAX_LAG_SECONDS, type Period } from "../../events/time.ts";
+import type { Adjustments } from "../../ledger/adjustments.ts";
+import { isNothing } from "../../ledger/balances.ts";
+import { type ListedEntry, plainEntry } from "../../ledger/entry.ts";
+import type { Sums } from "../../ledger/sums.ts";
+import { type EventPlace, readEventsAt } from "../../store/read/events-at.ts";
 import type { Reader } from "../../store/read/reader.ts";
-import { type Completeness, IncompleteError } from "../completeness.ts";
 import { CHARACTERS_BESIDES_TEXT, CHARACTERS_PER_READ, noHistory } from "../history/export.ts";
-import { AccountLedger, GENESIS } from "./account.ts";
-import { describeAmounts, describeRate } from "./answers.ts";
+import { AccountLedger, GENESIS, hasPassed } from "./account.ts";
 import { type Listing, listEntries } from "./entries.ts";
-import { EntryEvents } from "./entry-events.ts";
-import { type LedgerRow, rowOf } from "./rows.ts";
 
 type Search = Omit<Listing, "expected">;
 
-/** An account's ledger for a period whose end is fixed when it opens. Each read is a short transaction of its own. */
+export interface ExportedEntry {
+  entry: ListedEntry;
+  /** What it was booked from, if from an event. */
+  event?: WalletEvent;
+  /** It is an opening balance that another period brings in. */
+  carriedOver?: boolean;
+}
+
+/** What an export's rows must agree with from the first to the last. */
+interface Start {
+  build: number;
+  adjustments: Adjustments;
+  /** The blocks that the ledger had. */
+  window: BlockRange;
+  /** As far as the file is whole. */
+  period: Period;
+  /** All that the account held at each end of the period, whatever the filter. */
+  opening: ExportedEntry;
+  closing: ExportedEntry;
+}
+
+/** An account's ledger as it stood when the export opened. Each read is a short transaction of its own. */
 export class LedgerExport {
   done = false;
   rowsPerRead = 1000;
   withEvents = true;
-  private readonly events: EntryEvents;
 
   private constructor(
     private readonly reader: Reader,
-    readonly account: string,
+    private readonly account: string,
     private readonly search: Search,
-    /** All that the account held at each end of the period, whatever the filter. */
-    readonly opening: LedgerRow,
-    readonly closing: LedgerRow,
-    /** The blocks that the ledger had then. */
-    readonly window: BlockRange,
-  ) {
-    this.events = new EntryEvents(account);
-  }
+    readonly start: Start,
+  ) {}
 
   static open(
     reader: Reader,
     account: string,
     search: Search,
-    completeness: Completeness,
+    allowPartial: boolean,
     signal?: AbortSignal,
   ): Promise<LedgerExport> {
-    return reader.snapshot(async (sql, window) => {
+    const { from, to } = search.period;
+    return reader.snapshot(async (sql, tip) => {
       try {
-        const ledger = await AccountLedger.open(sql, window, account);
-        if (ledger.kept.unknown && Object.keys(ledger.opening).length === 0) throw noHistory(account);
-        const marks = await ledger.marksBefore([search.period.from, search.period.to]);
-        // Also without a `to`: nobody checks a file for lag.
-        completeness.requireEnd(ledger.newest.time, search.period.to);
+        const ledger = await AccountLedger.open(sql, tip, account);
+        const { adjustments, newest, state } = ledger;
+        if (ledger.kept.unknown && isNothing(ledger.opening) && adjustments.unexplained.length === 0)
+          throw noHistory(account);
+        const marks = await ledger.marksBefore([from, to]);
+        // Nobody checks a file for lag.
+        if (!Number.isFinite(to) && Date.now() / 1000 - newest.time > MAX_LAG_SECONDS && !allowPartial)
+          throw ledger.endsEarly();
         const sums = await ledger.sumsAt(marks);
-        // No balance is known for a time that is still to come.
-        const start = Math.min(search.period.from, ledger.newest.time);
-        const carriedOver = search.period.from > GENESIS.time || search.period.to <= GENESIS.time;
-        const [opening, closing] = marks.map(({ number, time: blockTime, rate }, place) => {
-          const time = Math.min(blockTime, search.period.to - 1);
-          const balances = describeAmounts(ledger.balancesBefore(search.period.to, sums[place] as bigint[]));
-          const entry: LedgerEntry = {
-            block_num: number,
-            timestamp: formatTime(place === 0 ? Math.max(time, start) : time),
-            kind: "opening",
-            counterparty: null,
-            trx_id: null,
-            memo: null,
-            changes: balances,
-            balances,
-            vesting_rate: describeRate(rate),
-            basis: ledger.basisAt(number),
+        const carriedOver = from > GENESIS.time || to <= GENESIS.time;
+        const [opening, closing] = marks.map(({ number, time: blockTime, rate }, place): ExportedEntry => {
+          const figures = ledger.figuresAt(sums[place] as Sums, number, to);
+          // No balance is known for a time that is still to come.
+          const time = Math.max(Math.min(blockTime, to - 1), place === 0 ? Math.min(from, newest.time) : -Infinity);
+          return {
+            entry: { ...plainEntry(account, "opening", figures.balances), ...figures, number, time, rate },
+            carriedOver,
           };
-          return { ...rowOf(account, entry, "opening"), carriedOver };
-        }) as [LedgerRow, LedgerRow];
-        const to = Math.min(search.period.to, (marks[1]?.time as number) + 1);
-        const period: Period = { from: Math.min(search.period.from, to), to };
-        return new LedgerExport(reader, account, { ...search, period }, opening, closing, {
-          first: 1,
-          last: ledger.state.height,
-        });
+        }) as [ExportedEntry, ExportedEntry];
+        const end = Math.min(to, (marks[1]?.time as number) + 1);
+        const period = { from, to: hasPassed(tip, to) ? to : end };
+        const start = {
+          build: state.build,
+          adjustments,
+          window: { first: 1, last: state.height },
+          period,
+          opening,
+          closing,
+        };
+        return new LedgerExport(reader, account, { ...search, period: { from: Math.min(from, end), to: end } }, start);
       } catch (error) {
-        if (!(error instanceof IncompleteError)) throw error;
-        throw new RequestError("incomplete", `${error.explained().message}. format=events needs no ledger`);
+        if ((error as RequestError).reason !== "incomplete") throw error;
+        throw new RequestError("incomplete", `${(error as RequestError).message}. format=events needs no ledger`);
       }
     }, signal);
   }
@@ -92,31 +106,43 @@ export class LedgerExport {
   }
 
   /** Newest first. The last row is the opening balance, unless a filter keeps the rows from adding up. */
-  async read(signal?: AbortSignal): Promise<LedgerRow[]> {
-    const { account, search } = this;
-    const { listed, more, candidates } = await this.reader.snapshot(async (sql, window) => {
-      const ledger = await AccountLedger.open(sql, window, account);
-      if (ledger.state.height < this.closing.entry.block_num)
+  async read(signal?: AbortSignal): Promise<ExportedEntry[]> {
+    const { account, search, start } = this;
+    const { rows, resume } = await this.reader.snapshot(async (sql, tip) => {
+      const ledger = tip.ledgerBlock > 0 ? await AccountLedger.open(sql, tip, account) : undefined;
+      if (ledger?.state.build !== start.build)
         throw new RequestError("unavailable", "the ledger was rebuilt during the export; try again");
-      const listed: { entry: LedgerEntry; position: Position }[] = [];
-      let [characters, more] = [0, false];
-      for await (const item of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
-        if (item.entry.kind === "opening") break;
-        more = listed.length === this.rowsPerRead || characters >= CHARACTERS_PER_READ;
-        if (more) break;
-        listed.push(item);
-        characters += CHARACTERS_BESIDES_TEXT + (item.entry.memo?.length ?? 0);
+      ledger.adjustments = start.adjustments;
+      const entries: ListedEntry[] = [];
+      let [characters, resume] = [0, undefined as Search["resume"]];
+      for await (const { entry, position } of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
+        if (entry.kind === "opening") break;
+        if (entries.length === this.rowsPerRead || characters >= CHARACTERS_PER_READ) {
+          resume = position;
+          break;
+        }
+        entries.push(entry);
+        characters += CHARACTERS_BESIDES_TEXT + (entry.memo?.length ?? 0);
       }
-      const entries = this.withEvents ? listed.map(({ entry }) => entry) : [];
-      return { listed, more, candidates: await this.events.read(sql, entries) };
+      const events = this.withEvents ? await readEventsAt(sql, entries.map(eventPlaceOf)) : [];
+      return { rows: entries.map((entry, place): ExportedEntry => ({ entry, event: events[place] })), resume };
     }, signal);
-    const rows = listed.map(({ entry, position }, place) =>
-      rowOf(account, entry, isDaily(entry.kind) ? "daily" : position.seq, this.events.take(entry, candidates[place])),
-    );
-    search.before = listed.at(-1)?.position;
-    this.done = !more;
+    [search.resume, this.done] = [resume, !resume];
     const opens = !this.isFilteredBesidesKinds && (search.kinds?.includes("opening") ?? true);
-    if (this.done && opens) rows.push(this.opening);
+    if (this.done && opens) rows.push(start.opening);
     return rows;
   }
+}
+
+/** Of some payments, only the receiver has an event. */
+function eventPlaceOf({
+  account,
+  kind: type,
+  number: block,
+  place: seq,
+  counterparty,
+}: ListedEntry): EventPlace | undefined {
+  if (!isOpType(type)) return undefined;
+  const mayBeOthers = counterparty !== null && counterparty !== account && kindsOf(type).length === 1;
+  return { type, block, seq, accounts: mayBeOthers ? [account, counterparty] : [account] };
 }

@@ -4,7 +4,7 @@ import { BLURT, fromUnits, VESTS } from "../../events/amounts.ts";
 import { DAY_SECONDS, formatTime, type Period } from "../../events/time.ts";
 import { worthOf } from "../../ledger/balances.ts";
 import { INCOME_KINDS } from "../../ledger/entry.ts";
-import { FEES, incomeIn, type Sums, subtractSums } from "../../ledger/sums.ts";
+import { incomeIn, type Sums, subtractSums } from "../../ledger/sums.ts";
 import type { Mark } from "../../store/ledger/pay.ts";
 import { type AccountLedger, GENESIS } from "./account.ts";
 import { describeAmounts, describeRate } from "./answers.ts";
@@ -17,9 +17,10 @@ export async function readBalanceSeries(
   period: Period,
   interval: Interval,
 ): Promise<BalancePoint[]> {
-  const { opening, newest, kept } = ledger;
+  const { opening, newest, kept, adjustments } = ledger;
   ledger.requireEnd(period.to);
-  const born = Object.keys(opening).length > 0 ? GENESIS.time : kept.since || (newest.unlisted && newest.time);
+  const hasAlwaysBeen = Object.keys(opening).length > 0 || (!kept.since && adjustments.unexplained.length > 0);
+  const born = hasAlwaysBeen ? GENESIS.time : kept.since || (newest.unlisted && newest.time);
   if (!born && !Number.isFinite(period.from)) return [];
   const from = Math.max(
     GENESIS.time,
@@ -45,7 +46,8 @@ export async function readBalanceSeries(
 
   return starts.map((start, place) => {
     const [end, closing] = [ends[place] as Mark, sums[place] as Sums];
-    const change = subtractSums(closing, sums[place - 1] ?? firstSums);
+    const before = sums[place - 1] ?? firstSums;
+    const [change, { balances, basis }] = [subtractSums(closing, before), ledger.figuresAt(closing, end.number)];
     const income: BalancePoint["income"] = {};
     for (const kind of INCOME_KINDS) {
       const [blurt, vests, worth] = incomeIn(change, kind);
@@ -59,11 +61,11 @@ export async function readBalanceSeries(
     }
     return {
       start: formatTime(start),
-      balances: describeAmounts(ledger.balancesIn(closing)),
+      balances: describeAmounts(balances),
       vesting_rate: describeRate(end.rate),
       income,
-      fees: fromUnits(change[FEES] as bigint, BLURT),
-      basis: ledger.basisAt(end.number),
+      fees: fromUnits(adjustments.feesAt(closing) - adjustments.feesAt(before), BLURT),
+      basis,
     };
   });
 }

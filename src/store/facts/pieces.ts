@@ -18,7 +18,9 @@ export function appendPieces(sql: Queryable, table: Table, pieces: ReadonlyMap<n
     on conflict (bucket) do update set pieces = stored.pieces || excluded.pieces`;
 }
 
-export function readPieces(sql: Queryable, table: Table, { first, last }: BlockRange) {
-  return sql<{ bucket: number; pieces: Buffer }[]>`
-    select bucket, pieces from ${sql(table)} where bucket between ${bucketOf(first)} and ${bucketOf(last)}`;
+/** In order. Once there are `mostBytes`, each further bucket has null. */
+export function readPieces(sql: Queryable, table: Table, { first, last }: BlockRange, mostBytes = 2 ** 31) {
+  return sql<{ bucket: number; pieces: Buffer | null }[]>`
+    select bucket, case when sum(length(pieces)) over (order by bucket) - length(pieces) < ${mostBytes}::bigint then pieces end as pieces
+    from ${sql(table)} where bucket between ${bucketOf(first)} and ${bucketOf(last)} order by bucket`;
 }

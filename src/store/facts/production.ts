@@ -65,7 +65,7 @@ export async function readProduction(sql: Queryable, range: BlockRange): Promise
   ]);
   const blocks = new Array<Production | undefined>(range.last - range.first + 1).fill(undefined);
   for (const { bucket, pieces } of rows) {
-    for (const reader = new VarintReader(pieces); !reader.done; )
+    for (const reader = new VarintReader(pieces as Buffer); !reader.done; )
       decodePiece(reader, bucket * BUCKET_BLOCKS - range.first, blocks);
   }
   for (const { block_num, hardfork } of hardforks) Object.assign(blocks[block_num - range.first] ?? {}, { hardfork });

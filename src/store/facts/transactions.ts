@@ -3,7 +3,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import type { BlockRange } from "../../events/event.ts";
 import type { SignedFacts, TransactionFacts } from "../../ledger/facts.ts";
 import type { Queryable, Statement } from "../connection.ts";
-import { appendPieces, bucketOf, readPieces } from "./pieces.ts";
+import { appendPieces, BUCKET_BLOCKS, bucketOf, readPieces } from "./pieces.ts";
 
 type Stored = [
   block: number,
@@ -34,13 +34,28 @@ export function recordSignedFacts(sql: Queryable, blocks: ReadonlyMap<number, Si
   return appendPieces(sql, "block_transactions", new Map(pieces));
 }
 
-/** It may hold blocks on either side of the range too. */
-export async function readSignedFacts(sql: Queryable, range: BlockRange): Promise<Map<number, SignedFacts>> {
-  const blocks = new Map<number, SignedFacts>();
-  for (const { pieces } of await readPieces(sql, "block_transactions", range)) {
+// What a transaction's id alone takes, compressed.
+const LEAST_BYTES = 20;
+
+/** What is stored of a range, up to `last`, which is cut short once there are `most` transactions. */
+export async function readSignedFacts(
+  sql: Queryable,
+  { first, last }: BlockRange,
+  most = 10_000_000,
+): Promise<{ signed: Map<number, SignedFacts>; last: number }> {
+  const signed = new Map<number, SignedFacts>();
+  let count = 0;
+  for (const { bucket, pieces } of await readPieces(
+    sql,
+    "block_transactions",
+    { first, last },
+    2 * LEAST_BYTES * most,
+  )) {
+    if (!pieces || bucket * BUCKET_BLOCKS > last) return { signed, last: Math.min(last, bucket * BUCKET_BLOCKS - 1) };
     for (const line of gunzipSync(pieces).toString().split("\n").slice(0, -1)) {
       for (const [block, transactions, rates, unknown] of JSON.parse(line) as Stored[]) {
-        blocks.set(block, {
+        if (block < first || block > last) continue;
+        signed.set(block, {
           transactions: transactions.map(([id, operations, bytes, payers, ...others]) => ({
             id,
             operations,
@@ -51,8 +66,10 @@ export async function readSignedFacts(sql: Queryable, range: BlockRange): Promis
           rates: rates ? { flat: rates[0], perKilobyte: rates[1] } : undefined,
           unknown: unknown ?? undefined,
         });
+        count += transactions.length;
+        if (count > most) last = block;
       }
     }
   }
-  return blocks;
+  return { signed, last };
 }

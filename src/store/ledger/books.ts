@@ -1,14 +1,15 @@
-import type { Changes } from "../../ledger/balances.ts";
-import { accountsIn, bookBlock, settle } from "../../ledger/book.ts";
-import type { BookedBlock, Entry } from "../../ledger/entry.ts";
+import { dayOf } from "../../events/time.ts";
+import { accountsIn, bookBlock, positionsIn } from "../../ledger/book.ts";
+import type { BookedBlock, Entry, Moment } from "../../ledger/entry.ts";
 import type { BlockFacts } from "../../ledger/facts.ts";
-import { type Account, type Chain, chainAtGenesis, TREASURY } from "../../ledger/state.ts";
+import { Positions } from "../../ledger/positions.ts";
+import { type Account, type Chain, chainAtGenesis } from "../../ledger/state.ts";
 import type { Queryable } from "../connection.ts";
-import { type KeptAccount, readAccounts, storeAccounts } from "./accounts.ts";
-import { type Check, insertChecks } from "./checks.ts";
+import { type KeptAccount, openingOf, readAccounts, storeAccounts } from "./accounts.ts";
 import { insertKeys } from "./keys.ts";
-import { type FullPage, insertPages, keysOfPage, type Moment } from "./pages.ts";
-import { addPay, appendPayRows, dailyEntries, dayOf, noPay, type PayRow, unlistedPay } from "./pay.ts";
+import { type FullPage, insertPages, keysOfPage } from "./pages.ts";
+import { addPay, appendPayRows, dailyEntries, noPay, type PayRow, unlistedPay } from "./pay.ts";
+import { readPositions, storePositions } from "./positions.ts";
 import { type LedgerState, readLedgerState, storeLedgerState } from "./state.ts";
 
 const KEPT_ACCOUNTS = 40_000;
@@ -21,9 +22,9 @@ export class Books {
   private changed: [name: string, KeptAccount][] = [];
   private pages: FullPage[] = [];
   private payRows: PayRow[] = [];
-  private checks: Check[] = [];
+  private positions = new Positions();
 
-  private constructor(readonly state: LedgerState) {
+  constructor(readonly state: LedgerState) {
     state.chain ??= chainAtGenesis(state.genesisPower);
     this.chain = state.chain;
   }
@@ -36,15 +37,21 @@ export class Books {
     return this.changed.length;
   }
 
-  /** Must come before these blocks are booked, or these other accounts are used. */
-  async load(sql: Queryable, blocks: readonly BlockFacts[], others: Iterable<string> = []): Promise<void> {
-    const names = new Set([...accountsIn(this.chain, blocks), ...this.state.pay.earners.keys(), TREASURY, ...others]);
-    if (this.accounts.size > KEPT_ACCOUNTS)
-      for (const [name, { changed }] of this.accounts) if (!changed && !names.has(name)) this.accounts.delete(name);
+  /** Must come before these blocks are booked, and after all earlier ones are stored. */
+  async load(sql: Queryable, blocks: readonly BlockFacts[]): Promise<void> {
+    const { state } = this;
+    // Before the first block, what is stored belongs to an earlier build.
+    const isFirst = state.height === 0;
+    const positions = isFirst ? [] : await readPositions(sql, positionsIn(blocks), blocks.at(-1)?.time ?? 0);
+    this.positions = new Positions(positions);
+    const names = accountsIn(blocks);
+    for (const name of [...state.pay.earners.keys(), ...positions.map(({ key }) => key[1])]) names.add(name);
+    if (this.accounts.size + names.size > KEPT_ACCOUNTS)
+      for (const name of this.accounts.keys()) if (!names.has(name)) this.accounts.delete(name);
     const lacking = [...names].filter((name) => !this.accounts.has(name));
     if (lacking.length === 0) return;
-    for (const [name, kept] of await readAccounts(sql, lacking)) {
-      if (this.state.genesis) kept.account.opening ??= {};
+    for (const [name, kept] of await readAccounts(sql, lacking, isFirst)) {
+      kept.account.opening = openingOf(name, kept, state);
       this.accounts.set(name, kept);
     }
   }
@@ -70,7 +77,7 @@ export class Books {
       state.pay = noPay();
       for (const entry of entries) this.list(entry, last);
     }
-    const booked = bookBlock(this.chain, this.accountOf, block);
+    const booked = bookBlock(this.chain, this.accountOf, this.positions, block);
     const moment = { number: booked.number, time: booked.time, rate: booked.rate };
     addPay(state.pay, this.payRows, booked, moment);
     for (const entry of booked.entries) this.list(entry, moment);
@@ -78,29 +85,11 @@ export class Books {
     return booked;
   }
 
-  /** Makes the account's newest balances these, and keeps that as a fact for any rebuild. */
-  correct(account: string, balances: Changes): void {
-    const check = { block: this.state.height, account, agreedBlock: this.peek(account).checkedBlock, balances };
-    this.checks.push(check);
-    this.replay(check);
-  }
-
-  replay({ block, account, agreedBlock, balances }: Check): void {
-    const kept = this.change(account);
-    const entry = settle(account, kept.account, balances);
-    if (entry) {
-      this.list(entry, this.state.pay.row?.last as Moment);
-      kept.correctedBlock = block;
-      kept.doubtedBlock ||= Math.min(agreedBlock + 1, block);
-    }
-    [kept.checkedBlock, kept.due] = [block, false];
-  }
-
   /** Inside the step's transaction. If that fails, these books must not be used again. */
   async store(sql: Queryable): Promise<void> {
-    const { changed: accounts, pages, payRows, checks } = this;
+    const { changed: accounts, pages, payRows, positions } = this;
     for (const [, kept] of accounts) kept.changed = false;
-    [this.changed, this.pages, this.payRows, this.checks] = [[], [], [], []];
+    [this.changed, this.pages, this.payRows, this.positions] = [[], [], [], new Positions()];
     // Each is sent as soon as it is packed, so that the server works while the next is.
     const sent = [storeLedgerState(sql, this.state).execute()];
     async function send<Row>(rows: Row[], write: (sql: Queryable, rows: Row[]) => (typeof sent)[0]): Promise<void> {
@@ -115,7 +104,7 @@ export class Books {
     await send(pages, insertPages);
     await send(pages.flatMap(keysOfPage), insertKeys);
     await send(accounts, storeAccounts);
-    await send(checks, insertChecks);
+    await send([...positions.changed], storePositions);
     await sent.at(-1);
   }
 
@@ -126,6 +115,5 @@ export class Books {
     const full = kept.page.add(entry, moment, unlistedPay(this.state.pay, entry.account));
     if (full) this.pages.push(full);
     kept.since ||= moment.time;
-    kept.due = true;
   }
 }

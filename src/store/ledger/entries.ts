@@ -1,5 +1,7 @@
 // Reads one account's entries, from its full pages and its open one alike.
 import { MAX_INT32 } from "../../events/event.ts";
+import type { Changes } from "../../ledger/balances.ts";
+import { plainEntry } from "../../ledger/entry.ts";
 import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import type { Queryable } from "../connection.ts";
 import type { KeptAccount } from "./accounts.ts";
@@ -14,29 +16,37 @@ export function isWithin({ number, kind }: StoredEntry, mark: Mark): boolean {
   return number < mark.number || (number === mark.number && (mark.closesDay || !isDaily(kind)));
 }
 
+/** Booked sums, with the pay of the day that no entry lists yet. */
+export function withUnlisted(sums: Sums, account: string, unlisted: Changes | undefined, rate: bigint): Sums {
+  const total = [...sums];
+  if (unlisted) addToSums(total, plainEntry(account, dailyKindOf(account), unlisted), rate);
+  return total;
+}
+
 /** The account's sums at each of these rising marks, unlisted pay included and its opening left out. */
 export async function readSumsAt(
   sql: Queryable,
   account: string,
   { page: open }: KeptAccount,
-  marks: readonly (Mark | undefined)[],
+  marks: readonly Mark[],
 ): Promise<Sums[]> {
   const { packed } = open;
-  const earlier = marks.flatMap((mark) => (mark && mark.number < (packed?.firstBlock ?? MAX_INT32) ? mark.number : []));
+  const isPastAll = (mark: Mark): boolean => mark.number > open.lastBlock;
+  const earlier = marks.flatMap((mark) =>
+    !isPastAll(mark) && mark.number < (packed?.firstBlock ?? MAX_INT32) ? mark.number : [],
+  );
   const hasFullPages = open.count >= PAGE_ENTRIES;
   const stored = hasFullPages && earlier.length > 0 ? await readPagesAt(sql, account, [...new Set(earlier)]) : [];
   const pages = [...stored, ...(packed ? [packed] : [])];
   let [sums, entries, nextPage, nextEntry] = [noSums(), [] as StoredEntry[], 0, 0];
   return marks.map((mark) => {
-    if (!mark) return noSums();
+    if (isPastAll(mark)) return withUnlisted(open.sums, account, mark.unlisted, mark.rate);
     let page: PackedPage | undefined;
     while ((pages[nextPage]?.firstBlock ?? MAX_INT32) <= mark.number) page = pages[nextPage++];
     if (page) [{ sums, entries }, nextEntry] = [unpackPage(page), 0];
     for (let entry = entries[nextEntry]; entry && isWithin(entry, mark); entry = entries[++nextEntry])
-      addToSums(sums, entry.kind, entry.changes, entry.rate);
-    const total = [...sums];
-    if (mark.unlisted) addToSums(total, dailyKindOf(account), mark.unlisted, mark.rate);
-    return total;
+      addToSums(sums, entry, entry.rate);
+    return withUnlisted(sums, account, mark.unlisted, mark.rate);
   });
 }
 
@@ -51,7 +61,7 @@ export interface EntrySearch {
   expected?: number;
 }
 
-/** Newest first, each with the account's sums after it. */
+/** Newest first, each with the account's sums after it, unlisted pay included. */
 export async function* entriesDownFrom(
   sql: Queryable,
   account: string,
@@ -64,15 +74,16 @@ export async function* entriesDownFrom(
     const { sums, entries } = unpackPage(page);
     const found = [];
     for (const entry of entries) {
-      addToSums(sums, entry.kind, entry.changes, entry.rate);
-      if (isWanted(entry)) found.push({ entry, sums: [...sums] });
+      addToSums(sums, entry, entry.rate);
+      if (isWanted(entry)) found.push({ entry, sums: withUnlisted(sums, account, entry.unlisted, entry.rate) });
     }
     return found.reverse();
   }
 
   const { packed } = open;
+  if (open.lastBlock < downTo) return;
   if (packed && packed.firstBlock <= block) yield* wantedIn(packed);
-  if (open.count < PAGE_ENTRIES) return;
+  if (open.count < PAGE_ENTRIES || (packed && packed.firstBlock < downTo)) return;
   let upTo = { block, page: Math.floor((before - 1) / PAGE_ENTRIES) };
   for (let limit = Math.ceil(expected / PAGE_ENTRIES) + 1; ; limit = Math.min(4 * limit, MOST_PAGES)) {
     const pages = await searchPages(sql, account, { upTo, downTo, filter, limit });

@@ -24,3 +24,15 @@ export async function insertGenesis(sql: Queryable, lines: readonly GenesisLine[
   const fresh = new Set(stored.flat());
   return lines.find(({ name }) => !fresh.delete(name))?.name;
 }
+
+export async function countGenesis(sql: Queryable): Promise<number> {
+  const [{ count }] = await sql<[{ count: number }]>`select count(*)::integer from ledger_genesis`;
+  return count;
+}
+
+export async function namesNotInGenesis(sql: Queryable, names: readonly string[]): Promise<string[]> {
+  const rows = await sql`
+    select wanted from json_array_elements_text(${JSON.stringify(names)}::text::json) wanted
+    where not exists (select from ledger_genesis where name = wanted offset 0)`.values();
+  return rows.flat();
+}

@@ -16,7 +16,7 @@ export interface EntryFilter {
   memo?: string;
 }
 
-type Listed = Omit<Entry, "account">;
+type Listed = Pick<Entry, "kind" | "changes" | "counterparty" | "memo">;
 
 export function matches({ kinds, direction, counterparty, memo }: EntryFilter, entry: Listed): boolean {
   return (

@@ -1,7 +1,7 @@
 // A page is an account's sums before it, and then its entries. Each entry's block, time and rate are
 // differences from the entry before, and from 0 for the first.
 import type { Changes } from "../../ledger/balances.ts";
-import { ENTRY_KINDS, type Entry, type EntryKind } from "../../ledger/entry.ts";
+import { ENTRY_KINDS, type Entry, type EntryKind, KIND_IDS, type Moment } from "../../ledger/entry.ts";
 import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
@@ -10,18 +10,13 @@ import { type EntryFilter, hashesOfFilter, keysOfEntries, UNKEYED_PAGES } from "
 import { readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
 
 export const PAGE_ENTRIES = 32;
-const HAS = { counterparty: 1, trxId: 2, memo: 4, unlisted: 8 };
+// The bits of an entry's second number. Its place is in those above.
+const HAS = { counterparty: 1, trxId: 2, sameTrxId: 4, memo: 8, unlisted: 16, guess: 32 };
+const FLAGS = 64;
 const TRX_ID_BYTES = 20;
-const KIND_CODES = new Map(ENTRY_KINDS.map((kind, code) => [kind, code]));
-
-const KIND_BITS = ENTRY_KINDS.map((_, code) => 2 ** code);
-
-/** A block's number, time and closing rate. */
-export interface Moment {
-  number: number;
-  time: number;
-  rate: bigint;
-}
+const KIND_OF_ID: EntryKind[] = [];
+for (const kind of ENTRY_KINDS) KIND_OF_ID[KIND_IDS[kind]] = kind;
+const KIND_BITS = KIND_OF_ID.map((_, id) => 2 ** id);
 
 export interface PackedPage {
   page: number;
@@ -51,6 +46,8 @@ export class OpenPage {
   private firstBlock = 0;
   private kinds = 0;
   private last = START;
+  /** Of the entry before. A fee and its operation share it. */
+  private trxId: string | null = null;
 
   get lastBlock(): number {
     return this.last.number;
@@ -71,24 +68,28 @@ export class OpenPage {
     }
     const { writer, last } = this;
     const { kind, counterparty, trxId, memo, changes } = entry;
-    const code = KIND_CODES.get(kind) as number;
-    writer.unsigned(code);
-    writer.unsigned(
+    const code = KIND_IDS[kind];
+    const trxFlag =
+      trxId === null ? 0 : trxId === this.trxId && last.number === moment.number ? HAS.sameTrxId : HAS.trxId;
+    this.trxId = trxId;
+    const flags =
       (counterparty === null ? 0 : HAS.counterparty) |
-        (trxId === null ? 0 : HAS.trxId) |
-        (memo === null ? 0 : HAS.memo) |
-        (unlisted ? HAS.unlisted : 0),
-    );
+      trxFlag |
+      (memo === null ? 0 : HAS.memo) |
+      (unlisted ? HAS.unlisted : 0) |
+      (entry.guessed ? HAS.guess : 0);
+    writer.unsigned(code);
+    writer.unsigned(entry.place * FLAGS + flags);
     writer.unsigned(moment.number - last.number);
     writer.signed(moment.time - last.time);
     writer.difference(moment.rate, last.rate);
     writeChanges(writer, changes);
     if (counterparty !== null) writer.text(counterparty);
-    if (trxId !== null) writer.hex(trxId, TRX_ID_BYTES);
+    if (trxFlag === HAS.trxId) writer.hex(trxId as string, TRX_ID_BYTES);
     if (memo !== null) writer.text(memo);
     if (unlisted) writeChanges(writer, unlisted);
 
-    addToSums(this.sums, kind, changes, moment.rate);
+    addToSums(this.sums, entry, moment.rate);
     const bit = KIND_BITS[code] as number;
     if (Math.floor(this.kinds / bit) % 2 === 0) this.kinds += bit;
     this.last = moment;
@@ -121,18 +122,22 @@ export function unpackPage({ page, entries: bytes }: PackedPage): { sums: Sums; 
   const sums = readSums(reader);
   const entries: StoredEntry[] = [];
   while (!reader.done) {
-    const last = entries.at(-1) ?? START;
-    const kind = ENTRY_KINDS[reader.unsigned()] as EntryKind;
-    const has = reader.unsigned();
+    const before = entries.at(-1);
+    const last = before ?? START;
+    const kind = KIND_OF_ID[reader.unsigned()] as EntryKind;
+    const placed = reader.unsigned();
+    const has = placed % FLAGS;
     entries.push({
       index: page * PAGE_ENTRIES + entries.length,
       kind,
+      place: (placed - has) / FLAGS,
+      guessed: (has & HAS.guess) > 0,
       number: last.number + reader.unsigned(),
       time: last.time + reader.signed(),
       rate: last.rate + reader.big(),
       changes: readChanges(reader),
       counterparty: has & HAS.counterparty ? reader.text() : null,
-      trxId: has & HAS.trxId ? reader.hex(TRX_ID_BYTES) : null,
+      trxId: has & HAS.trxId ? reader.hex(TRX_ID_BYTES) : has & HAS.sameTrxId ? (before?.trxId as string) : null,
       memo: has & HAS.memo ? reader.text() : null,
       unlisted: has & HAS.unlisted ? readChanges(reader) : undefined,
     });
@@ -169,7 +174,7 @@ export function searchPages(sql: Queryable, account: string, { upTo, downTo, fil
     return sql<PackedPage[]>`
       select page, first_block as "firstBlock", entries from ledger_pages where account = ${account} and ${inRange} ${newest}`;
 
-  const kinds = filter.kinds?.reduce((bits, kind) => bits + 2 ** (KIND_CODES.get(kind) as number), 0) ?? -1;
+  const kinds = filter.kinds?.reduce((bits, kind) => bits + 2 ** KIND_IDS[kind], 0) ?? -1;
   const [text, packedText] = [filter.memo ?? filter.counterparty, new VarintWriter()];
   if (text !== undefined) packedText.text(text);
   return sql<PackedPage[]>`

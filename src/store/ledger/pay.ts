@@ -3,12 +3,11 @@
 // its time, pay, treasury funding and rate as differences from the block before, or from 0.
 import { DAY_SECONDS } from "../../events/time.ts";
 import type { Changes } from "../../ledger/balances.ts";
-import type { BookedBlock, Entry, EntryKind } from "../../ledger/entry.ts";
+import { type BookedBlock, type Entry, type EntryKind, type Moment, plainEntry } from "../../ledger/entry.ts";
 import { TREASURY } from "../../ledger/state.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
 import { hexList, numberList } from "../event-row.ts";
-import type { Moment } from "./pages.ts";
 
 const ROW_BLOCKS = 256;
 
@@ -30,10 +29,6 @@ export function noPay(): DayPay {
   return { earners: new Map(), treasury: 0n };
 }
 
-export function dayOf(time: number): number {
-  return Math.floor(time / DAY_SECONDS);
-}
-
 export function dailyKindOf(account: string): EntryKind {
   return account === TREASURY ? "treasury_funding" : "producer_reward";
 }
@@ -42,7 +37,7 @@ export function isDaily(kind: EntryKind): boolean {
   return kind === "producer_reward" || kind === "treasury_funding";
 }
 
-function payOf(account: string, vests: bigint | undefined, treasury: bigint): Changes | undefined {
+export function payOf(account: string, vests: bigint | undefined, treasury: bigint): Changes | undefined {
   const balance = account === TREASURY ? treasury : 0n;
   if (!vests && !balance) return undefined;
   return { ...(balance !== 0n && { balance }), ...(vests ? { vesting_shares: vests } : {}) };
@@ -56,8 +51,7 @@ export function unlistedPay({ earners, treasury }: DayPay, account: string): Cha
 export function dailyEntries(pay: DayPay): Entry[] {
   return [...new Set([TREASURY, ...pay.earners.keys()])].flatMap((account) => {
     const changes = unlistedPay(pay, account);
-    const kind = dailyKindOf(account);
-    return changes ? [{ account, kind, counterparty: null, trxId: null, memo: null, changes }] : [];
+    return changes ? [plainEntry(account, dailyKindOf(account), changes)] : [];
   });
 }
 
@@ -124,14 +118,24 @@ interface Row {
   blocks: Buffer | null;
 }
 
-export async function readRowOf(sql: Queryable, block: number): Promise<Row> {
-  const [row] = await sql<[Row]>`
-    select first_block as first, blocks from ledger_blocks where first_block <= ${block} order by first_block desc limit 1`;
-  return row;
+export async function readMarksAt(sql: Queryable, account: string, blocks: readonly number[]): Promise<Mark[]> {
+  const rows = await sql<Row[]>`
+    select first_block as first, blocks from unnest(${numberList(blocks)}::text::integer[]) with ordinality wanted (block, place), lateral (
+      select * from ledger_blocks where first_block <= wanted.block order by first_block desc limit 1
+    ) found order by place`;
+  return rows.map((row, place) => scanRow(row, account, blocks[place] as number, Number.POSITIVE_INFINITY));
 }
 
-export function markAt(row: Row, account: string, block: number): Mark {
-  return scanRow(row, account, block, Number.POSITIVE_INFINITY);
+export type BlockPay = Omit<BookedBlock, "entries">;
+
+/** From this block to the ledger's last. */
+export async function readPayFrom(sql: Queryable, block: number): Promise<BlockPay[]> {
+  const rows = await sql<Row[]>`
+    select first_block as first, last_block as last, blocks from ledger_blocks
+    where first_block > ${block - ROW_BLOCKS} and last_block >= ${block} order by first_block`;
+  const blocks: BlockPay[] = [];
+  for (const row of rows) scanRow(row, "", row.last, Number.POSITIVE_INFINITY, blocks);
+  return blocks.filter(({ number }) => number >= block);
 }
 
 /** The last block before each of these times, which the ledger has reached. Undefined where there is none. */
@@ -154,29 +158,36 @@ export async function readMarksBefore(
   });
 }
 
-function scanRow({ first, blocks }: Row, account: string, lastBlock: number, before: number): Mark {
+/** Each block that it passes is added to `passed`. */
+function scanRow(
+  { first, blocks }: Row,
+  account: string,
+  lastBlock: number,
+  before: number,
+  passed?: BlockPay[],
+): Mark {
   const reader = new VarintReader(blocks as Buffer);
-  let [treasury, earned, ownPlace] = [reader.big(), 0n, -1];
-  let earners = reader.unsigned();
-  for (let place = 0; place < earners; place++) {
+  let [treasury, earned] = [reader.big(), 0n];
+  const earners: string[] = [];
+  for (let left = reader.unsigned(); left > 0; left--) {
     const [name, vests] = [reader.text(), reader.big()];
-    if (name === account) [ownPlace, earned] = [place, vests];
+    earners.push(name);
+    if (name === account) earned = vests;
   }
   let [number, time, vests, funding, rate] = [first - 1, 0, 0n, 0n, 0n];
-  for (; !reader.done && number < lastBlock; number++) {
+  while (!reader.done && number < lastBlock) {
     const place = reader.unsigned();
-    if (place === earners) {
-      earners++;
-      if (reader.text() === account) ownPlace = place;
-    }
+    if (place === earners.length) earners.push(reader.text());
     const next = time + reader.signed();
     if (next >= before) break;
-    time = next;
+    [number, time] = [number + 1, next];
     vests += reader.big();
     funding += reader.big();
     rate += reader.big();
     treasury += funding;
-    if (place === ownPlace) earned += vests;
+    const producer = earners[place] as string;
+    if (producer === account) earned += vests;
+    passed?.push({ number, time, rate, producer, producerVests: vests, treasuryFunding: funding });
   }
   return { number, time, rate, closesDay: false, unlisted: payOf(account, earned, treasury) };
 }

@@ -6,6 +6,7 @@ import { eventsOf } from "../derived/block-streams.ts";
 import { EVENT_ROW, type EventRow, toIndexedEvent } from "../event-row.ts";
 
 const EVENTS_PER_RUN = 500;
+const CHARACTERS_PER_EVENT = 100;
 
 /** Every event of a range, oldest first. */
 export async function readBlockEvents(sql: Queryable, range: BlockRange): Promise<IndexedEvent[]> {
@@ -33,6 +34,30 @@ function toEvent(row: unknown[]): IndexedEvent {
 export async function readStoredBlocks(sql: Queryable, range: BlockRange): Promise<Block[]> {
   const [events, times] = await Promise.all([readBlockEvents(sql, range), readBlockTimes(sql, range)]);
   return toBlocks(range, times, events);
+}
+
+/** About how much memory an event takes, where one without text takes 1. */
+export function weightOf({ memo, permlink }: IndexedEvent): number {
+  return 1 + ((memo ?? permlink)?.length ?? 0) / CHARACTERS_PER_EVENT;
+}
+
+/** The first blocks of a range, whose events weigh no more than `most`; or the very first alone. */
+export async function readFirstBlocks(sql: Queryable, range: BlockRange, most: number): Promise<Block[]> {
+  if (range.first === range.last) return readStoredBlocks(sql, range);
+  let [events, weight] = [[] as IndexedEvent[], 0];
+  const [times] = await Promise.all([
+    readBlockTimes(sql, range),
+    sql`
+      select ${sql.unsafe(EVENT_ROW)}, e.account
+      from (select e.*, wanted.account from ${eventsOf(sql, range)} limit ${most + 1}) e order by e.position`
+      .values()
+      .forEach((row) => {
+        if (weight <= most) weight += weightOf(events[events.push(toEvent(row)) - 1] as IndexedEvent);
+      }),
+  ]);
+  if (weight <= most) return toBlocks(range, times, events);
+  events = [];
+  return readFirstBlocks(sql, { first: range.first, last: range.first + ((range.last - range.first) >> 2) }, most);
 }
 
 /** The same for a thread that serves requests, which get in between the runs. */

@@ -33,11 +33,6 @@ export async function readOverview(sql: Queryable, window: Window): Promise<Over
   return { window, chainId, runs, gaps, leases: [...leases], repairedBlocks: repaired, ledger };
 }
 
-export async function countUnexplainedAccounts(sql: Queryable): Promise<number> {
-  const [{ count }] = await sql<[{ count: number }]>`select count(*)::integer from ledger_accounts where corrected`;
-  return count;
-}
-
 export interface TableSize {
   name: string;
   /** The planner's estimate. */

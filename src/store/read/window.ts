@@ -1,6 +1,7 @@
 import type { BlockRange } from "../../events/event.ts";
 import type { Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
+import { LEDGER_HEIGHT } from "../ledger/state.ts";
 
 /** The gap-free run of blocks that answers are read from. All is 0 while nothing is stored. */
 export interface Window extends BlockRange {
@@ -19,7 +20,9 @@ export interface Window extends BlockRange {
 export interface Tip extends Window {
   /** Changes when anything that was stored is taken back, and when the database restarts or is restored. */
   revision: string;
+  /** 0 while there is no ledger to answer from. */
   ledgerBlock: number;
+  ledgerTime: number;
   stamp: string;
 }
 
@@ -41,7 +44,8 @@ const EMPTY: Window = {
 export async function readTip(sql: Queryable): Promise<Tip> {
   const [tip] = await sql<Omit<Tip, "stamp">[]>`
     select revision, (select epoch from projections where name = 'ledger') as "ledgerEpoch",
-      coalesce((select height from projections where name = 'ledger' and rewind_to is null), 0) as "ledgerBlock",
+      (select changes from check_state) as checks,
+      booked as "ledgerBlock", coalesce(date_part('epoch', time_of_block(booked)), 0) as "ledgerTime",
       first_block as first, last_block as last,
       date_part('epoch', time_of_block(first_block)) as "firstTime",
       date_part('epoch', time_of_block(last_block)) as "lastTime",
@@ -52,10 +56,11 @@ export async function readTip(sql: Queryable): Promise<Tip> {
         or exists (select from doubted_blocks where first_block > served.first_block) as "storedAbove",
       chain_id as "chainId"
     from (
-      select first_block, last_block, chain_id, ${sql.unsafe(REVISION)} as revision from block_runs, indexer_state
+      select first_block, last_block, chain_id, ${sql.unsafe(REVISION)} as revision, ${sql.unsafe(LEDGER_HEIGHT)} as booked
+      from block_runs, indexer_state
       order by checkpoint between first_block and last_block desc, first_block limit 1
     ) served`;
-  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0 };
+  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0, ledgerTime: 0 };
   return { ...found, stamp: Object.values(found).join() };
 }
 

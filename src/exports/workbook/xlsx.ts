@@ -1,7 +1,7 @@
 // The .xlsx format, as far as tables of text, numbers and times need it. Nothing is kept but the sheets' names.
 import { constants, crc32, deflateRawSync } from "node:zlib";
 import { Zip, type ZipInputFile } from "fflate";
-import { DAY_SECONDS, secondsOf } from "../events/time.ts";
+import { DAY_SECONDS, secondsOf } from "../../events/time.ts";
 
 export interface SheetColumn {
   name: string;

@@ -1,7 +1,8 @@
-import { BLURT, fromUnits, VESTS } from "../events/amounts.ts";
-import type { ExportBody } from "./exports.ts";
-import type { LedgerExport } from "./ledger/export.ts";
-import { LEDGER_COLUMNS, type LedgerRow } from "./ledger/rows.ts";
+import { BLURT, fromUnits, VESTS } from "../../events/amounts.ts";
+import { formatTime } from "../../events/time.ts";
+import type { LedgerExport } from "../../queries/ledger/export.ts";
+import type { ExportBody, Format } from "../format.ts";
+import { LEDGER_COLUMNS, type LedgerRow, rowOf } from "../ledger-columns.ts";
 import { type SheetColumn, XlsxWriter } from "./xlsx.ts";
 
 // What a spreadsheet opens, with the heading.
@@ -20,6 +21,15 @@ const SUMMARY_COLUMNS: SheetColumn[] = [
 
 type Total = { blurt: bigint; vests: bigint; value: bigint; basis: string };
 
+export const WORKBOOK: Format = {
+  ending: ".xlsx",
+  type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+  async open(sources, request, signal) {
+    const ledger = await sources.ledger.openExport(request, signal);
+    return { ...ledger.start, body: new Workbook(ledger) };
+  },
+};
+
 /** The ledger with typed cells, then a summary. Rows are added only as the bytes are asked for. */
 export class Workbook implements ExportBody {
   done = false;
@@ -35,7 +45,7 @@ export class Workbook implements ExportBody {
   }
 
   async read(signal?: AbortSignal): Promise<Buffer> {
-    for (const row of await this.ledger.read(signal)) this.add(row);
+    for (const row of await this.ledger.read(signal)) this.add(rowOf(row));
     if (this.ledger.done) {
       this.addSummary();
       this.file.end();
@@ -56,17 +66,18 @@ export class Workbook implements ExportBody {
 
   /** In each column, the rows above the closing balance add up to it. */
   private addSummary(): void {
-    const { opening, closing, isFiltered } = this.ledger;
+    const { start, isFiltered } = this.ledger;
+    const [opening, closing] = [rowOf(start.opening), rowOf(start.closing)];
     const add = (item: string, { blurt, vests, value, basis }: Total, time: string | null = null): void =>
       this.file.addRow([item, time, fromUnits(blurt, BLURT), fromUnits(vests, VESTS), fromUnits(value, BLURT), basis]);
     this.file.addSheet("Summary", SUMMARY_COLUMNS);
-    add("opening balance", totalOf(opening), opening.entry.timestamp);
+    add("opening balance", totalOf(opening), formatTime(opening.entry.time));
     for (const item of [...this.totals.keys()].sort()) add(item, this.totals.get(item) as Total);
     const listed = [...this.totals.values()].reduce((sum, total) => plus(sum, total), totalOf(opening));
     const rest = plus(totalOf(closing), listed, -1n);
     if (isFiltered) add("rows filtered out, and change in value of VESTS", rest);
     else add("change in value of VESTS", { ...rest, blurt: 0n, vests: 0n });
-    add("closing balance", totalOf(closing), closing.entry.timestamp);
+    add("closing balance", totalOf(closing), formatTime(closing.entry.time));
   }
 }
 

@@ -1,4 +1,6 @@
 import type { WalletEvent } from "../events/event.ts";
+import { asText, CSV_TYPE, csvBody } from "./csv.ts";
+import type { Format } from "./format.ts";
 
 const FIELDS = [
   "timestamp",
@@ -21,13 +23,18 @@ const FIELDS = [
   "virtual_op",
 ] as const satisfies readonly (keyof WalletEvent)[];
 
-/** Without the byte order mark, spreadsheets do not read the file as UTF-8. */
-export const CSV_HEADER: string = `\uFEFF${FIELDS.join()},last_row\r\n`;
-
-// Where a spreadsheet may take a cell to start: some split at semicolons and tabs, whatever the quotes say.
-const FORMULA = /(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
-
-const NEEDS_CHANGE = /^[ =+\-@＝＋－＠]|[\0";\t\r\n]/;
+export const EVENTS_CSV: Format = {
+  ending: "-events.csv",
+  type: CSV_TYPE,
+  async open({ history }, request, signal) {
+    const events = await history.openExport(request, signal);
+    // Without the byte order mark, spreadsheets do not read the file as UTF-8.
+    const body = csvBody(events, `\uFEFF${FIELDS.join()},last_row`, async (within) =>
+      csvRows(await events.read(within), events.done),
+    );
+    return { window: events.window, period: events.period, body };
+  },
+};
 
 /** `ends` marks the final row, so that a file that was cut off shows it. */
 export function csvRows(events: readonly WalletEvent[], ends: boolean): string {
@@ -58,10 +65,4 @@ function cellsOf(event: WalletEvent): string {
     event.virtual_op,
     "",
   ].join();
-}
-
-export function asText(text: string | null): string {
-  if (!text) return "";
-  if (!NEEDS_CHANGE.test(text)) return `"${text}"`;
-  return `"${text.replaceAll("\0", "␀").replace(FORMULA, "$1'").replaceAll('"', '""')}"`;
 }

@@ -1,0 +1,52 @@
+// What an entry means for the account's books.
+import { type Asset, BLURT, VESTS } from "../events/amounts.ts";
+import { BALANCES, type Changes, OWNED_FIELDS, worthOf } from "./balances.ts";
+import { type EntryKind, FEE_KINDS, INCOME_KINDS, type ListedEntry } from "./entry.ts";
+
+export interface Movement {
+  effect: "opening" | "earned" | "fee" | "moved_in" | "moved_out" | "moved_within" | "announced";
+  blurt: Moved;
+  vests: Moved;
+  /** The change in what is owned, in BLURT, with VESTS at the entry's rate. */
+  value: bigint;
+}
+
+interface Moved {
+  net: bigint;
+  /** Also what only went from one of the account's balances to another. */
+  moved: bigint;
+}
+
+export function movementOf(entry: ListedEntry): Movement {
+  const [blurt, vests] = [movedIn(entry.changes, BLURT), movedIn(entry.changes, VESTS)];
+  const gain = blurt.net + worthOf(vests.net, entry.rate);
+  const effect = effectOf(entry, blurt, vests, gain || blurt.net + vests.net);
+  return { effect, blurt, vests, value: effect === "moved_within" ? 0n : gain };
+}
+
+function movedIn(changes: Changes, asset: Asset): Moved {
+  let [up, down] = [0n, 0n];
+  for (const field of OWNED_FIELDS) {
+    const units = changes[field];
+    if (units === undefined || BALANCES[field] !== asset) continue;
+    if (units > 0n) up += units;
+    else down -= units;
+  }
+  return { net: up - down, moved: up > down ? up : down };
+}
+
+function effectOf(
+  { account, kind, counterparty }: ListedEntry,
+  blurt: Moved,
+  vests: Moved,
+  gain: bigint,
+): Movement["effect"] {
+  const isOneOf = (kinds: readonly EntryKind[]): boolean => kinds.includes(kind);
+  if (kind === "opening") return "opening";
+  if (blurt.moved === 0n && vests.moved === 0n) return "announced";
+  if (blurt.net === 0n && vests.net === 0n) return "moved_within";
+  if (isOneOf(["transfer_to_vesting", "fill_vesting_withdraw"]) && (counterparty ?? account) === account)
+    return "moved_within";
+  if (gain > 0n) return isOneOf(INCOME_KINDS) ? "earned" : "moved_in";
+  return isOneOf(FEE_KINDS) ? "fee" : "moved_out";
+}
