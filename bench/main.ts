@@ -8,6 +8,7 @@ import { filters } from "./sections/filters.ts";
 import { latency } from "./sections/latency.ts";
 import { ledger, ledgerScale } from "./sections/ledger.ts";
 import { ledgerLatency } from "./sections/ledger-latency.ts";
+import { ledgerLimits } from "./sections/ledger-limits.ts";
 import { load, smallLoad } from "./sections/load.ts";
 import { mainnet } from "./sections/mainnet.ts";
 import { micro } from "./sections/micro.ts";
@@ -40,6 +41,7 @@ const SECTIONS = {
   proofs,
   ledger,
   "ledger-latency": ledgerLatency,
+  "ledger-limits": ledgerLimits,
   "ledger-scale": ledgerScale,
   exports: ledgerExports,
   micro,

@@ -1,5 +1,6 @@
 import { decodeOperations } from "../../src/events/decode.ts";
 import type { Block, Operation } from "../../src/events/event.ts";
+import { productionOf } from "../../src/events/production.ts";
 import { GENESIS_TIME, SimulatedChain } from "../../src/simulator/chain.ts";
 import { bindChain } from "../../src/store/coverage.ts";
 import { Session } from "../../src/store/session.ts";
@@ -47,16 +48,19 @@ export function spreadChain(
   });
 }
 
-export async function storeChain(database: BenchDatabase, chain: SimulatedChain): Promise<void> {
+/** Without `withProduction`, the ledger asks a node for every block. */
+export async function storeChain(
+  database: BenchDatabase,
+  chain: SimulatedChain,
+  withProduction = false,
+): Promise<void> {
   const session = new Session(database.writer, 0);
   const writer = new BlockWriter(session, await bindChain(database.sql, chain.chainId));
   const blocks: Block[] = [];
   for (let number = 1; number <= chain.head; number++) {
-    blocks.push({
-      number,
-      time: chain.header(number).time,
-      events: decodeOperations(chain.replies(number).operations),
-    });
+    const { operations } = chain.replies(number);
+    const production = withProduction ? productionOf(operations) : undefined;
+    blocks.push({ number, time: chain.header(number).time, events: decodeOperations(operations), production });
     if (blocks.length === 1000 || number === chain.head) await writer.write(blocks.splice(0));
   }
   await session.close();

@@ -13,7 +13,7 @@ import { TRIAL_BLOCKS, tryBlock } from "./genesis-trial.ts";
 import type { LedgerOptions } from "./ledger.ts";
 
 // A step is as long as it can be within these, because each one writes every account that it touched.
-const STEP = { firstBlocks: 2048, mostBlocks: 65_536, weight: 60_000, readMs: 5000 };
+const STEP = { firstBlocks: 2048, mostBlocks: 65_536, weight: 28_000, readMs: 5000 };
 const ACCOUNTS_PER_VACUUM = 20_000;
 const BLOCKS_PER_TURN = 1024;
 const RETRY_MS = 10_000;

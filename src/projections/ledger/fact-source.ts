@@ -17,7 +17,7 @@ import { type Read, readThroughPool } from "./pooled-reads.ts";
 
 const PART_BLOCKS = 16_384;
 /** One read holds events that weigh about this much at most, and so many transactions, unless one block has more. */
-const MOST = 100_000;
+const MOST = 48_000;
 
 export interface Facts {
   /** From the start of the range, as far as all is known. */
