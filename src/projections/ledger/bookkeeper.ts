@@ -95,8 +95,11 @@ export class Bookkeeper implements Steps {
       this.note(
         `from block ${Math.max(estimated.from, 1)} on, the ledger needs its checks against the node: ${estimated.reason}`,
       );
+    if (progress.available === books.state.height) return undefined;
+    // Left to itself, the collector lets the garbage of several steps pile up, which doubles the peak of memory.
+    Bun.gc(true);
     // A build rewrites accounts far faster than autovacuum comes round.
-    if (this.unvacuumed >= ACCOUNTS_PER_VACUUM && progress.available > books.state.height) {
+    if (this.unvacuumed >= ACCOUNTS_PER_VACUUM) {
       this.unvacuumed = 0;
       await this.session.run((sql) => sql`vacuum (skip_locked, truncate false) ledger_accounts`);
     }
