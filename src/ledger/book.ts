@@ -19,6 +19,7 @@ export function accountsIn(blocks: readonly BlockFacts[]): Set<string> {
   const names = new Set([NULL_ACCOUNT, TREASURY]);
   for (const { production, events, signed } of blocks) {
     names.add(production.producer);
+    if (events.length === 0 && !signed) continue;
     for (const event of events) {
       names.add(event.account);
       if (event.counterparty) names.add(event.counterparty);

@@ -84,19 +84,27 @@ export function burn(journal: Journal): void {
 function splitOf(issue: bigint) {
   const [posts, vesting, treasury] = [(issue * 65n) / 100n, (issue * 15n) / 100n, issue / 10n];
   const share = (issue - posts - vesting - treasury) * 21n;
-  return { issue, posts, vesting, treasury, elected: share / 25n, backup: (share * BACKUP_WEIGHT) / 25n };
+  return { posts, vesting, treasury, elected: share / 25n, backup: (share * BACKUP_WEIGHT) / 25n };
 }
 
-// The issue stays the same for thousands of blocks, and arithmetic on big integers is slow.
-let split = splitOf(0n);
+// Arithmetic on big integers is slow, and the issue stays the same for thousands of blocks: while the supply is in a range.
+let split = { ...splitOf(0n), yearly: 0, lowest: 0n, beyond: 0n };
+
+function splitAt(block: number, supply: bigint): typeof split {
+  const yearly = Math.max(978 - Math.floor(block / 250_000), 95);
+  if (yearly === split.yearly && supply >= split.lowest && supply < split.beyond) return split;
+  const issue = (supply * BigInt(yearly)) / BLOCKS_A_YEAR_TIMES_10_000;
+  const beyond = ((issue + 1n) * BLOCKS_A_YEAR_TIMES_10_000) / BigInt(yearly);
+  split = { ...splitOf(issue), yearly, lowest: supply, beyond };
+  return split;
+}
 
 /** A block's new funds. The producer's reward checks the tracked fund, and where that fails it gives the price. Returns the treasury's part. */
 export function inflate(journal: Journal, producer: string, vests: bigint): bigint {
   const { chain, block, accountOf } = journal;
-  const issue = (chain.supply * BigInt(Math.max(978 - Math.floor(block / 250_000), 95))) / BLOCKS_A_YEAR_TIMES_10_000;
-  if (issue !== split.issue) split = splitOf(issue);
-  const { posts, vesting, elected, backup } = split;
-  let { treasury } = split;
+  const parts = splitAt(block, chain.supply);
+  const { posts, vesting, elected, backup } = parts;
+  let { treasury } = parts;
   chain.fund += vesting;
   // The pay is a whole number of thousandths, so even a price that is a little off tells which.
   const pay = (2n * vests * chain.fund + chain.shares) / (2n * chain.shares);

@@ -15,6 +15,7 @@ import type { LedgerOptions } from "./ledger.ts";
 // A step is as long as it can be within these, because each one writes every account that it touched.
 const STEP = { firstBlocks: 2048, mostBlocks: 65_536, weight: 28_000, readMs: 5000 };
 const ACCOUNTS_PER_VACUUM = 20_000;
+const WEIGHT_PER_COLLECTION = 64_000;
 const BLOCKS_PER_TURN = 1024;
 const RETRY_MS = 10_000;
 
@@ -27,6 +28,7 @@ export class Bookkeeper implements Steps {
   private ahead: { first: number; epoch: number; facts: Promise<Facts> } | undefined;
   private stepBlocks = STEP.firstBlocks;
   private unvacuumed = 0;
+  private uncollected = 0;
   private refusal: string | undefined;
 
   constructor(
@@ -49,7 +51,13 @@ export class Bookkeeper implements Steps {
   async advance(progress: Progress): Promise<Wait | undefined> {
     const genesis = await this.takeGenesis(progress);
     if (genesis !== "unchanged") return genesis === "replaced" ? undefined : genesis;
-    const { blocks, lacks } = await this.nextFacts(progress);
+    // Left to itself, the collector lets the garbage of many steps pile up, which doubles the peak of memory.
+    if (this.uncollected >= WEIGHT_PER_COLLECTION) {
+      this.uncollected = 0;
+      Bun.gc(true);
+    }
+    const { blocks, lacks, weight } = await this.nextFacts(progress);
+    this.uncollected += weight;
     if (blocks.length > 0 && (await this.book(progress, blocks)) === "more") return undefined;
     return lacks === undefined ? undefined : { reason: lacks, ms: RETRY_MS };
   }
@@ -85,6 +93,7 @@ export class Bookkeeper implements Steps {
     }
 
     this.unvacuumed += books.changedAccounts;
+    this.uncollected += 2 * books.changedAccounts;
     const stored = await this.session.run((sql) =>
       commitStep(sql, progress, { height: books.state.height, write: () => books.store(sql) }),
     );
@@ -95,11 +104,8 @@ export class Bookkeeper implements Steps {
       this.note(
         `from block ${Math.max(estimated.from, 1)} on, the ledger needs its checks against the node: ${estimated.reason}`,
       );
-    if (progress.available === books.state.height) return undefined;
-    // Left to itself, the collector lets the garbage of several steps pile up, which doubles the peak of memory.
-    Bun.gc(true);
     // A build rewrites accounts far faster than autovacuum comes round.
-    if (this.unvacuumed >= ACCOUNTS_PER_VACUUM) {
+    if (this.unvacuumed >= ACCOUNTS_PER_VACUUM && progress.available > books.state.height) {
       this.unvacuumed = 0;
       await this.session.run((sql) => sql`vacuum (skip_locked, truncate false) ledger_accounts`);
     }
