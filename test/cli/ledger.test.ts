@@ -12,7 +12,7 @@ import { startTail } from "../support/services.ts";
 import { until } from "../support/tools.ts";
 
 const HEAD = 300;
-const FOLLOWING = { LEDGER_ENABLED: "", LEDGER_GENESIS_FILE };
+const FOLLOWING = { LEDGER_GENESIS_FILE };
 const heightOf = ({ sql }) => ledgerHeight(sql);
 const reach = (database, block) => until(async () => (await heightOf(database)) === block);
 
@@ -68,7 +68,7 @@ test("a node that deceives the spot checks is caught by the ledger, and the runn
     chain,
     rewriteOperations((all, block) => all.filter(({ op }) => block < 101 || op[0] !== "transfer")),
   );
-  const tail = startTail(database, [liar, startNode(chain)], { LEDGER_ENABLED: "true" });
+  const tail = startTail(database, [liar, startNode(chain)]);
   await reach(database, 900);
   expect(tail.logged(/the ledger is waiting: the stored events of block 101 differ/)).toHaveLength(1);
   expect(await contentsOf(database)).toEqual(await cleanContents(chain));

@@ -94,9 +94,9 @@ test("a moment in the past must have been passed, by however little; the present
 
 test("balances asked for when a subscription delivers an event include that event", async () => {
   const [chain, database] = [await recentChain(100, 200), await createDatabase()];
-  startTail(database, startNode(chain), { LEDGER_ENABLED: "true", LEDGER_GENESIS_FILE: chain.genesisFile });
+  startTail(database, startNode(chain), { LEDGER_GENESIS_FILE: chain.genesisFile });
   await until(async () => (await ledgerHeight(database.sql)) === 100);
-  const api = await startApi(database, { WALLET_API_CACHE_MB: "96" });
+  const api = await startApi(database);
   const client = new WalletHistoryClient({ indexerUrl: api.url });
   const events = client.subscribe({ account: "alice" }, { after: 100 });
   for (let round = 0; round < 10; round++) {
@@ -119,7 +119,7 @@ test("balances asked for when a subscription delivers an event include that even
 
 test("a commit wakes the ledger, which does not wait for its next poll", async () => {
   const [chain, database] = [await recentChain(100, 200), await createDatabase()];
-  const env = { LEDGER_ENABLED: "true", LEDGER_GENESIS_FILE: chain.genesisFile, INDEXER_POLL_INTERVAL_MS: "600000" };
+  const env = { LEDGER_GENESIS_FILE: chain.genesisFile, INDEXER_POLL_INTERVAL_MS: "600000" };
   startTail(database, startNode(chain), env);
   await until(async () => (await ledgerHeight(database.sql)) === 100);
   chain.head = 105;

@@ -23,7 +23,7 @@ async function upgraded(name) {
   const sql = openPool(database.writer, { max: 1, session: {} });
   await sql.unsafe(unpack(`${name}.sql`)).finally(() => sql.end());
 
-  const env = { ...database.env, LEDGER_ENABLED: "true" };
+  const env = { ...database.env };
   if (released.key) {
     Object.assign(env, SEAL_ENV, { PROOF_KEY_FILE: join(temporaryDirectory(), "key") });
     writeFileSync(env.PROOF_KEY_FILE, released.key);

@@ -102,7 +102,8 @@ export class Books {
     }
     await send(payRows, appendPayRows);
     await send(pages, insertPages);
-    await send(pages.flatMap(keysOfPage), insertKeys);
+    // In order, which saves the server index work.
+    await send([...BigInt64Array.from(pages.flatMap(keysOfPage)).sort()], insertKeys);
     await send(accounts, storeAccounts);
     await send([...positions.changed], storePositions);
     await sent.at(-1);
