@@ -1,4 +1,4 @@
-import { NULL_ACCOUNT, TREASURY } from "../ledger/state.ts";
+import { LAST_KNOWN_HARDFORK, NULL_ACCOUNT, TREASURY } from "../ledger/state.ts";
 import type { AnyNode } from "../node/pool/any-node.ts";
 import { type ChainHead, readHead } from "../node/rpc/status.ts";
 import {
@@ -163,6 +163,7 @@ export class Checker {
     // Until then, a difference may be a block that the ledger has yet to see.
     const isWhole = standsStill || timeline.last >= Math.min(latest + PENDING_BLOCKS, head + BACKEND.ahead);
     const unlisted = ahead.filter((block) => block.unlisted && block.number <= latest);
+    const rulesAreKnown = (ledger.state.chain?.hardfork ?? 0) <= LAST_KNOWN_HARDFORK;
     // On a chain that has stopped, a pending transaction stays.
     const gapMs = this.stillMs * (balances.get(NULL_ACCOUNT)?.balance ? 6 : 1);
 
@@ -174,7 +175,7 @@ export class Checker {
         (candidate) =>
           candidate.seen.block >= (last?.seen.block ?? 0) &&
           (candidate.rank === RANKS.agrees || (isWhole && name !== NULL_ACCOUNT)) &&
-          !(unlisted.length > 0 && mayBeUnlisted(name, candidate)),
+          !(unlisted.length > 0 && mayBeUnlisted(name, candidate, rulesAreKnown)),
       );
       const chosen = candidates.length > 0 && this.confirmation.choose(name, candidates, last, reading, gapMs);
       if (!chosen) continue;

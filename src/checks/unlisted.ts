@@ -30,9 +30,12 @@ export function discountUnlisted(account: ReadAccount, unlisted: readonly AheadB
   account.reported = plus(account.reported, unseen, -1n);
 }
 
-/** Of what is left unexplained, only missing BLURT cannot be their doing, unless it is the treasury's, which pays proposals. */
-export function mayBeUnlisted(name: string, { findings }: Candidate): boolean {
+/**
+ * Of what is left unexplained, only missing BLURT cannot be their doing. The treasury also pays proposals, but under
+ * unknown rules its own drift outweighs that.
+ */
+export function mayBeUnlisted(name: string, { findings }: Candidate, rulesAreKnown: boolean): boolean {
   return Object.entries(findings.at(-1)?.unexplained ?? {}).some(
-    ([field, units]) => field !== "balance" || units > 0n || name === TREASURY,
+    ([field, units]) => field !== "balance" || (name === TREASURY ? rulesAreKnown : units > 0n),
   );
 }

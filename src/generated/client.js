@@ -1547,7 +1547,6 @@ function splitOf(issue) {
 	];
 	const share = (issue - posts - vesting - treasury) * 21n;
 	return {
-		issue,
 		posts,
 		vesting,
 		treasury,
@@ -1555,7 +1554,7 @@ function splitOf(issue) {
 		backup: share * BACKUP_WEIGHT / 25n
 	};
 }
-splitOf(0n);
+({ ...splitOf(0n) });
 // src/client/node-hardforks.ts
 const FOUNDER = "initblurt";
 const MAX_ENTRIES = 2e4;

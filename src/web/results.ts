@@ -93,7 +93,8 @@ export function showExports(typed: Search, unreadable: string | undefined): void
       : {
           hasLedger,
           ledger: books && toQuery(typed, books.reach),
-          events: toQuery(typed, reach),
+          // The next block's transactions will carry the last block's time, so that second is not whole yet.
+          events: toQuery(typed, { ...reach, last: reach.last - 1 }),
           cuts: isApplied ? [] : describeCuts(typedPeriod(typed), reach, books?.reach),
         },
   );

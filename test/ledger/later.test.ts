@@ -139,9 +139,9 @@ test.each([4000, 777_777])("a proposal fee of %d thousandths is found from the b
     expect(firstOf((await figuresOf(ledger, chain, account)).filter(isWrong))).toEqual([]);
 });
 
-test("on a chain that stands still, a node that lists no reversible block checks all but the treasury", async () => {
+test("on a chain that stands still, a node that lists no reversible block still checks every account", async () => {
   const chain = await laterChain("likely", { reversibleBlocks: 17 });
   const ledger = await builtLedger(chain);
-  expect((await ledger.audit()).undecided).toEqual(["blurt.dao"]);
+  expect((await ledger.audit()).undecided).toEqual([]);
   await expectLikely(ledger, chain, namesOf(chain));
 }, 120_000);

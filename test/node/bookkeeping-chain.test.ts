@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { bookBlock } from "../../src/ledger/book.ts";
+import { Positions } from "../../src/ledger/positions.ts";
 import { builtInAccounts, chainAtGenesis, genesisAccount, newAccount } from "../../src/ledger/state.ts";
 import { signedFactsOf } from "../../src/ledger/wire.ts";
 import { withoutStrayBytes } from "../../src/node/signed-blocks.ts";
@@ -18,12 +19,12 @@ function compareWithRules(chain, first) {
   const accounts = builtInAccounts(total("balance") + total("power"));
   for (const { name, balance, power } of snapshot) accounts.set(name, genesisAccount(BigInt(balance), BigInt(power)));
   const state = chainAtGenesis(total("power"));
-  const kinds = new Set();
+  const [kinds, positions] = [new Set(), new Positions()];
   for (const block of blocksOf(chain)) {
     const reply = chain.replies(block.number).block;
     const signed = signedFactsOf(bytesOf(reply) ? JSON.parse(withoutStrayBytes(bytesOf(reply))) : reply);
     const facts = { ...block, signed: reply.transactions.length > 0 ? signed : undefined };
-    const { entries } = bookBlock(state, (name) => accounts.getOrInsertComputed(name, newAccount), facts);
+    const { entries } = bookBlock(state, (name) => accounts.getOrInsertComputed(name, newAccount), positions, facts);
     if (block.number < first) continue;
     for (const { kind } of entries) kinds.add(kind);
     if (block.number % 10 > 0) continue;

@@ -62,12 +62,16 @@ test("every route answers a valid request with exactly its fields", async () => 
 test("on an empty database, each route has its own status and reason", async () => {
   const api = await startApi(await createDatabase(), everyModule());
   const REASONS = { 404: "nothing is sealed yet", 503: "history incomplete" };
+  const NO_LEDGER = "history incomplete: the ledger is not built yet; start the indexer, or run ledger";
   const answers = {};
   for (const { path, send, isStream } of PROBES) {
     const response = await send(api.url);
     const body = isStream && response.ok ? await response.body.cancel() : await response.json();
     answers[path] = [response.status, body?.error?.message];
   }
-  const refusalOf = ({ path, statusWhenEmpty }) => [path, [statusWhenEmpty, REASONS[statusWhenEmpty]]];
+  const refusalOf = ({ path, statusWhenEmpty, needsLedger }) => [
+    path,
+    [statusWhenEmpty, needsLedger ? NO_LEDGER : REASONS[statusWhenEmpty]],
+  ];
   expect(answers).toEqual(Object.fromEntries(PROBES.map(refusalOf)));
 });
