@@ -24,7 +24,8 @@ export function candidatesOf(account: ReadAccount, timeline: Timeline, likely: r
   const ends = likely.map((point) => timeline.endedAt(point));
   const [earliest, latest] = [ends.reduce((a, b) => Math.min(a, b)), ends.reduce((a, b) => Math.max(a, b))];
   const around = [timeline.endOf(earliest - PENDING_BLOCKS - 1), timeline.endOf(latest + PENDING_BLOCKS + 1)] as const;
-  const atRest = stateAt(account.states, around[0]) === stateAt(account.states, around[1]);
+  const isAtRest = stateAt(account.states, around[0]) === stateAt(account.states, around[1]);
+  const sure = isAtRest || latest === earliest;
 
   function candidateAt(state: State, ended: number): Candidate {
     const since = Math.min(ended, Math.max(earliest, state.block));
@@ -32,7 +33,7 @@ export function candidatesOf(account: ReadAccount, timeline: Timeline, likely: r
     const added = account.findingOf(seen);
     // What differs may have come with the pending transaction.
     if (!agrees(added) && state.block > ended) seen = account.observe(state, state.block, since);
-    const findings = revise(subject, earlier, seen, atRest);
+    const findings = revise(subject, earlier, seen, sure);
     const own = findings.at(-1)?.seen === seen ? rankOf(findings.at(-1) as Finding) : RANKS.agrees;
     const unrevised = account.last?.seen.provisional ? own : rankOf(added);
     return { seen, findings, rank: Math.min(own, unrevised) };

@@ -7,6 +7,8 @@ import { type Lowest, TREASURY } from "./state.ts";
 
 /** The most that one guessed fee takes. */
 const MOST_PER_FEE = 10_000_000n;
+/** Three minutes, which outlasts a passing fault of a node. */
+const OPEN_BLOCKS = 60;
 
 /** What a node said that an account held after a block. This much outlasts a rebuild. */
 export interface Sighting {
@@ -96,41 +98,61 @@ export function findingAfter(subject: Subject, before: Observation | undefined, 
 }
 
 /**
- * An account's findings after one more observation. A finding is open to revision until a later one agrees with it,
- * which counts only if the account was `atRest`: otherwise both may have taken the same pending transaction for booked.
+ * An account's findings after one more observation. A finding is open to revision until a check agrees with it some
+ * minutes later. That check must be `sure` of its block: otherwise both may have made the same mistake.
  */
-export function revise(subject: Subject, earlier: readonly Finding[], seen: Observation, atRest: boolean): Finding[] {
+export function revise(subject: Subject, earlier: readonly Finding[], seen: Observation, sure: boolean): Finding[] {
   const kept = earlier.filter((finding) => !finding.seen.provisional);
   const next = (): Finding => findingAfter(subject, kept.at(-1)?.seen, seen);
-  const isToday = (finding: Finding): boolean => dayOf(finding.seen.time) === dayOf(seen.time);
   if (!agrees(next())) {
-    const isOpen = (last?: Finding) => last && !agrees(last) && (isNothing(last.unexplained) || isToday(last));
-    while (isOpen(kept.at(-1))) kept.pop();
-    kept.length = countUpheld(subject, kept, next());
-    // One finding for a day keeps the list short, but an opening and a fee stay as they were agreed.
-    const [found, agreed] = kept.slice(-2);
-    if (found && agreed && agrees(agreed) && isToday(found) && !agrees(found) && !agrees(next()))
-      if (!found.opening && found.fees === 0n && next().fees === 0n) kept.length -= 2;
+    while (isReplaced(subject, kept, seen)) kept.pop();
+    kept.length = countUpheld(subject, kept, seen);
+    dropOneOfTheDay(kept);
   }
   const last = kept.at(-1);
   if (last && agrees(next())) {
-    if (!agrees(last) && !atRest) return kept;
+    if (!agrees(last) && !(sure && seen.block >= last.seen.block + OPEN_BLOCKS)) return kept;
     if (agrees(last) && !seen.provisional) kept.pop();
   }
   return [...kept, next()];
 }
 
-/** How many findings stay. Those go that the newest undoes, so that without them next to nothing is unexplained. */
-function countUpheld(subject: Subject, kept: readonly Finding[], { seen, unexplained }: Finding): number {
-  const distance = (before?: Observation): bigint => sizeOf(restAfter(subject, before, seen));
-  if (isNothing(unexplained)) return kept.length;
-  const [size, farthest] = [sizeOf(unexplained), distance(kept.at(-1)?.seen)];
-  for (let count = kept.length - 1; count >= (subject.opening ? 0 : 1); count--) {
-    const before = kept[count - 1]?.seen;
-    if (distance(before) < farthest && 10n * sizeOf(findingAfter(subject, before, seen).unexplained) < size)
-      return count;
+/** Whether an observation takes the place of the last finding. What was unexplained on an earlier day stays on that day. */
+function isReplaced(subject: Subject, kept: readonly Finding[], seen: Observation): boolean {
+  const last = kept.at(-1);
+  if (!last || agrees(last)) return false;
+  if (isNothing(last.unexplained) || dayOf(last.seen.time) === dayOf(seen.time)) return true;
+  // Unless that day has only just ended, and most of it has gone again.
+  const sizeAfter = (before?: Finding): bigint => sizeOf(findingAfter(subject, before?.seen, seen).unexplained);
+  return seen.block < last.seen.block + OPEN_BLOCKS && 2n * sizeAfter(kept.at(-2)) < sizeOf(last.unexplained);
+}
+
+/** How many findings stay. Where the difference is again what it was at an earlier check, those since then go. */
+function countUpheld(subject: Subject, kept: readonly Finding[], seen: Observation): number {
+  const feeOf = ({ fees, seen: { guessedFees } }: Finding, before?: Finding): bigint =>
+    fees && fees / (guessedFees - (before?.seen.guessedFees ?? 0n));
+  const usualFees = kept.map((finding, place) => feeOf(finding, kept[place - 1]));
+  for (let count = kept.length; count >= (subject.opening ? 0 : 1); count--) {
+    const finding = findingAfter(subject, kept[count - 1]?.seen, seen);
+    if (!isNothing(finding.unexplained)) continue;
+    // A proposal that was made meanwhile must have cost what an earlier one did.
+    if (finding.fees === 0n || usualFees.slice(0, count).includes(feeOf(finding, kept[count - 1]))) return count;
   }
   return kept.length;
+}
+
+/** Keeps the list short. The last finding stays, so that it can be gone back to, and so do an opening and a fee. */
+function dropOneOfTheDay(kept: Finding[]): void {
+  const [older, agreed, newer] = kept.slice(-4) as Finding[];
+  if (kept.length < 4 || !older || !agreed || !newer || agrees(older) || !agrees(agreed)) return;
+  const arePlain =
+    !older.opening && older.fees === 0n && newer.seen.guessedFees === (kept.at(-5)?.seen.guessedFees ?? 0n);
+  if (arePlain && dayOf(older.seen.time) === dayOf(newer.seen.time))
+    kept.splice(-4, 3, {
+      ...newer,
+      vests: newer.vests + older.vests,
+      unexplained: plus(newer.unexplained, older.unexplained),
+    });
 }
 
 /** In millionths, with one VESTS counted as one BLURT. */

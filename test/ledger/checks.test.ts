@@ -69,6 +69,63 @@ test("a balance that was misreported for a while is gone at the next check, with
   expect(await unexplainedOf(ledger, "alice")).toEqual([]);
 });
 
+test("a misreport across midnight leaves a real difference of that day as it was", async () => {
+  const chain = await botChain({
+    bot: undefined,
+    timeOf: (number) => Date.UTC(2020, 6, 10) / 1000 + 3 * (number - 240),
+  });
+  const ledger = await builtLedger(chain);
+  const grow = await ledger.live();
+  for (const [dormant, head] of [
+    [-990_000n, 180],
+    [-1_490_000n, 250],
+    [-990_000n, 300],
+  ]) {
+    chain.adjust = reporting({ dormant });
+    await grow(head);
+  }
+  expect(await unexplainedOf(ledger, "dormant")).toMatchObject([{ changes: { balance: "-990.000" } }]);
+});
+
+test("a difference that has lasted stays on its day when most of it comes back", async () => {
+  const chain = await botChain({
+    bot: undefined,
+    timeOf: (number) => Date.UTC(2020, 6, number > 220 ? 15 : 10) / 1000 + 3 * number,
+  });
+  const ledger = await builtLedger(chain);
+  const grow = await ledger.live();
+  for (const [dormant, head] of [
+    [-1_000_000n, 240],
+    [-50_000n, 300],
+  ]) {
+    chain.adjust = reporting({ dormant });
+    await grow(head);
+  }
+  expect((await unexplainedOf(ledger, "dormant")).map(({ changes }) => changes.balance)).toEqual([
+    "950.000",
+    "-1000.000",
+  ]);
+});
+
+test("without the genesis file, a misreported opening is corrected, and a settled one is not, a bot's included", async () => {
+  const chain = await botChain();
+  const ledger = await builtLedger(chain, { genesisFile: null });
+  const grow = await ledger.live();
+  for (const [extra, head] of [
+    [{ dormant: 46_465_000n }, 140],
+    [{}, 360],
+    [{ bob: -5_000_000n, dormant: -5_000_000n }, 440],
+  ]) {
+    chain.adjust = reporting(extra);
+    await grow(head);
+  }
+  for (const account of ["bob", "dormant"])
+    expect(await ledger.entries({ account, kinds: ["opening", "unexplained"] })).toMatchObject([
+      { changes: { balance: "-5000.000" } },
+      { changes: { balance: nodeFieldsOf(chain.stateAt(0).accounts[account]).balance } },
+    ]);
+});
+
 test("a lasting difference is one entry, a passing one is none, null is never adjusted, and a rebuild keeps it", async () => {
   const chain = await ledgerChain({ reversibleBlocks: 15, history: "chainbase" });
   const ledger = await builtLedger(chain);

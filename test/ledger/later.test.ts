@@ -4,7 +4,7 @@ import { toUnits } from "../../src/events/amounts.ts";
 import { bookkeepingChain } from "../../src/simulator/bookkeeping-chain.ts";
 import { laterChain } from "../support/chains.ts";
 import { figuresOf, firstOf, isWrong } from "../support/figures.ts";
-import { builtLedger, namesOf, netOf, nodeFieldsOf, unexplainedAccounts } from "../support/ledger.ts";
+import { builtLedger, namesOf, netOf, nodeFieldsOf, reporting, unexplainedAccounts } from "../support/ledger.ts";
 
 const [HARDFORK_8, HARDFORK_9] = [800, 1200];
 const ordinary = (names) => names.filter((name) => name !== "initblurt" && name !== "blurt.dao");
@@ -76,6 +76,36 @@ test("likely, live, with pending transactions and a backend that lags", async ()
   await grow(1600, async () => expect(ordinary(await unexplainedAccounts(ledger.database))).toEqual([]), 6);
   await expectLikely(ledger, chain, namesOf(chain, 1500), 1500);
 }, 180_000);
+
+test.each([
+  [-500_000n, 858, 900],
+  [-500_000n, 916, 950],
+  [500_000n, 916, 950],
+  [-500_000n, 935, 950],
+])(
+  "likely: a misreport of %p from block %d to %d leaves the proposal fees around it as they are",
+  async (proposer, from, to) => {
+    const chain = await laterChain("likely", { head: 840, reversibleBlocks: 20 });
+    const ledger = await builtLedger(chain);
+    const grow = await ledger.live();
+    for (const [extra, head] of [
+      [{}, from],
+      [{ proposer }, to],
+      [{}, 1060],
+    ]) {
+      chain.adjust = reporting(extra);
+      await grow(head);
+    }
+    for (const account of ["proposer", "blurt.dao"]) {
+      expect(
+        firstOf(
+          (await figuresOf(ledger, chain, account, 840)).filter((figure) => figure.block <= 1000 && isWrong(figure)),
+        ),
+      ).toEqual([]);
+      expect(await ledger.entries({ account, kinds: ["unexplained"] })).toEqual([]);
+    }
+  },
+);
 
 test("worst, installed long after: the newest balances are the node's, and no wrong figure says exact", async () => {
   const chain = await laterChain("worst");
