@@ -12,6 +12,7 @@ export type { WalletEvent } from "../events/event.ts";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";
 export type { Effect } from "../ledger/event-effects.ts";
 export type { Checkpoint } from "../proofs/checkpoint.ts";
+export type { IdentifiedEvent } from "../proofs/event-ids.ts";
 export { ProofError } from "../proofs/hash.ts";
 export type { Agreement } from "./agreement.ts";
 export { toBlurtPower } from "./blurt-power.ts";
@@ -21,7 +22,6 @@ export {
   WalletHistoryClient,
 } from "./client.ts";
 export { type FailureReason, WalletHistoryError } from "./errors.ts";
-export type { IdentifiedEvent } from "./event-ids.ts";
 export type { CurrentBalances, CurrentPositions } from "./node-account.ts";
 export type { LedgerParams, Params, SubscriptionParams } from "./params.ts";
 export type { WholePositions as AccountPositions } from "./positions.ts";

@@ -6,9 +6,9 @@ import type { AppliedOperation, DatedRewards, RewardPart, WalletEvent } from "..
 import { isOpType, isRewardType, type OpType, REWARD_TYPES } from "../events/operations.ts";
 import { ALL_TIME, formatTime, type Period, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
+import { type IdentifiedEvent, identifier } from "../proofs/event-ids.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { failure } from "./errors.ts";
-import { type IdentifiedEvent, identifier } from "./event-ids.ts";
 import { type CurrentBalances, type CurrentPositions, nodeBalances, nodePositions } from "./node-account.ts";
 import { identityOf, inBlockOrder, newestFiled, readBlock, trueOperations } from "./node-blocks.ts";
 import { lastUncreditedBlock } from "./node-hardforks.ts";

@@ -6,7 +6,7 @@ import { directionOf } from "../events/direction.ts";
 import type { WalletEvent } from "../events/event.ts";
 import type { OpType } from "../events/operations.ts";
 import { MAX_LAG_SECONDS, type Period } from "../events/time.ts";
-import type { IdentifiedEvent } from "./event-ids.ts";
+import type { IdentifiedEvent } from "../proofs/event-ids.ts";
 import type { CurrentBalances, CurrentPositions } from "./node-account.ts";
 
 /** A request after checking. */

@@ -1,7 +1,7 @@
 import { invalid } from "../contract/errors.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
+import { blockOfId, identifier } from "../proofs/event-ids.ts";
 import { toClientError, type WalletHistoryError } from "./errors.ts";
-import { blockOfId, identifier } from "./event-ids.ts";
 import type { IndexerSource } from "./indexer-source.ts";
 import type { StreamRequest } from "./indexer-stream.ts";
 import type { NodeSource } from "./node-source.ts";

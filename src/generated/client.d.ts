@@ -388,6 +388,10 @@ interface Checkpoint {
 export declare class ProofError extends Error {
   readonly name = "ProofError";
 }
+interface IdentifiedEvent extends WalletEvent {
+  /** Unique, and the same from both sources, with any filter and page size. */
+  id: string;
+}
 /** Why there is no answer. "unavailable" is anything that the others do not name. */
 type FailureReason = "malformed" | "incomplete" | "rate-limited" | "busy" | "over-limit" | "unknown-method" | "no-stream" | "disconnected" | "unavailable";
 /** `code` is a JSON-RPC error code. -32602 means that the request was malformed; others, that no source could answer. */
@@ -427,10 +431,6 @@ interface Agreement {
 export declare function toBlurtPower(vests: string, vestingRate: string): string;
 declare const INTERVALS: readonly ["day", "week", "month"];
 type Interval = (typeof INTERVALS)[number];
-interface IdentifiedEvent extends WalletEvent {
-  /** Unique, and the same from both sources, with any filter and page size. */
-  id: string;
-}
 /** With every list whole. */
 type WholePositions = Omit<AccountPositions, "next_cursor">;
 type PositionList = Exclude<keyof WholePositions, "account" | "indexer" | "block_num" | "power_down">;

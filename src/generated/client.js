@@ -576,7 +576,9 @@ function checksum(text) {
 	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
 	return hash >>> 0;
 }
-// src/client/event-ids.ts
+// src/proofs/event-ids.ts
+/** Its block, the hash of its content, and how many identical events follow it in the block. */
+const EVENT_ID = /^([1-9]\d{0,8})-[0-9a-f]{32}-\d{1,9}$/;
 const CONTENT = [
 	"account",
 	"role",
@@ -591,14 +593,14 @@ const CONTENT = [
 	"request_id"
 ];
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
-function identifier() {
+function identifier(hashOf = portableHash) {
 	const counts = /* @__PURE__ */ new Map();
 	return (event) => {
 		const content = event.op_type === "fill_transfer_from_savings" ? {
 			...event,
 			memo: null
 		} : event;
-		const hash = portableHash(JSON.stringify(CONTENT.map((field) => content[field])));
+		const hash = hashOf(JSON.stringify(CONTENT.map((field) => content[field])));
 		const key = `${event.block_num}-${hash.slice(0, 32)}`;
 		const twins = counts.get(key) ?? 0;
 		counts.set(key, twins + 1);
@@ -609,7 +611,7 @@ function identifier() {
 	};
 }
 function blockOfId(field, id) {
-	const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
+	const [, block] = EVENT_ID.exec(id) ?? [];
 	if (!block) throw invalid(field, "expected the id of an event, or a block number");
 	return Number(block);
 }

@@ -1,11 +1,14 @@
 import { invalid } from "../contract/errors.ts";
 import type { WalletEvent } from "../events/event.ts";
-import { portableHash } from "../proofs/hash.ts";
+import { type Hash, portableHash } from "./hash.ts";
 
 export interface IdentifiedEvent extends WalletEvent {
   /** Unique, and the same from both sources, with any filter and page size. */
   id: string;
 }
+
+/** Its block, the hash of its content, and how many identical events follow it in the block. */
+export const EVENT_ID = /^([1-9]\d{0,8})-[0-9a-f]{32}-\d{1,9}$/;
 
 // Callers store ids, so this list must not change. It lacks the places and `virtual_op`, which the sources and
 // node versions count differently.
@@ -24,12 +27,12 @@ const CONTENT = [
 ] as const;
 
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
-export function identifier(): (event: WalletEvent) => IdentifiedEvent {
+export function identifier(hashOf: Hash = portableHash): (event: WalletEvent) => IdentifiedEvent {
   const counts = new Map<string, number>();
   return (event) => {
     // A low-memory node leaves this memo out.
     const content = event.op_type === "fill_transfer_from_savings" ? { ...event, memo: null } : event;
-    const hash = portableHash(JSON.stringify(CONTENT.map((field) => content[field])));
+    const hash = hashOf(JSON.stringify(CONTENT.map((field) => content[field])));
     const key = `${event.block_num}-${hash.slice(0, 32)}`;
     const twins = counts.get(key) ?? 0;
     counts.set(key, twins + 1);
@@ -38,7 +41,7 @@ export function identifier(): (event: WalletEvent) => IdentifiedEvent {
 }
 
 export function blockOfId(field: string, id: string): number {
-  const [, block] = /^([1-9]\d{0,9})-[0-9a-f]{32}-\d+$/.exec(id) ?? [];
+  const [, block] = EVENT_ID.exec(id) ?? [];
   if (!block) throw invalid(field, "expected the id of an event, or a block number");
   return Number(block);
 }
