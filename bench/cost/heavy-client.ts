@@ -1,5 +1,6 @@
 import { connect as connectHttp2 } from "node:http2";
 import { connect, type Socket } from "node:net";
+import { grpcHeaders } from "./raw-grpc.ts";
 import type { CostlyRequest } from "./requests.ts";
 
 // The API's defaults.
@@ -40,8 +41,7 @@ export async function askAtFullRate(
       return socket;
     }
     if (!session || session.closed || session.destroyed) session = newSession();
-    const headers = { ":method": "POST", ":path": grpc.target, "content-type": "application/grpc", te: "trailers" };
-    return session.request(headers).on("error", dropped).end(grpc.frame);
+    return session.request(grpcHeaders(grpc.target)).on("error", dropped).end(grpc.frame);
   }
 
   for (let sent = 1; sent < BURST + RATE * seconds; sent++) {

@@ -1,8 +1,8 @@
 import { create, toBinary } from "@bufbuild/protobuf";
 import { ROUTES } from "../../src/generated/v2/services.ts";
 import { accountName } from "../../src/simulator/traffic.ts";
-import { grpcFrame } from "../reads/transports.ts";
 import { CROWDED_BLOCK, HEAD, LONG_MEMOS, WHALE } from "./data.ts";
+import { grpcFrame } from "./raw-grpc.ts";
 
 export interface CostlyRequest {
   path: string;

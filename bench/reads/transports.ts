@@ -1,8 +1,8 @@
 // Clients that do little besides moving bytes, so that the server is the limit.
 import { once } from "node:events";
-import { connect as connectHttp2 } from "node:http2";
 import { connect } from "node:net";
 import { create, fromBinary, fromJsonString, toBinary } from "@bufbuild/protobuf";
+import { Client, credentials } from "@grpc/grpc-js";
 import { EventPageSchema, GetHistoryRequestSchema } from "../../src/generated/v2/wallet/v2/wallet_pb.ts";
 
 export interface Connection {
@@ -44,34 +44,23 @@ async function http(url: string): Promise<Connection> {
   };
 }
 
-async function http2(url: string): Promise<Connection> {
-  const session = connectHttp2(url);
-  await once(session, "connect");
-  const headers = {
-    ":method": "POST",
-    ":path": "/wallet.v2.WalletService/GetHistory",
-    "content-type": "application/grpc",
-    te: "trailers",
-  };
+async function grpc(url: string): Promise<Connection> {
+  const client = new Client(new URL(url).host, credentials.createInsecure(), {
+    "grpc.use_local_subchannel_pool": 1,
+    "grpc.enable_http_proxy": 0,
+    "grpc.enable_channelz": 0,
+    "grpc.enable_retries": 0,
+  });
+  const same = (bytes: Buffer): Buffer => bytes;
   return {
     ask: (request) =>
       new Promise((resolve, reject) => {
-        const pieces: Buffer[] = [];
-        session
-          .request(headers)
-          .on("data", (piece: Buffer) => pieces.push(piece))
-          .on("end", () => (pieces.length > 0 ? resolve(pieces) : reject(new Error("a gRPC call failed"))))
-          .on("error", reject)
-          .end(request);
+        client.makeUnaryRequest("/wallet.v2.WalletService/GetHistory", same, same, request, (error, reply) =>
+          error ? reject(error) : resolve([reply]),
+        );
       }),
-    close: () => session.destroy(),
+    close: () => client.close(),
   };
-}
-
-export function grpcFrame(message: Uint8Array): Buffer {
-  const frame = Buffer.concat([Buffer.alloc(5), message]);
-  frame.writeUInt32BE(message.length, 1);
-  return frame;
 }
 
 function pageAsJsonRpc(page) {
@@ -108,9 +97,9 @@ export const TRANSPORTS = {
     decode: (body: Buffer) => pageAsJsonRpc(fromJsonString(EventPageSchema, body.toString())),
   },
   gRPC: {
-    open: http2,
+    open: grpc,
     encode: (_method: string, params: object): Buffer =>
-      grpcFrame(toBinary(GetHistoryRequestSchema, create(GetHistoryRequestSchema, params))),
-    decode: (body: Buffer) => pageAsJsonRpc(fromBinary(EventPageSchema, body.subarray(5))),
+      Buffer.from(toBinary(GetHistoryRequestSchema, create(GetHistoryRequestSchema, params))),
+    decode: (body: Buffer) => pageAsJsonRpc(fromBinary(EventPageSchema, body)),
   },
 };

@@ -3,6 +3,7 @@ import type { Sample } from "../cost/bystander.ts";
 import { CROWDED_BLOCK, costlyChain, HEAD, storeCostly } from "../cost/data.ts";
 import { askAtFullRate, type Habit } from "../cost/heavy-client.ts";
 import { type CostlyRequest, costlyRequests } from "../cost/requests.ts";
+import { unfinishedRequests } from "../cost/unfinished.ts";
 import { startBothApis } from "../reads/api.ts";
 import type { BenchCluster } from "../support/cluster.ts";
 import { peakMemoryOf, script } from "../support/processes.ts";
@@ -58,6 +59,7 @@ export async function cost(cluster: BenchCluster): Promise<void> {
     const slowest = samples.toSorted((a, b) => b.ms - a.ms);
     for (const [name, [{ ms }]] of Map.groupBy(slowest, during).entries().take(3)) figure(`  during ${name}`, ms, "ms");
   }
+  await unfinishedRequests(env);
 }
 
 /** Asks each request once, of an API of its own. One that fails costs nothing, and must not pass for a cheap one. */

@@ -22,7 +22,6 @@ const ROWS = [
   ["status", "status", "first", "first pages", 1],
   ["newest balances", "balances", "first", "first pages", 1],
   ["REST first pages", "restFirst", "first", "JSON-RPC", 0.5],
-  ["gRPC first pages", "grpcFirst", "first", "JSON-RPC", 0.5],
   ["REST pages with another `to`", "restDated", "dated", "JSON-RPC", 0.5],
   ["gRPC pages with another `to`", "grpcDated", "dated", "JSON-RPC", 0.5],
 ] as const;
@@ -65,7 +64,6 @@ async function measure(cluster: BenchCluster, head: number): Promise<void> {
       plainFirst: await rateOf({ url: plain.url }),
       first: await rateOf({}),
       restFirst: await rateOf({ transport: "REST" }),
-      grpcFirst: await rateOf(grpc),
       status: await rateOf({ method: "get_status" }),
       balances: await rateOf({ method: "get_balances", url: bookedApi.url, head: bookedHead }),
       plainDated: await rateOf({ url: plain.url, ...dated() }),

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { Code } from "@connectrpc/connect";
+import { status as Status } from "@grpc/grpc-js";
 import { formatTime } from "../../src/events/time.ts";
 import { WalletService } from "../../src/generated/v2/wallet/v2/wallet_pb.ts";
 import { blocksOf, busyChain, databaseWith, recordedChain, startNode } from "../support/chains.ts";
@@ -35,8 +35,8 @@ test("an index that ends in July 2020 does not answer for the year 2020, unless 
   expect(await outcomesOf(api, "alice", year)).toEqual([INCOMPLETE]);
   expect(await outcomesOf(lenient, "alice", year)).toEqual(["ok"]);
   expect(await rejection(grpcClient(api, WalletService).getRewardTotals({ account: "alice", ...year }))).toMatchObject({
-    code: Code.Unavailable,
-    rawMessage: INCOMPLETE,
+    code: Status.UNAVAILABLE,
+    details: INCOMPLETE,
   });
   for (const period of [year, {}]) {
     const refused = await download(api, { account: "alice", ...period });

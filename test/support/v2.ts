@@ -1,5 +1,5 @@
-import { createClient } from "@connectrpc/connect";
-import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import { Client, credentials } from "@grpc/grpc-js";
 import { afterTest } from "./cleanup.ts";
 
 export async function rest(api, path, init = {}) {
@@ -7,10 +7,40 @@ export async function rest(api, path, init = {}) {
   return { status: response.status, ...(await response.json()) };
 }
 
-export function grpcClient(api, service) {
-  const sessionManager = new Http2SessionManager(api.grpcUrl);
-  afterTest(() => sessionManager.abort());
-  return createClient(service, createGrpcTransport({ baseUrl: api.grpcUrl, sessionManager }));
+/** A grpc-js client on a connection of its own, and never through a proxy. */
+export function grpcChannel(api, options = {}) {
+  const client = new Client(new URL(api.grpcUrl).host, credentials.createInsecure(), {
+    "grpc.enable_http_proxy": 0,
+    "grpc.use_local_subchannel_pool": 1,
+    "grpc.max_receive_message_length": -1,
+    ...options,
+  });
+  afterTest(() => client.close());
+  return client;
+}
+
+/** A function for each rpc. A unary one gives a promise; any other gives grpc-js's own stream. */
+export function grpcClient(api, service, options = {}) {
+  const client = grpcChannel(api, options);
+  const callerOf = ({ name, methodKind, input, output }) => {
+    const how = [
+      `/${service.typeName}/${name}`,
+      (request) => Buffer.from(toBinary(input, create(input, request))),
+      (bytes) => fromBinary(output, bytes),
+    ];
+    return (...args) => {
+      if (methodKind === "unary")
+        return new Promise((resolve, reject) =>
+          client.makeUnaryRequest(...how, ...args, (error, reply) => (error ? reject(error) : resolve(reply))),
+        );
+      const open = methodKind === "server_streaming" ? "makeServerStreamRequest" : "makeBidiStreamRequest";
+      // Cancelling raises an error, which nobody may be reading by then.
+      const stream = client[open](...how, ...args).on("error", () => {});
+      afterTest(() => stream.cancel());
+      return stream.on("close", () => stream.cancel());
+    };
+  };
+  return Object.fromEntries(service.methods.map((method) => [method.localName, callerOf(method)]));
 }
 
 const ABSENT = "trx_id amount symbol vesting_amount vesting_symbol counterparty memo author permlink request_id".split(

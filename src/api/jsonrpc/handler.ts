@@ -25,7 +25,7 @@ export async function handleJsonRpc(
   let id: Id = null;
   try {
     // Read before any limit is applied: a refusal must echo the id.
-    const call = parseCall(await limits.readText(request));
+    const call = parseCall(await limits.readText(request, requester));
     id = call.id;
     if ("jsonrpc" in call) {
       limits.charge(requester.client);

@@ -6,6 +6,7 @@ import { clientOf } from "./client-address.ts";
 import { ClientTurns } from "./client-turns.ts";
 import { type CounterMemory, Counters } from "./counters.ts";
 import { Deadlines, type Watched } from "./deadlines.ts";
+import { UnfinishedRequests } from "./unfinished.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 const MAX_EXPORTS = 64;
@@ -55,6 +56,7 @@ class Billed implements Abortable {
 
 /** The limits of every transport. A refusal is a RequestError, which each transport words in its own way. */
 export class Limits {
+  readonly unfinished = new UnfinishedRequests();
   private readonly counters: Counters;
   private readonly deadlines: Deadlines;
   private readonly turns: ClientTurns | undefined;
@@ -145,9 +147,17 @@ export class Limits {
     return taken.move();
   }
 
-  async readText(request: Request): Promise<string> {
-    const text = await this.deadlines.within(request, () => readBodyText(request, MAX_BODY_BYTES));
-    if (text !== undefined) return text;
+  async readText(request: Request, { client }: Requester): Promise<string> {
+    let leave: (() => void) | undefined;
+    try {
+      const text = await this.deadlines.within(request, (watched) => {
+        leave = this.unfinished.begin(client, (error) => watched.end(error));
+        return readBodyText(request, MAX_BODY_BYTES);
+      });
+      if (text !== undefined) return text;
+    } finally {
+      leave?.();
+    }
     throw new RequestError("too-large", `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`);
   }
 

@@ -1,27 +1,25 @@
-import { Code } from "@connectrpc/connect";
+import { status as Status } from "@grpc/grpc-js";
 import type { Refusal, RequestError } from "../../contract/errors.ts";
 import { HTTP_STATUS } from "../http-status.ts";
 
-export const GRPC_CODES: Record<Refusal, Code> = {
-  invalid: Code.InvalidArgument,
-  "not-found": Code.NotFound,
-  "already-exists": Code.AlreadyExists,
-  "wrong-method": Code.Unimplemented,
-  "too-large": Code.ResourceExhausted,
-  "rate-limited": Code.ResourceExhausted,
-  cancelled: Code.Canceled,
-  internal: Code.Internal,
-  incomplete: Code.Unavailable,
-  busy: Code.Unavailable,
-  unavailable: Code.Unavailable,
-  timeout: Code.DeadlineExceeded,
+export const GRPC_CODES: Record<Refusal, Status> = {
+  invalid: Status.INVALID_ARGUMENT,
+  "not-found": Status.NOT_FOUND,
+  "already-exists": Status.ALREADY_EXISTS,
+  "wrong-method": Status.UNIMPLEMENTED,
+  "too-large": Status.RESOURCE_EXHAUSTED,
+  "rate-limited": Status.RESOURCE_EXHAUSTED,
+  cancelled: Status.CANCELLED,
+  internal: Status.INTERNAL,
+  incomplete: Status.UNAVAILABLE,
+  busy: Status.UNAVAILABLE,
+  unavailable: Status.UNAVAILABLE,
+  timeout: Status.DEADLINE_EXCEEDED,
 };
 
 /** Google's error model. */
 export function envelopeOf({ reason, message }: RequestError): {
   error: { code: number; message: string; status: string };
 } {
-  const status =
-    reason === "cancelled" ? "CANCELLED" : Code[GRPC_CODES[reason]].replace(/\B[A-Z]/g, "_$&").toUpperCase();
-  return { error: { code: HTTP_STATUS[reason], message, status } };
+  return { error: { code: HTTP_STATUS[reason], message, status: Status[GRPC_CODES[reason]] } };
 }

@@ -1,39 +1,63 @@
-// gRPC's framing over one HTTP/2 stream. Connect's router does the same, but takes ten times what the stream itself does.
-import { once } from "node:events";
-import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import { brotliDecompressSync, gunzipSync } from "node:zlib";
-import { type DescMessage, fromBinary, fromJsonString, type Message } from "@bufbuild/protobuf";
-import { Code, ConnectError } from "@connectrpc/connect";
-import { invalid, RequestError } from "../../contract/errors.ts";
-import { codeOf } from "../../runtime/errors.ts";
-import { MAX_BODY_BYTES } from "../limits/limits.ts";
-import type { Format } from "./stream-encoding.ts";
+import { constants, type ServerHttp2Stream } from "node:http2";
+import {
+  Metadata,
+  ServerInterceptingCall,
+  type ServerInterceptingCallInterface,
+  type ServerInterceptor,
+  type StatusObject,
+} from "@grpc/grpc-js";
+import { RequestError } from "../../contract/errors.ts";
+import type { Requester } from "../limits/limits.ts";
+import { GRPC_CODES } from "./errors.ts";
+import type { Guards } from "./rpc-method.ts";
 
-const PREFIX_BYTES = 5;
-const DECOMPRESSORS = new Map([
-  ["gzip", gunzipSync],
-  ["br", brotliDecompressSync],
-]);
+const ACCEPTED_ENCODINGS = new Metadata();
+ACCEPTED_ENCODINGS.set("grpc-accept-encoding", "identity,deflate,gzip");
 
-const CONTENT_TYPE = /^application\/grpc(?:\+proto|(\+json)(?:; ?charset=utf-?8)?)?$/i;
+const calls = new WeakMap<Metadata, GrpcCall>();
 
-export function formatOf(contentType = ""): Format | undefined {
-  const parts = CONTENT_TYPE.exec(contentType);
-  return parts ? (parts[1] ? "json" : "binary") : undefined;
+/** Puts each call under the limits from its headers on. A handler runs only once the request has ended. */
+export function guardCalls(guards: Guards): ServerInterceptor {
+  return (_method, inner) =>
+    new ServerInterceptingCall(inner, {
+      start: (listen) =>
+        listen({
+          onReceiveMetadata(metadata, proceed) {
+            const call = new GrpcCall(inner, metadata, guards);
+            calls.set(metadata, call);
+            if (call.admit()) proceed(metadata);
+          },
+        }),
+    });
 }
 
-const tooLarge = (): RequestError =>
-  new RequestError("too-large", `invalid request: the body is larger than ${MAX_BODY_BYTES} bytes`);
+export function callOf({ metadata }: { metadata: Metadata }): GrpcCall {
+  return calls.get(metadata) as GrpcCall;
+}
 
-/** A call with one request. Replies are not compressed. */
+/** Who makes a call, and how long it may hold memory. */
 export class GrpcCall {
+  readonly requester: Requester;
+  private readonly stream: ServerHttp2Stream;
   private hungUp: AbortController | undefined;
+  private unread: Timer | undefined;
 
   constructor(
-    private readonly stream: ServerHttp2Stream,
-    private readonly headers: IncomingHttpHeaders,
-    readonly format: Format,
-  ) {}
+    private readonly inner: ServerInterceptingCallInterface,
+    metadata: Metadata,
+    private readonly guards: Guards,
+  ) {
+    // grpc-js can end a call only with a status, which waits behind whatever is unread. A reset needs its private stream.
+    this.stream = (inner as unknown as { stream: ServerHttp2Stream }).stream;
+    const headers = { get: (name: string) => metadata.get(name).join(",") || null };
+    this.requester = guards.limits.requesterOf(inner.getConnectionInfo().remoteAddress ?? "", headers, this);
+    // Its own refusals, as of an unknown compression, pass no interceptor and lack the header that gRPC prescribes.
+    const sendStatus = inner.sendStatus.bind(inner);
+    inner.sendStatus = (status) => {
+      sendStatus(this.stream.headersSent ? status : { ...status, metadata: ACCEPTED_ENCODINGS });
+      this.dropIfUnread();
+    };
+  }
 
   /** Aborts when the call is over. Made on demand, since a quick answer never asks. */
   get signal(): AbortSignal {
@@ -45,93 +69,50 @@ export class GrpcCall {
     return this.hungUp.signal;
   }
 
-  /** Resolves once the request has ended or grown too large; never, if the client hangs up first. */
-  receive(): Promise<Buffer> {
-    return new Promise((resolve) => {
-      const chunks: Buffer[] = [];
-      let length = 0;
-      const take = (chunk: Buffer): void => {
-        chunks.push(chunk);
-        length += chunk.length;
-        if (length <= PREFIX_BYTES + MAX_BODY_BYTES) return;
-        this.stream.off("data", take);
-        resolve(Buffer.concat(chunks));
-      };
-      this.stream.on("data", take).on("end", () => resolve(Buffer.concat(chunks)));
-    });
-  }
-
-  parse(schema: DescMessage, body: Buffer): Message {
-    if (body.length > PREFIX_BYTES + MAX_BODY_BYTES) throw tooLarge();
-    if (body.length < PREFIX_BYTES || body.readUInt32BE(1) !== body.length - PREFIX_BYTES)
-      throw invalid("request", "expected exactly one message");
+  /** Whether the request may be read. If so, it has one deadline in which to end. */
+  admit(): boolean {
+    const { limits } = this.guards;
     try {
-      const bytes = body[0] === 0 ? body.subarray(PREFIX_BYTES) : this.decompress(body.subarray(PREFIX_BYTES));
-      if (this.format === "binary") return fromBinary(schema, bytes);
-      return fromJsonString(schema, bytes.toString(), { ignoreUnknownFields: true });
+      const leave = limits.unfinished.begin(this.requester.client, (error) => this.cutOff(error));
+      const late = setTimeout(() => this.cutOff(new RequestError("timeout", "request timed out")), limits.deadlineMs);
+      const finish = (): void => {
+        clearTimeout(late);
+        leave();
+      };
+      this.stream.on("end", finish).on("close", finish);
+      return true;
     } catch (error) {
-      if (codeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge();
-      throw invalid("request", (error as Error).message);
+      this.cutOff(error);
+      return false;
     }
   }
 
-  /** The refusal that gRPC prescribes for a compression that the server lacks. */
-  unknownEncoding(): ConnectError | undefined {
-    const encoding = this.encoding;
-    if (encoding === "identity" || DECOMPRESSORS.has(encoding)) return undefined;
-    return new ConnectError(`grpc-encoding must be one of ${[...DECOMPRESSORS.keys()].join(", ")}`, Code.Unimplemented);
+  /** What the caller may be told of an error. */
+  statusOf(error: unknown): Pick<StatusObject, "code" | "details"> {
+    const { reason, message } = this.guards.outcomes.refusal("grpc", error);
+    return { code: GRPC_CODES[reason], details: message.toWellFormed() };
   }
 
-  begin(headers?: OutgoingHttpHeaders): void {
-    if (this.isOver || this.stream.headersSent) return;
-    const all = { ":status": 200, "content-type": this.headers["content-type"], ...headers };
-    this.stream.respond(all, { waitForTrailers: true });
+  /** Drops the call, and what is held for it, unless the client takes all of it within a deadline. */
+  dropIfUnread(): void {
+    if (this.unread || this.stream.destroyed) return;
+    this.unread = setTimeout(() => this.drop(), this.guards.limits.deadlineMs).unref();
+    this.stream.once("close", () => clearTimeout(this.unread));
   }
 
-  /** Sends one message of a stream, piece by piece as the client takes them. Gives up if the call ends. */
-  async send(pieces: readonly Uint8Array[], tookPiece: () => void): Promise<void> {
-    const length = pieces.reduce((total, piece) => total + piece.length, 0);
-    for (const [index, piece] of pieces.entries()) {
-      if (this.isOver) return;
-      if (index > 0) tookPiece();
-      if (!this.stream.write(index === 0 ? framed(piece, length) : piece))
-        await once(this.stream, "drain", { signal: this.signal }).catch(() => {});
-    }
+  drop(): void {
+    this.stream.destroy();
   }
 
-  /** Ends the call with its only message, with an error, or with neither. */
-  end(outcome?: Uint8Array | ConnectError): void {
+  /** Refuses a request that has not ended, and tells the client to send no more of it. */
+  private cutOff(error: unknown): void {
     if (this.isOver) return;
-    const failed = outcome instanceof ConnectError;
-    const trailers = failed
-      ? { "grpc-status": `${outcome.code}`, "grpc-message": encodeURIComponent(outcome.rawMessage.toWellFormed()) }
-      : { "grpc-status": "0" };
-    this.begin();
-    this.stream.once("wantTrailers", () => this.isOver || this.stream.sendTrailers(trailers));
-    if (outcome && !failed) this.stream.end(framed(outcome, outcome.length));
-    else this.stream.end();
+    const hasReplied = this.stream.headersSent;
+    this.inner.sendStatus(this.statusOf(error));
+    this.stream.close(hasReplied ? constants.NGHTTP2_CANCEL : constants.NGHTTP2_NO_ERROR);
   }
 
   private get isOver(): boolean {
     return this.stream.destroyed || this.stream.closed;
   }
-
-  private get encoding(): string {
-    return `${this.headers["grpc-encoding"] ?? "identity"}`;
-  }
-
-  private decompress(bytes: Buffer): Buffer {
-    const decompress = DECOMPRESSORS.get(this.encoding);
-    if (!decompress) throw new Error("a compressed message needs a grpc-encoding");
-    return decompress(bytes, { maxOutputLength: MAX_BODY_BYTES });
-  }
-}
-
-/** The start of a message of this length. */
-function framed(start: Uint8Array, length: number): Buffer {
-  const frame = Buffer.allocUnsafe(PREFIX_BYTES + start.length);
-  frame[0] = 0;
-  frame.writeUInt32BE(length, 1);
-  frame.set(start, PREFIX_BYTES);
-  return frame;
 }

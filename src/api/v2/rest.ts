@@ -19,7 +19,7 @@ export function restHandler(
       if (!rpc?.enabled) throw new RequestError("not-found", rpc ? "this service is not enabled here" : "unknown path");
       const { verb, method } = rpc.route;
       if (request.method !== verb) throw new RequestError("wrong-method", `use ${verb}`);
-      const body = verb === "POST" ? await limits.readText(request) : undefined;
+      const body = verb === "POST" ? await limits.readText(request, requester) : undefined;
       const parse = (): Message => {
         if (body === undefined) return fromQuery(method.input, url.searchParams);
         if (url.search) throw invalid("params", "a POST takes its request as the body, and no query");

@@ -1,11 +1,9 @@
 import { expect, test } from "bun:test";
 import { once } from "node:events";
-import { connect, createServer } from "node:http2";
-import { connect as connectTcp } from "node:net";
+import { connect } from "node:http2";
 import { create, fromBinary, toJson, toJsonString } from "@bufbuild/protobuf";
 import { allocateCounters } from "../../../src/api/limits/counters.ts";
 import { Limits } from "../../../src/api/limits/limits.ts";
-import { closeWhenIdle } from "../../../src/api/v2/grpc-connections.ts";
 import { encodeStreamed } from "../../../src/api/v2/stream-encoding.ts";
 import { AvailabilityService, StreamedBlockSchema } from "../../../src/generated/v2/wallet/v2/availability_pb.ts";
 import { bulkSnapshot } from "../../../src/queries/chain/bulk.ts";
@@ -201,20 +199,4 @@ test("a gRPC reply that is never read is dropped", async () => {
   const [headers] = await once(call, "response");
   expect(headers[":status"]).toBe(200);
   await until(() => call.closed);
-});
-
-test("a connection without calls is closed, even one that never spoke, and one with an open call is kept", async () => {
-  const server = createServer((_, response) => response.write("open"));
-  server.on("session", (session) => closeWhenIdle(session, 500));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  afterTest(() => void server.close());
-  const { port } = server.address();
-  const busy = connect(`http://127.0.0.1:${port}`);
-  const call = busy.request({ ":path": "/" });
-  await once(call, "response");
-  const [idle, silent] = [connect(`http://127.0.0.1:${port}`), connectTcp(port, "127.0.0.1").resume()];
-  await Promise.all([once(idle, "close"), once(silent, "close")]);
-  expect(busy.closed || busy.destroyed).toBe(false);
-  call.resume().close();
-  await once(busy, "close");
 });

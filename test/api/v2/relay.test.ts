@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { Code } from "@connectrpc/connect";
+import { status as Status } from "@grpc/grpc-js";
 import { relayCommand } from "../../../src/cli/serve/relay.ts";
 import { SERVICES } from "../../../src/generated/v2/services.ts";
 import { busyChain, databaseWith, transfer } from "../../support/chains.ts";
@@ -141,7 +141,7 @@ test.each([
     message: expect.stringContaining(`already has ${name}`),
   });
   const call = grpcClient(relay, SERVICES.SubmitService).submitTransaction({ transaction: TRANSACTION });
-  expect((await rejection(call)).code).toBe(Code.AlreadyExists);
+  expect((await rejection(call)).code).toBe(Status.ALREADY_EXISTS);
 });
 
 test.each([

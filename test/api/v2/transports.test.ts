@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { Code } from "@connectrpc/connect";
+import { status as Status } from "@grpc/grpc-js";
 import { SERVICES } from "../../../src/generated/v2/services.ts";
 import { CHROMIUM, openPage } from "../../support/browser.ts";
 import { busyChain, databaseWith, recordedChain } from "../../support/chains.ts";
@@ -109,11 +109,11 @@ test("all three transports draw on one rate limit, and a failure shows no detail
     status: "INTERNAL",
   });
   expect(await rejection(wallet.getRewardTotals({ account: "bob" }))).toMatchObject({
-    code: Code.Internal,
-    rawMessage: "internal error",
+    code: Status.INTERNAL,
+    details: "internal error",
   });
   expect((await rest(api, "status/uptime")).error.status).toBe("RESOURCE_EXHAUSTED");
-  expect((await rejection(wallet.getHistory({ account: "bob" }))).code).toBe(Code.ResourceExhausted);
+  expect((await rejection(wallet.getHistory({ account: "bob" }))).code).toBe(Status.RESOURCE_EXHAUSTED);
 });
 
 test("a gRPC port that was asked for and is taken stops the start", async () => {
@@ -131,6 +131,7 @@ test.skipIf(!GRPCURL)("grpcurl works by reflection alone", async () => {
     (await spawnProcess([GRPCURL, "-plaintext", ...flags, host, ...args], {}).finished()).output;
   const listed = await grpcurl([], "list");
   expect([listed.includes("wallet.v2.WalletService"), listed.includes("ConfigService")]).toEqual([true, false]);
+  expect(JSON.parse(await grpcurl([], "grpc.health.v1.Health/Check"))).toEqual({ status: "SERVING" });
   expect(await grpcurl([], "describe", "wallet.v2.StatusService.GetUptime")).toContain("/v2/status/uptime");
   expect(
     JSON.parse(await grpcurl(["-d", '{"account":"user-1","limit":1}'], "wallet.v2.WalletService/GetHistory")).items,
