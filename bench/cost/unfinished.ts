@@ -18,11 +18,11 @@ type Flood = (api: Api, open: (url: string) => Socket) => void;
 const dropped = (): void => {};
 
 const overGrpc =
-  (path: string): Flood =>
+  (path: string, part = PART): Flood =>
   ({ grpcUrl }, open) => {
     const session = connectHttp2(grpcUrl, { createConnection: () => open(grpcUrl) }).on("error", dropped);
     for (let call = 0; call < CALLS_PER_CONNECTION; call++)
-      session.request(grpcHeaders(path)).on("error", dropped).write(PART);
+      session.request(grpcHeaders(path)).on("error", dropped).write(part);
   };
 
 const overHttp =
@@ -35,10 +35,11 @@ const overHttp =
     }
   };
 
-const HISTORY = overGrpc("/wallet.v2.WalletService/GetHistory");
+const HISTORY = "/wallet.v2.WalletService/GetHistory";
 const CASES: [name: string, flood: Flood, clients: number][] = [
-  ["gRPC, one client", HISTORY, 1],
-  ["gRPC, 110 clients", HISTORY, 110],
+  ["gRPC, one client", overGrpc(HISTORY), 1],
+  ["gRPC, 110 clients", overGrpc(HISTORY), 110],
+  ["gRPC, as empty messages", overGrpc(HISTORY, Buffer.alloc(SENT_BYTES)), 1],
   ["gRPC, an unknown method", overGrpc("/no.Such/Method"), 1],
   ["JSON-RPC, one client", overHttp("/"), 1],
   ["REST, 11,000 clients", overHttp("/v2/availability/block-ranges"), REQUESTS],

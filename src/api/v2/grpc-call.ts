@@ -1,6 +1,6 @@
 import { constants, type ServerHttp2Stream } from "node:http2";
 import {
-  Metadata,
+  type Metadata,
   ServerInterceptingCall,
   type ServerInterceptingCallInterface,
   type ServerInterceptor,
@@ -9,20 +9,23 @@ import {
 import { RequestError } from "../../contract/errors.ts";
 import type { Requester } from "../limits/limits.ts";
 import { GRPC_CODES } from "./errors.ts";
+import { ignoreOverflowedDeadline, limitMessagesAtOnce, onEveryStatus, streamOf } from "./grpc-internals.ts";
 import type { Guards } from "./rpc-method.ts";
 
-const ACCEPTED_ENCODINGS = new Metadata();
-ACCEPTED_ENCODINGS.set("grpc-accept-encoding", "identity,deflate,gzip");
+// A second message is left for grpc-js to refuse. Only reflection takes more.
+const MESSAGES_AT_ONCE = { single: 2, streamed: 32 };
 
 const calls = new WeakMap<Metadata, GrpcCall>();
 
 /** Puts each call under the limits from its headers on. A handler runs only once the request has ended. */
 export function guardCalls(guards: Guards): ServerInterceptor {
-  return (_method, inner) =>
+  return ({ requestStream }, inner) =>
     new ServerInterceptingCall(inner, {
       start: (listen) =>
         listen({
           onReceiveMetadata(metadata, proceed) {
+            limitMessagesAtOnce(inner, requestStream ? MESSAGES_AT_ONCE.streamed : MESSAGES_AT_ONCE.single);
+            ignoreOverflowedDeadline(inner);
             const call = new GrpcCall(inner, metadata, guards);
             calls.set(metadata, call);
             if (call.admit()) proceed(metadata);
@@ -47,16 +50,10 @@ export class GrpcCall {
     metadata: Metadata,
     private readonly guards: Guards,
   ) {
-    // grpc-js can end a call only with a status, which waits behind whatever is unread. A reset needs its private stream.
-    this.stream = (inner as unknown as { stream: ServerHttp2Stream }).stream;
+    this.stream = streamOf(inner);
     const headers = { get: (name: string) => metadata.get(name).join(",") || null };
     this.requester = guards.limits.requesterOf(inner.getConnectionInfo().remoteAddress ?? "", headers, this);
-    // Its own refusals, as of an unknown compression, pass no interceptor and lack the header that gRPC prescribes.
-    const sendStatus = inner.sendStatus.bind(inner);
-    inner.sendStatus = (status) => {
-      sendStatus(this.stream.headersSent ? status : { ...status, metadata: ACCEPTED_ENCODINGS });
-      this.dropIfUnread();
-    };
+    onEveryStatus(inner, () => this.dropIfUnread());
   }
 
   /** Aborts when the call is over. Made on demand, since a quick answer never asks. */

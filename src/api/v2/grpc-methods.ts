@@ -12,6 +12,14 @@ export const pathOf = ({ parent, name }: DescMethod): string => `/${parent.typeN
 const unparsed = (bytes: Buffer): Buffer => bytes;
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
+// A client's stream has many messages waiting, so each must be far smaller than a single request may be.
+const MAX_STREAMED_BYTES = 1024;
+
+function small(bytes: Buffer): Buffer {
+  if (bytes.length > MAX_STREAMED_BYTES) throw new Error("the message is too large");
+  return bytes;
+}
+
 export function parseRequest<Schema extends DescMessage>(schema: Schema, bytes: Buffer): MessageShape<Schema> {
   try {
     return fromBinary(schema, bytes);
@@ -54,7 +62,7 @@ export function addStream<Stream extends Replies | Exchange>(
     }
     call.dropIfUnread();
   }
-  server.register(path, handle, asBuffer, unparsed, kind);
+  server.register(path, handle, asBuffer, kind === "bidi" ? small : unparsed, kind);
 }
 
 /** Resolves once the connection has taken the message, or the call is over. */

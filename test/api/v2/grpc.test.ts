@@ -27,6 +27,7 @@ import { rejection, until } from "../../support/tools.ts";
 import { grpcClient, openStream } from "../../support/v2.ts";
 
 const smallApi = async (env = {}) => startApi(await databaseWith(busyChain(30)), env);
+const REFLECTION = { ":path": "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo" };
 const LIST_SERVICES = { about: { case: "services", value: "" } };
 
 /** The gRPC server alone, with the test's own handlers. */
@@ -80,6 +81,13 @@ test("a stream ends at its grpc-timeout, and gives its place back", async () => 
   const open = rawCalls(api);
   await until(async () => (await endingOf(open(headers).end(frame([])))).code === Status.DEADLINE_EXCEEDED);
   await until(async () => (await openStream(api, "blocks")).status === 200);
+});
+
+test("a timeout of a month does not end a call", async () => {
+  const getUptime = () => Bun.sleep(20).then(() => ({}));
+  const open = rawCalls(await serverOf({ StatusService: { getUptime } }));
+  const call = open({ ":path": "/wallet.v2.StatusService/GetUptime", "grpc-timeout": "720H" });
+  expect((await endingOf(call.end(frame([])))).code).toBe(Status.OK);
 });
 
 test("an unknown method, and a service that is off, are unimplemented", async () => {
@@ -141,6 +149,9 @@ test("a malformed call is refused with its cause, and the connection goes on", a
     [Buffer.alloc(0), {}, Status.UNIMPLEMENTED, /no request message/],
     [frame([10, 1, 97]).subarray(0, 7), {}, Status.UNIMPLEMENTED, /no request message/],
     [Buffer.concat([frame([]), frame([])]), {}, Status.UNIMPLEMENTED, /second request message/],
+    [Buffer.alloc(60_000), {}, Status.RESOURCE_EXHAUSTED, /too many messages/],
+    [Buffer.alloc(60_000), REFLECTION, Status.RESOURCE_EXHAUSTED, /too many messages/],
+    [frame(Buffer.alloc(2000)), REFLECTION, Status.INTERNAL, /deserializing/],
     [frame([10, 9]), {}, Status.INVALID_ARGUMENT, /invalid request/],
     [frame([]), {}, Status.INVALID_ARGUMENT, /account/],
     [frame(Buffer.alloc(65_537)), {}, Status.RESOURCE_EXHAUSTED, /larger than/],
@@ -166,8 +177,7 @@ test("a request that never ends is cut off, whatever its method, and one that is
   const api = await smallApi({ WALLET_API_REQUEST_TIMEOUT_MS: "1000" });
   const open = rawCalls(api);
   for (const headers of [{}, { ":method": "PUT" }, { ":path": "/no/such" }]) open(headers).end(frame([])).close(8);
-  const reflection = { ":path": "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo" };
-  const calls = [{}, reflection, { ":path": "/no/such" }, { "content-type": "text/plain" }].map(open);
+  const calls = [{}, REFLECTION, { ":path": "/no/such" }, { "content-type": "text/plain" }].map(open);
   for (const call of calls) call.resume().write(frame([]));
   expect((await endingOf(calls[0])).code).toBe(Status.DEADLINE_EXCEEDED);
   await until(() => calls.every(({ closed }) => closed));
