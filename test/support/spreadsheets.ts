@@ -1,13 +1,62 @@
 import { pathToFileURL } from "node:url";
+import { parse } from "csv-parse/sync";
+import ExcelJS from "exceljs";
 import { readXlsx } from "hucre/xlsx";
+import readExcelFile from "read-excel-file/node";
 import { afterTest, temporaryDirectory } from "./cleanup.ts";
 
 export const LIBREOFFICE = Bun.which("soffice");
+export const GNUMERIC = Bun.which("ssconvert");
 
 /** A workbook's rows, by sheet. */
 export async function sheetsIn(bytes) {
   return Object.fromEntries((await readXlsx(bytes)).sheets.map(({ name, rows }) => [name, rows]));
 }
+
+export async function sheetsInExcelJs(bytes) {
+  const { worksheets } = await new ExcelJS.Workbook().xlsx.load(bytes);
+  const plain = (value) => (value?.richText ? value.richText.map(({ text }) => text).join("") : value);
+  const rowsOf = (sheet) =>
+    sheet
+      .getSheetValues()
+      .slice(1)
+      .map((cells) => Array.from(cells.slice(1), plain));
+  return Object.fromEntries(worksheets.map((sheet) => [sheet.name, rowsOf(sheet)]));
+}
+
+export async function sheetsInReadExcelFile(bytes) {
+  return Object.fromEntries((await readExcelFile(bytes, { trim: false })).map(({ sheet, data }) => [sheet, data]));
+}
+
+/** `convert` writes the workbook's sheets into its directory, each as `book-<sheet>.csv`. */
+async function sheetsThroughCsv(bytes, convert) {
+  const cwd = temporaryDirectory();
+  await Bun.write(`${cwd}/book.xlsx`, bytes);
+  await convert(cwd).cwd(cwd).quiet();
+  const sheets = {};
+  for (const file of new Bun.Glob("book-*.csv").scanSync(cwd))
+    sheets[file.slice(5, -4)] = parse(await Bun.file(`${cwd}/${file}`).text(), { record_delimiter: "\n" });
+  return sheets;
+}
+
+export const sheetsInGnumeric = (bytes) =>
+  sheetsThroughCsv(bytes, (home) =>
+    Bun.$`${GNUMERIC} -S book.xlsx ${"book-%s.csv"}`.env({
+      HOME: home,
+      LC_ALL: "C.UTF-8",
+      GSETTINGS_BACKEND: "memory",
+    }),
+  );
+
+// Commas, double quotes, UTF-8, values and not their display, and every sheet.
+const LIBREOFFICE_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1";
+
+export const sheetsInLibreOffice = (bytes) =>
+  sheetsThroughCsv(
+    bytes,
+    (home) =>
+      Bun.$`${LIBREOFFICE} ${`-env:UserInstallation=${pathToFileURL(home)}`} --headless --convert-to ${LIBREOFFICE_CSV} book.xlsx`,
+  );
 
 /**
  * Opens each file in a LibreOffice that is set to this locale, and has it compute the formulas beside the first sheet's

@@ -1,5 +1,6 @@
 // The .xlsx format, as far as tables of text, numbers and times need it. Nothing is kept but the sheets' names.
 import { constants, crc32, deflateRawSync } from "node:zlib";
+// Held at 0.8.3: 0.8.4 gives a streamed part other flags in the central directory than in its header, which LibreOffice refuses.
 import { Zip, type ZipInputFile } from "fflate";
 import { DAY_SECONDS, secondsOf } from "../../events/time.ts";
 
@@ -30,7 +31,7 @@ export class XlsxWriter {
   private readonly titles: string[] = [];
   private readonly formats: string[] = [];
   private part: ZipInputFile | undefined;
-  private cellWriters: ((cell: string) => string)[] = [];
+  private cellWriters: ((cell: string, row: string) => string)[] = [];
   private xml = "";
   private bytes = 0;
   /** In the current sheet, with its heading. */
@@ -55,9 +56,10 @@ export class XlsxWriter {
 
   /** Numbers are decimal strings, and times are in ISO 8601. */
   addRow(cells: readonly (string | null)[]): void {
-    // A cell without an address follows the one before it, which makes the file far smaller.
-    const xml = this.cellWriters.map((write, place) => (cells[place] ? write(cells[place]) : "<c/>"));
-    this.xml += `<row r="${++this.rows}">${xml.join("")}</row>`;
+    const row = String(++this.rows);
+    let xml = `<row r="${row}">`;
+    for (const [place, write] of this.cellWriters.entries()) if (cells[place]) xml += write(cells[place], row);
+    this.xml += `${xml}</row>`;
   }
 
   take(): Buffer {
@@ -79,13 +81,15 @@ export class XlsxWriter {
   }
 
   private setColumns(types: SheetColumn["type"][]): void {
-    this.cellWriters = types.map((type) => {
+    this.cellWriters = types.map((type, place) => {
       const format = formatOf(type);
-      const start = `<c s="${this.formats.indexOf(format) + 1 || this.formats.push(format)}"`;
-      const [number, text] = [`${start}><v>`, `${start} t="inlineStr"><is><t xml:space="preserve">`];
-      if (typeof type === "number") return (cell) => `${number}${cell}</v></c>`;
-      if (type === "time") return (cell) => `${number}${DAY_OF_1970 + secondsOf(cell) / DAY_SECONDS}</v></c>`;
-      return (cell) => `${text}${escapeText(cell)}</t></is></c>`;
+      const style = this.formats.indexOf(format) + 1 || this.formats.push(format);
+      // The format lets a cell go without its address, but many readers do not. It comes last, which compresses best.
+      const start = `<c s="${style}"${typeof type === "number" || type === "time" ? "" : ' t="inlineStr"'} r="${lettersOf(place)}`;
+      if (typeof type === "number") return (cell, row) => `${start}${row}"><v>${cell}</v></c>`;
+      if (type === "time")
+        return (cell, row) => `${start}${row}"><v>${DAY_OF_1970 + secondsOf(cell) / DAY_SECONDS}</v></c>`;
+      return (cell, row) => `${start}${row}"><is>${textOf(cell)}</is></c>`;
     });
   }
 
@@ -156,21 +160,35 @@ function partsAround(titles: readonly string[], formats: readonly string[]): Rec
   };
 }
 
+/** A to Z, then AA. */
+function lettersOf(place: number): string {
+  return (place < 26 ? "" : lettersOf(Math.floor(place / 26) - 1)) + String.fromCharCode(65 + (place % 26));
+}
+
 function formatOf(type: SheetColumn["type"]): string {
   if (typeof type === "number") return type === 0 ? "0" : `#,##0.${"0".repeat(type)}`;
   return type === "time" ? "yyyy-mm-dd hh:mm:ss" : "@";
 }
 
-// XML cannot hold control characters. The format spells them as _x0001_, so such a spelling needs escaping too.
-const SPECIAL = /[&<>\uFFFE\uFFFF]|[^\t\n -\uFFFF]|_(?=x[\da-f]{1,4}_)/gi;
+// XML cannot hold control characters. The format spells them as _x0001_, so such a spelling needs escaping too,
+// also where its last underscore would be the first of a control character's.
+const SPECIAL = /[&<>\uFFFE\uFFFF]|[^\t\n -\uFFFF]|_(?=x[\da-f]{1,4}(?:_|[^\0\t\n\r -\uFFFF]))/gi;
 const ESCAPES: Record<string, string> = {
   "&": "&amp;",
   "<": "&lt;",
   ">": "&gt;",
+  "\r": "&#13;",
   "\0": "␀",
   "\uFFFE": "\uFFFD",
   "\uFFFF": "\uFFFD",
 };
+
+function textOf(cell: string): string {
+  const escaped = escapeText(cell);
+  const text = `<t xml:space="preserve">${escaped}</t>`;
+  // ExcelJS undoes the format's spelling only in a run of text.
+  return escaped !== cell && escaped.includes("_x") ? `<r>${text}</r>` : text;
+}
 
 function escapeText(text: string): string {
   return text.replace(
