@@ -4,12 +4,14 @@ import type { Settings } from "../config/schema.ts";
 import { parseSettings } from "../config/settings.ts";
 import { FatalError } from "../runtime/errors.ts";
 import { createLogger, type Logger } from "../runtime/log.ts";
+import type { MigrationListener } from "../store/migrate.ts";
 
 export interface Context {
   settings: Settings;
   log: Logger;
   /** Aborts when the command should finish what it is doing and return. */
   signal: AbortSignal;
+  onMigration?: MigrationListener;
 }
 
 /** Runs a command to its end and exits. A fault that the operator can mend is one log line, not a stack. */

@@ -37,7 +37,7 @@ function describeAbsence(directory: string): string {
 }
 
 export async function openEmbedded(
-  { log, signal }: Context,
+  { log, signal, onMigration }: Context,
   directory: string,
   mayInstall: boolean,
   mayUpgrade = true,
@@ -49,7 +49,7 @@ export async function openEmbedded(
     await provisionDatabase({ ...server, user: "postgres" }, EMBEDDED_DATABASE);
     if (!mayUpgrade) await refuseOlder(writer);
     // Here even the API may migrate, so that it can be the first command to run.
-    await migrate(writer, 0, { log, signal });
+    await migrate(writer, 0, { log, signal, onMigration });
   } catch (error) {
     await cluster.leave();
     asFatal(error);

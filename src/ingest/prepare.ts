@@ -3,7 +3,7 @@ import type { ChainNode } from "../node/pool/node.ts";
 import type { Logger } from "../runtime/log.ts";
 import type { DatabaseAddress } from "../store/connection.ts";
 import { bindChain, readCoverage } from "../store/coverage.ts";
-import { migrate } from "../store/migrate.ts";
+import { type MigrationListener, migrate } from "../store/migrate.ts";
 import type { DatabaseRetry } from "../store/retry.ts";
 import type { Session } from "../store/session.ts";
 
@@ -15,15 +15,16 @@ export interface Ingestion {
   nodes: readonly ChainNode[];
   signal: AbortSignal;
   log: Logger;
+  onMigration?: MigrationListener;
 }
 
 /** Migrates, waits until the database and the nodes agree on a chain, and returns its id. `onKnown` gets a stored id at once. */
 export async function prepareStore(
-  { address, session, retry, nodes, signal, log }: Ingestion,
+  { address, session, retry, nodes, signal, log, onMigration }: Ingestion,
   onNoNode?: (waitedMs: number) => void,
   onKnown?: (chainId: string) => void,
 ): Promise<string> {
-  await retry.run(() => migrate(address, session.timeoutMs, { log, signal }));
+  await retry.run(() => migrate(address, session.timeoutMs, { log, signal, onMigration }));
   const poll = new ChainPoll(nodes, signal);
   const startedAt = Date.now();
   while (true) {

@@ -18,9 +18,14 @@ export const SCHEMA_VERSION: number = Math.max(...readdirSync(DIRECTORY).map((fi
 /** The migration that copies every event. */
 const REWRITE_VERSION = 5;
 
+export type MigrationState = "waiting" | "migrating" | "done" | "failed";
+export type MigrationListener = (state: MigrationState) => void;
+
 interface MigrationOptions {
   log?: Logger;
   signal?: AbortSignal;
+  /** Told when a wait for another process or a migration begins, and how the call ends. */
+  onMigration?: MigrationListener;
 }
 
 /**
@@ -30,7 +35,24 @@ interface MigrationOptions {
 export async function migrate(
   address: DatabaseAddress,
   timeoutMs = 0,
-  { log = createLogger("info", process.stderr), signal = new AbortController().signal }: MigrationOptions = {},
+  options: MigrationOptions = {},
+): Promise<number> {
+  const { log = createLogger("info", process.stderr), signal = new AbortController().signal } = options;
+  const { onMigration = () => {} } = options;
+  try {
+    const applied = await migrateInTurn(address, timeoutMs, { log, signal, onMigration });
+    onMigration("done");
+    return applied;
+  } catch (error) {
+    onMigration("failed");
+    throw error;
+  }
+}
+
+async function migrateInTurn(
+  address: DatabaseAddress,
+  timeoutMs: number,
+  { log, signal, onMigration }: Required<MigrationOptions>,
 ): Promise<number> {
   await using session = new Session(address, timeoutMs);
   for (let tries = 0; ; tries++) {
@@ -39,11 +61,17 @@ export async function migrate(
     try {
       const applied = session.run(async (sql, extendDeadline) => {
         await sql`begin`;
-        await sql`select pg_advisory_xact_lock(${LOCKS.migration}, 0)`;
+        const [{ free }] = await sql<
+          [{ free: boolean }]
+        >`select pg_try_advisory_xact_lock(${LOCKS.migration}, 0) as free`;
+        if (!free) {
+          onMigration("waiting");
+          await sql`select pg_advisory_xact_lock(${LOCKS.migration}, 0)`;
+        }
         locked = true;
         const [backend] = await sql<[{ pid: number }]>`select pg_backend_pid() as pid`;
         if (timeoutMs > 0) watch.use(watchBackend(address, backend.pid, timeoutMs, extendDeadline));
-        return applyMissing(sql, log);
+        return applyMissing(sql, log, onMigration);
       });
       return await unlessAborted(applied, signal);
     } catch (error) {
@@ -53,7 +81,7 @@ export async function migrate(
   }
 }
 
-async function applyMissing(sql: Queryable, log: Logger): Promise<number> {
+async function applyMissing(sql: Queryable, log: Logger, onMigration: MigrationListener): Promise<number> {
   const postgrator = new Postgrator({
     driver: "pg",
     // Every character but letters and slashes is escaped, so that no folder name reads as a pattern.
@@ -64,6 +92,7 @@ async function applyMissing(sql: Queryable, log: Logger): Promise<number> {
     execSqlScript: async (script) => void (await sql.unsafe(script)),
   });
   const version = refuseNewer(await postgrator.getDatabaseVersion());
+  if (version < SCHEMA_VERSION) onMigration("migrating");
   const upgrading = version > 0 && version < SCHEMA_VERSION;
   if (upgrading) log.info(await describeUpgrade(sql, version));
   // The check frees the locks of a process that was killed. A server on Windows does not have it.

@@ -13,7 +13,7 @@ import {
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT, runCommand, spawnProcess, startCommand } from "../support/commands.ts";
 import { contentsOf, createDatabase, runsOf } from "../support/database.ts";
-import { checkpointsOf, sealEnv, startLiar, startOperator, unsigned } from "../support/operators.ts";
+import { checkpointsOf, seal, sealEnv, startLiar, startOperator, unsigned } from "../support/operators.ts";
 import { startTail } from "../support/services.ts";
 import { until } from "../support/tools.ts";
 
@@ -39,6 +39,44 @@ test("a new operator gets the very rows from a peer, goes on with the tail, and 
   expect(await contentsOf(database)).toEqual(await cleanContents(chain));
   await until(async () => (await checkpointsOf(database)).length === 16);
   expect((await checkpointsOf(database)).map(unsigned)).toEqual((await checkpointsOf(peer.database)).map(unsigned));
+});
+
+const UNSET_SIZE = { PROOF_SEGMENT_BLOCKS: "" };
+const auditOf = (database, peer) => runCommand(["audit", "--peer", peer.url], database.env);
+
+test("the peer's segment size is adopted, so an audit accepts that peer", async () => {
+  const [peer, database] = [await startOperator(busyChain(70)), await createDatabase()];
+  expect((await runCommand(["catchup"], envOf(database, [peer], peer.key))).code).toBe(0);
+  await seal(database, sealEnv(UNSET_SIZE));
+  expect(await auditOf(database, peer)).toMatchObject({ code: 0, output: expect.stringContaining("roots agree") });
+});
+
+test("an indexer that runs during the catch-up takes the adopted size too", async () => {
+  const [peer, database] = [await startOperator(busyChain(70)), await createDatabase()];
+  await database.sql`update seal_state set segment_blocks = 30`;
+  const tail = startTail(database, startNode(busyChain(5)), sealEnv(UNSET_SIZE));
+  await until(() => tail.logged(/^sealing$/).length > 0);
+  expect((await runCommand(["catchup"], envOf(database, [peer], peer.key))).code).toBe(0);
+  await until(async () => (await checkpointsOf(database)).length === 3);
+  expect((await auditOf(database, peer)).code).toBe(0);
+});
+
+test.each([
+  ["is set", { PROOF_SEGMENT_BLOCKS: "30" }, 5],
+  ["has been signed with", {}, 35],
+])("a segment size that %s stays, and catch-up and audit say how to change it", async (_, env, stored) => {
+  const chain = busyChain(70);
+  const [peer, database] = [await startOperator(chain), await databaseWith(chain, [[1, stored]])];
+  const own = sealEnv({ PROOF_SEGMENT_BLOCKS: "30" });
+  await seal(database, own);
+  const output = expect.stringContaining("set PROOF_SEGMENT_BLOCKS=20");
+  expect(await runCommand(["catchup"], { ...envOf(database, [peer], peer.key), ...env })).toMatchObject({
+    code: 0,
+    output,
+  });
+  await seal(database, { ...own, ...UNSET_SIZE });
+  expect((await checkpointsOf(database)).map(({ height }) => height)).toEqual([30, 60]);
+  expect(await auditOf(database, peer)).toMatchObject({ code: 1, output });
 });
 
 test("it resumes after a kill, around stored blocks, and waits out a peer's rate limit", async () => {

@@ -14,6 +14,7 @@ import { databaseWith, fixture, startNode } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand, startCommand } from "../support/commands.ts";
 import { contentsOf, createDatabase, runsOf } from "../support/database.ts";
+import { holdMigration } from "../support/held-migration.ts";
 import { checkpointsOf, seal } from "../support/operators.ts";
 import { jsonRpc, startApi, startTail } from "../support/services.ts";
 import { recordingLog, rejection, until } from "../support/tools.ts";
@@ -52,20 +53,6 @@ function keyEnv() {
 async function expectReleasedAnswers(api) {
   expect(released.calls.some(({ params }) => params.cursor)).toBe(true);
   for (const { method, params, result } of released.calls) expect(await api.call(method, params)).toMatchObject(result);
-}
-
-/** Holds a migration in a running statement, after the events are copied, until `release`. */
-async function holdMigration({ sql }) {
-  await sql.unsafe(`
-    create schema test;
-    create table test.held as select;
-    create function test.hold() returns event_trigger language plpgsql security definer as $$ begin
-      while to_regclass('summed_streams') is not null and exists (select from test.held) loop perform pg_sleep(0.02); end loop;
-    end $$;
-    create event trigger hold on ddl_command_end when tag in ('CREATE TABLE') execute function test.hold()`);
-  const backends = () =>
-    sql`select pid from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`;
-  return { reached: () => until(async () => (await backends())[0]?.pid), release: () => sql`delete from test.held` };
 }
 
 test("the released database migrates with no node, and gives the released answers, to the released client too", async () => {

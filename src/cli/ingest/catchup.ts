@@ -1,17 +1,20 @@
 import { findAgreement } from "../../client/agreement.ts";
 import { Operator } from "../../client/operator.ts";
 import { gapsIn } from "../../events/ranges.ts";
+import { describeSizes } from "../../ingest/audit/peer.ts";
 import { SegmentDownload } from "../../ingest/catchup/download.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
 import { bindChain, readCoverage } from "../../store/coverage.ts";
 import { migrate } from "../../store/migrate.ts";
 import { DatabaseRetry } from "../../store/retry.ts";
+import { adoptSegmentBlocks } from "../../store/seal/checkpoints.ts";
 import { Session } from "../../store/session.ts";
 import { BlockWriter } from "../../store/write/writer.ts";
 import type { Context } from "../context.ts";
 import { openDatabase } from "../database.ts";
 import { ProgressDisplay } from "../progress.ts";
 import { peerTransport } from "../proofs/peers.ts";
+import { sealingOptions } from "../proofs/seal.ts";
 import { requireTrust } from "../proofs/trust.ts";
 
 export async function catchupCommand(context: Context): Promise<void> {
@@ -37,6 +40,12 @@ export async function catchupCommand(context: Context): Promise<void> {
     throw new FatalError(
       `the database holds chain ${chainId}, but the checkpoint is of another chain, ${checkpoint.chainId}`,
     );
+
+  const theirs = checkpoint.segmentBlocks;
+  const ours =
+    sealingOptions(settings).segmentBlocks ??
+    (await retry.run(() => session.run((sql) => adoptSegmentBlocks(sql, theirs))));
+  if (ours !== theirs) log.warn(`the roots here will not be the peers': ${describeSizes(ours, theirs)}`);
 
   const writer = new BlockWriter(session, chainId);
   const download = new SegmentDownload(peers, checkpoint, settings.BACKFILL_GIVE_UP_MS, log, signal);

@@ -1,13 +1,14 @@
 import { Registry } from "prom-client";
 import { requireNodeUrls } from "../../config/settings.ts";
 import { Tail } from "../../ingest/tail/tail.ts";
-import { serveLiveness } from "../../monitoring/liveness.ts";
+import { Liveness } from "../../monitoring/liveness.ts";
 import { storeMetrics } from "../../monitoring/store-metrics.ts";
 import { tailMetrics, writerMetrics } from "../../monitoring/writer-metrics.ts";
 import type { Projection } from "../../projections/projection.ts";
 import { Runner } from "../../projections/runner.ts";
 import { KeyError } from "../../projections/seal/key.ts";
-import { prepareSeal } from "../../projections/seal/sealing.ts";
+import type { SealerOptions } from "../../projections/seal/sealer.ts";
+import { followSeal, prepareSeal } from "../../projections/seal/sealing.ts";
 import { FatalError } from "../../runtime/errors.ts";
 import { serveMetrics } from "../../runtime/metrics-server.ts";
 import { unlessAborted } from "../../runtime/waiting.ts";
@@ -23,11 +24,27 @@ const TAIL_BATCH_BLOCKS = 100;
 
 export async function indexerCommand(context: Context): Promise<void> {
   requireNodeUrls(context.settings);
-  await using database = await openDatabase(context, ["writer"]);
-  await runIndexer(context, database.writer);
+  await using liveness = openLiveness(context);
+  await using database = await openDatabase({ ...context, onMigration: liveness.onMigration }, ["writer"]);
+  await indexWith(liveness, context, database.writer);
+}
+
+/** Call it before the database is opened: an embedded one migrates then. */
+export function openLiveness({ settings }: Context): Liveness {
+  return new Liveness(settings.INDEXER_HEALTH_ADDR, settings.INDEXER_HEALTH_MAX_STALL_MS);
 }
 
 export async function runIndexer(context: Context, address: DatabaseAddress, onCaughtUp?: () => void): Promise<void> {
+  await using liveness = openLiveness(context);
+  await indexWith(liveness, context, address, onCaughtUp);
+}
+
+export async function indexWith(
+  liveness: Liveness,
+  context: Context,
+  address: DatabaseAddress,
+  onCaughtUp?: () => void,
+): Promise<void> {
   const { settings, log } = context;
   const ended = new AbortController();
   const running = { ...context, signal: AbortSignal.any([context.signal, ended.signal]) };
@@ -36,7 +53,7 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     timeoutMs: settings.BLURT_RPC_TIMEOUT_MS,
     maxBatch: TAIL_BATCH_BLOCKS,
   };
-  await using ingestion = openIngestion(running, address, nodes);
+  await using ingestion = openIngestion({ ...running, onMigration: liveness.onMigration }, address, nodes);
   const prepared = Promise.withResolvers<string>();
   const options = {
     startBlock: settings.INDEXER_START_BLOCK,
@@ -49,8 +66,7 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     onPrepared: prepared.resolve,
   };
   const tail = new Tail(ingestion, options, log);
-  await using liveness =
-    settings.INDEXER_HEALTH_ADDR && serveLiveness(settings.INDEXER_HEALTH_ADDR, tail, options.maxStallMs);
+  liveness.tail = tail;
   await using reader = new Reader(address, {
     maxConnections: 1,
     statementTimeoutMs: settings.WALLET_API_STATEMENT_TIMEOUT_MS,
@@ -63,16 +79,16 @@ export async function runIndexer(context: Context, address: DatabaseAddress, onC
     ]),
   );
   log.info(
-    { nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness?.url, metrics: metrics?.url },
+    { nodes: ingestion.nodes.map((node) => node.endpoint.name), liveness: liveness.url, metrics: metrics?.url },
     "indexer started",
   );
   async function seal(): Promise<void> {
     await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, log, ingestion.signal);
-    let projection: Projection | undefined;
+    let projection: Projection<SealerOptions> | undefined;
     try {
       await unlessAborted(prepared.promise, ingestion.signal);
       projection = await prepareSeal(runner, sealingOptions(settings));
-      await runner.follow(projection, options.pollIntervalMs);
+      await followSeal(runner, projection, sealingOptions(settings), options.pollIntervalMs);
     } catch (error) {
       if (error === ingestion.signal.reason) return;
       // Wallets need the tail more than they need the seal, so only a bug stops both.

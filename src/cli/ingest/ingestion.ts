@@ -18,7 +18,7 @@ export function nodeOptions(settings: Settings, choice: NodeChoice) {
 }
 
 export function openIngestion(
-  { settings, log, signal }: Context,
+  { settings, log, signal, onMigration }: Context,
   address: DatabaseAddress,
   choice: NodeChoice,
 ): Ingestion & AsyncDisposable {
@@ -31,6 +31,7 @@ export function openIngestion(
     nodes: urls.map((url) => new ChainNode(url, { ...options, log })),
     signal,
     log,
+    onMigration,
     [Symbol.asyncDispose]: () => session.close(),
   };
 }

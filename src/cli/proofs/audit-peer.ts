@@ -15,7 +15,11 @@ export async function auditPeerCommand(context: Context, url: string): Promise<v
       const seal = await Seal.read(sql);
       return { kept: seal.kept, tree: await seal.segmentTree() };
     }, context.signal)
-    .catch((error) => asFatal(error instanceof RequestError ? new FatalError(`${error.message} here`) : error));
+    .catch((error) =>
+      asFatal(
+        error instanceof RequestError ? new FatalError(`${error.message} here: run seal, or the indexer`) : error,
+      ),
+    );
   const height = await compareWithPeer(kept, tree, peer).catch((error) => {
     throw error instanceof FatalError ? error : new FatalError(`peer ${peer.name}: ${messageOf(error)}`);
   });

@@ -3,14 +3,22 @@ import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import type { SegmentTree } from "../../proofs/segment-tree.ts";
 import { FatalError } from "../../runtime/errors.ts";
 
+export function describeSizes(ours: number, theirs: number): string {
+  return `a segment has ${ours} blocks here and ${theirs} there; set PROOF_SEGMENT_BLOCKS=${theirs} to seal with their size`;
+}
+
 /** Returns the height up to which both have the same roots, or fails naming the first segment that differs. */
 export async function compareWithPeer(kept: readonly Checkpoint[], tree: SegmentTree, peer: Operator): Promise<number> {
   const [ours, theirs] = [kept[0] as Checkpoint, await peer.checkpoint()];
-  for (const field of ["chainId", "formatVersion", "segmentBlocks"] as const) {
+  for (const field of ["chainId", "formatVersion"] as const) {
     if (ours[field] !== theirs[field])
       throw new FatalError(`cannot compare with ${peer.name}: its ${field} is not ours, ${ours[field]}`);
   }
   const { segmentBlocks } = ours;
+  if (segmentBlocks !== theirs.segmentBlocks)
+    throw new FatalError(
+      `cannot compare with ${peer.name}: ${describeSizes(segmentBlocks, Number(theirs.segmentBlocks))}`,
+    );
   const height = Math.min(ours.height, theirs.height);
   const agreesOn = async (segments: number): Promise<boolean> =>
     (await peer.get("merklized-state/segment-path", { segment: 0, height: segments * segmentBlocks })).segmentsRoot ===

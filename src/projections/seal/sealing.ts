@@ -1,4 +1,5 @@
 import { FORMAT_VERSION, publicKeyOf, signCheckpoint } from "../../proofs/checkpoint.ts";
+import { FatalError } from "../../runtime/errors.ts";
 import { changeSigner, readSealSettings, setSegmentBlocks } from "../../store/seal/checkpoints.ts";
 import type { Projection } from "../projection.ts";
 import type { Runner } from "../runner.ts";
@@ -38,4 +39,20 @@ export async function prepareSeal(runner: Runner, options: SealingOptions): Prom
     leastBlocks: segmentBlocks,
     messages: { busy: "sealing history", done: "sealed" },
   };
+}
+
+/** Seals until the runner stops. With no size of its own, it takes up one that a catch-up adopts meanwhile. */
+export async function followSeal(
+  runner: Runner,
+  projection: Projection<SealerOptions>,
+  options: SealingOptions,
+  pollIntervalMs: number,
+): Promise<void> {
+  try {
+    await runner.follow(projection, pollIntervalMs);
+  } catch (error) {
+    if (!(error instanceof FatalError) || options.segmentBlocks !== undefined) throw error;
+    if ((await runner.query(readSealSettings)).segmentBlocks === projection.options.segmentBlocks) throw error;
+    await followSeal(runner, await prepareSeal(runner, options), options, pollIntervalMs);
+  }
 }

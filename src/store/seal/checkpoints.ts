@@ -61,6 +61,14 @@ export async function setSegmentBlocks(sql: Queryable, segmentBlocks: number): P
   return seal?.height > 0;
 }
 
+/** Takes this size, unless a checkpoint has been signed with another: verifiers may remember it. Returns the size in force. */
+export async function adoptSegmentBlocks(sql: Queryable, wanted: number): Promise<number> {
+  const { segmentBlocks } = await readSealSettings(sql);
+  if (segmentBlocks === wanted || (await readCheckpoints(sql)).length > 0) return segmentBlocks;
+  await setSegmentBlocks(sql, wanted);
+  return wanted;
+}
+
 /** Signs every kept checkpoint again. The new epoch voids whatever a running sealer is about to commit. */
 export async function changeSigner(
   sql: Queryable,
