@@ -7,6 +7,7 @@ import {
   type SignedCheckpoint,
 } from "../proofs/checkpoint.ts";
 import { ProofError } from "../proofs/hash.ts";
+import { failure, type WalletHistoryError } from "./errors.ts";
 import type { Operator } from "./operator.ts";
 
 const STALE_SLACK_SECONDS = 600;
@@ -44,23 +45,30 @@ export function checkTrust({
   return { trustedKeys: keys, threshold, chainId: chainId?.trim().toLowerCase() };
 }
 
-/** The newest checkpoint that enough trusted keys have signed. */
+/** The newest checkpoint that enough trusted keys have signed. If answers are only missing, the error is no ProofError. */
 export async function findAgreement(operators: readonly Operator[], trust: Trust): Promise<Agreement> {
   const { trustedKeys, threshold, chainId } = checkTrust(trust);
   const notes = new Set<string>();
+  const outages: WalletHistoryError[] = [];
+  let refuted = false;
 
   async function vote(operator: Operator, height?: number): Promise<SignedCheckpoint | undefined> {
-    const signed = await operator
-      .checkpoint(height)
-      .catch((error) => void notes.add(`${operator.name}: ${error.message}`));
+    const signed = await operator.checkpoint(height).catch((error) => {
+      outages.push(error);
+      return void notes.add(`${operator.name}: ${error.message}`);
+    });
+    const refuse = (reason: string): undefined => {
+      refuted = true;
+      notes.add(`${operator.name}: ${reason}`);
+    };
     if (!signed) return undefined;
-    if (!trustedKeys.includes(signed.publicKey)) return void notes.add(`${operator.name}: its key is not trusted`);
-    if (signed.formatVersion !== FORMAT_VERSION)
-      return void notes.add(`${operator.name}: its checkpoints have another format`);
-    if (!isSigned(signed)) return void notes.add(`${operator.name}: its signature is false`);
-    if (chainId && signed.chainId !== chainId)
-      return void notes.add(`${operator.name}: its checkpoint is of another chain`);
-    return height === undefined || signed.height === height ? signed : undefined;
+    if (!trustedKeys.includes(signed.publicKey)) return refuse("its key is not trusted");
+    if (signed.formatVersion !== FORMAT_VERSION) return refuse("its checkpoints have another format");
+    if (!isSigned(signed)) return refuse("its signature is false");
+    if (chainId && signed.chainId !== chainId) return refuse("its checkpoint is of another chain");
+    return height === undefined || signed.height === height
+      ? signed
+      : refuse("it gave another checkpoint than the one asked for");
   }
 
   const newest = await Promise.all(operators.map((operator) => vote(operator)));
@@ -82,6 +90,7 @@ export async function findAgreement(operators: readonly Operator[], trust: Trust
     const [winner, rival] = [...camps.values()].filter(({ signers }) => signers.size >= threshold);
     if (rival) throw new ProofError(disagreement);
     if (camps.size > 1) notes.add(disagreement);
+    refuted ||= camps.size > 1;
     if (winner)
       return {
         checkpoint: winner.checkpoint,
@@ -89,6 +98,11 @@ export async function findAgreement(operators: readonly Operator[], trust: Trust
         stale: isStale(winner.checkpoint),
         notes: [...notes],
       };
+  }
+  const [outage] = outages;
+  if (outage && !refuted) {
+    const reason = outage.reason === "malformed" ? "unavailable" : outage.reason;
+    throw failure(reason, ["too few operators gave a checkpoint", ...notes].join("; "), { cause: outage });
   }
   throw new ProofError([`no checkpoint is signed by ${threshold} of the trusted keys`, ...notes].join("; "));
 }

@@ -7,6 +7,7 @@ import type { Period } from "../events/time.ts";
 import { dependsOnFill, type Effect, type EndingSearch, effectOf, wasFilled } from "../ledger/event-effects.ts";
 import type { IdentifiedEvent } from "../proofs/event-ids.ts";
 import { failure, toClientError } from "./errors.ts";
+import { bookmarkOf } from "./event-cursor.ts";
 import { IndexerSource } from "./indexer-source.ts";
 import { readStream } from "./indexer-stream.ts";
 import { LongPeriods } from "./long-periods.ts";
@@ -24,11 +25,10 @@ import {
   withoutDates,
 } from "./params.ts";
 import { type PositionsPage, readPositions, type WholePositions } from "./positions.ts";
-import { type Call, jsonRpc, type Transport, transportOf } from "./rpc.ts";
+import { type Call, jsonRpc, jsonRpcBatch, type Transport, transportOf } from "./rpc.ts";
 import {
   type Answered,
   formatBookmark,
-  parseBookmark,
   type Reach,
   type Source,
   type SourcedEvent,
@@ -72,14 +72,16 @@ export class WalletHistoryClient {
         ? new IndexerSource(jsonRpc(transport, indexerUrl), maxLagSeconds, this.periods)
         : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY, this.periods);
     }
-    if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
+    if (nodeUrl)
+      this.node = new NodeSource(jsonRpc(transport, nodeUrl), jsonRpcBatch(transport, nodeUrl), maxLagSeconds);
   }
 
   getWalletHistory(params: Dated<Params>): Promise<HistoryPage> {
     return this.ask(async (source) => {
       const query = parseQuery(params);
-      const bookmark = params.cursor == null ? undefined : parseBookmark(query.account, params.cursor);
-      const { items, next, indexer } = await source.page(query, bookmark, parseLimit(params.limit, PAGE_LIMITS));
+      const limit = parseLimit(params.limit, PAGE_LIMITS);
+      const bookmark = params.cursor == null ? undefined : await bookmarkOf(source, query, params.cursor);
+      const { items, next, indexer } = await source.page(query, bookmark, limit);
       return { account: query.account, items, next_cursor: next ? formatBookmark(query.account, next) : null, indexer };
     });
   }

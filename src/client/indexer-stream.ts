@@ -92,6 +92,7 @@ export async function* readStream(
 function refusalOf(status: number, reply: Partial<Failure> | undefined): WalletHistoryError {
   // Only the API's own errors have a status.
   const told = reply?.error?.status ? reply.error.message : undefined;
+  if (told && reply?.error?.status === "INVALID_ARGUMENT") return failure("malformed", told);
   if (status >= 500 || status === 429 || status === 408) return replyFailure(status, { message: told });
   return failure("no-stream", `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
 }

@@ -5,6 +5,9 @@ import { NodeError } from "../node/rpc/fault.ts";
 import { failure } from "./errors.ts";
 import type { Call } from "./rpc.ts";
 
+/** How often to ask before a balancer is taken to have no node that is far enough. */
+export const BALANCER_TRIES = 4;
+
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
 export function identityOf(applied: AppliedOperation): string {
   const [type, body] = applied.op;
@@ -26,7 +29,7 @@ export async function newestFiled(call: Call, irreversible: number): Promise<Che
     try {
       found = await readBlock(call, number);
     } catch (error) {
-      if (!(error instanceof NodeError && error.fault.kind === "unavailable")) throw error;
+      if (!isMissing(error)) throw error;
       missing = number;
     }
   }
@@ -35,13 +38,28 @@ export async function newestFiled(call: Call, irreversible: number): Promise<Che
 
 /** A block's operations, each as often as it happened, however often the node has filed it. */
 export async function trueOperations(call: Call, number: number): Promise<AppliedOperation[]> {
-  const reply = await readBlock(call, number);
+  const reply = await readFiled(call, number);
   if (!reply.doubled) return reply.operations;
   // A history node need not have the plugin that serves whole blocks.
   const block = await call("condenser_api.get_block", [number]).catch(() => null);
   return undouble(reply, transactionsOf(number, block));
 }
 
-export async function readBlock(call: Call, number: number): Promise<CheckedReply> {
+/** A block that the node is known to have. Behind a balancer, one of its nodes may not have it yet. */
+export async function readFiled(call: Call, number: number): Promise<CheckedReply> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await readBlock(call, number);
+    } catch (error) {
+      if (tries === BALANCER_TRIES || !isMissing(error)) throw error;
+    }
+  }
+}
+
+function isMissing(error: unknown): boolean {
+  return error instanceof NodeError && error.fault.kind === "unavailable";
+}
+
+async function readBlock(call: Call, number: number): Promise<CheckedReply> {
   return checkReply(number, await call("condenser_api.get_ops_in_block", [number, false]));
 }

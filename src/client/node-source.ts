@@ -4,15 +4,16 @@ import { toUnits } from "../events/amounts.ts";
 import { decodeOperations } from "../events/decode.ts";
 import type { AppliedOperation, DatedRewards, RewardPart, WalletEvent } from "../events/event.ts";
 import { isOpType, isRewardType, type OpType, REWARD_TYPES } from "../events/operations.ts";
-import { ALL_TIME, formatTime, type Period, secondsOf } from "../events/time.ts";
+import { ALL_TIME, formatTime, secondsOf } from "../events/time.ts";
 import type { CheckedReply } from "../node/checks/reply.ts";
 import { type IdentifiedEvent, identifier } from "../proofs/event-ids.ts";
 import { AccountHistory, type BlockEntries } from "./account-history.ts";
 import { failure } from "./errors.ts";
 import { type CurrentBalances, type CurrentPositions, nodeBalances, nodePositions } from "./node-account.ts";
-import { identityOf, inBlockOrder, newestFiled, readBlock, trueOperations } from "./node-blocks.ts";
+import { identityOf, inBlockOrder, newestFiled, readFiled, trueOperations } from "./node-blocks.ts";
 import { lastUncreditedBlock } from "./node-hardforks.ts";
-import type { Call } from "./rpc.ts";
+import { type Window, windowOfBlocks, windowOfHistory } from "./node-window.ts";
+import type { Batch, Call } from "./rpc.ts";
 import {
   type Bookmark,
   bookmarkAfter,
@@ -26,6 +27,9 @@ import {
   type SourceStatus,
 } from "./source.ts";
 
+// The most blocks that one poll reads one by one.
+const POLLED_BLOCKS = 20;
+
 interface Found {
   event: WalletEvent;
   /** An entry of a later block than the event's, if one was seen. */
@@ -35,16 +39,18 @@ interface Found {
 /** The same answers from a plain node's account history, through the indexer's own decoder. */
 export class NodeSource implements Source {
   private readonly call: Call;
+  private readonly batch: Batch;
   private readonly maxLagSeconds: number;
   private uncreditedThrough: number | undefined;
 
-  constructor(call: Call, maxLagSeconds: number) {
+  constructor(call: Call, batch: Batch, maxLagSeconds: number) {
+    this.batch = batch;
     this.call = call;
     this.maxLagSeconds = maxLagSeconds;
   }
 
   async page(query: Query, bookmark: Bookmark | undefined, limit: number): Promise<Slice> {
-    const last = await this.lastBlockFor(query.period);
+    const last = await this.windowFor(query);
     if (bookmark && last.number < bookmark.block) throw failure("unavailable", "the node is behind this page");
     const indexer = { indexed_block: last.number };
     const items: IdentifiedEvent[] = [];
@@ -90,13 +96,21 @@ export class NodeSource implements Source {
     return nodePositions(this.call, account);
   }
 
-  /** All that is irreversible after a block, if anything is. Without a block, an empty run up to now. */
-  async runAfter(account: string, types: readonly OpType[], block: number | undefined): Promise<Run | undefined> {
-    const { last } = await this.reach();
-    if (block === undefined) return { events: [], lastBlock: last.number };
-    if (last.number <= block) return undefined;
+  /** What is irreversible after a block, if anything is. Without a block, an empty run up to now. `checkHead` may refuse. */
+  async runAfter(
+    account: string,
+    types: readonly OpType[],
+    block: number | undefined,
+    checkHead: (head: number) => void,
+  ): Promise<Run | undefined> {
+    const { head, last: filed } = await this.reach();
+    checkHead(head);
+    if (block === undefined) return { events: [], lastBlock: filed.number };
+    if (filed.number <= block) return undefined;
+    const last = await this.windowAfter(account, block, filed);
+    if (last.reaches <= block) return { events: [], lastBlock: last.number };
     // No later event is older than this block, which spares a search of the whole history.
-    const period = block > 0 ? { ...ALL_TIME, from: (await readBlock(this.call, block)).time } : ALL_TIME;
+    const period = block > 0 ? { ...ALL_TIME, from: (await readFiled(this.call, block)).time } : ALL_TIME;
     const events: WalletEvent[] = [];
     for await (const { event } of this.events({ account, types, period }, last))
       if (event.block_num > block) events.push(event);
@@ -115,7 +129,7 @@ export class NodeSource implements Source {
   }
 
   private async rewards(query: Query): Promise<{ rewards: DatedRewards[] } & Reach> {
-    const last = await this.lastBlockFor(query.period);
+    const last = await this.windowFor(query);
     const rewards: DatedRewards[] = [];
     let through: Promise<number | undefined> | undefined;
     for await (const { event } of this.events({ ...query, types: REWARD_TYPES }, last)) {
@@ -143,7 +157,7 @@ export class NodeSource implements Source {
     return block;
   }
 
-  private async *events(query: Query, last: CheckedReply, bookmark?: Bookmark): AsyncGenerator<Found> {
+  private async *events(query: Query, last: Window, bookmark?: Bookmark): AsyncGenerator<Found> {
     const { account, period } = query;
     const history = new AccountHistory(this.call, account);
     const newest = bookmark?.block ?? last.number;
@@ -152,7 +166,7 @@ export class NodeSource implements Source {
       block > newest || (!bookmark && secondsOf(timestamp) >= period.to);
     const start = bookmark || Number.isFinite(period.to) ? await history.seek(tooNew, bookmark?.entry) : -1;
     // The history may come from another node of a balancer than the last block or the search did.
-    const endsAt = involves(last, account) ? last.number : 0;
+    const endsAt = Math.min(last.reaches, newest);
     const startsHighEnough = (top: AppliedOperation[]): boolean =>
       start < 0 ? endsAt === 0 || top.some(({ block }) => block >= endsAt) : top.some(tooNew);
     let above: number | undefined;
@@ -176,8 +190,16 @@ export class NodeSource implements Source {
     return new Set(rows).size === rows.length ? operations : trueOperations(this.call, block);
   }
 
-  private async lastBlockFor(period: Period): Promise<CheckedReply> {
-    const { last } = await this.reach();
+  /** Ends after `block`. A few blocks are read themselves, and so are the next ones where the history vouches for none. */
+  private async windowAfter(account: string, block: number, filed: CheckedReply): Promise<Window> {
+    const end = block + POLLED_BLOCKS;
+    if (filed.number <= end) return windowOfBlocks(this.call, account, block, filed);
+    const window = await windowOfHistory(this.call, this.batch, account, filed);
+    return window.number > block ? window : windowOfBlocks(this.call, account, block, await readFiled(this.call, end));
+  }
+
+  private async windowFor({ account, period }: Query): Promise<Window> {
+    const last = await windowOfHistory(this.call, this.batch, account, (await this.reach()).last);
     if (endsBeyond(period, last.time, Date.now() / 1000, this.maxLagSeconds))
       throw failure("incomplete", `history incomplete: the node's ends at ${formatTime(last.time)}`);
     return last;
@@ -190,8 +212,4 @@ export class NodeSource implements Source {
     if (!irreversible) throw failure("unavailable", "the node reports no irreversible block");
     return { head, last: await newestFiled(this.call, irreversible) };
   }
-}
-
-function involves({ operations }: CheckedReply, account: string): boolean {
-  return decodeOperations(operations).some((event) => event.account === account);
 }

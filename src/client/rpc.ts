@@ -35,19 +35,36 @@ export function fetchJson<Body>(
       if (response && cause.name === "SyntaxError") throw replyFailure(response.status, null, { cause });
       throw failure("disconnected", response ? `no usable reply (HTTP ${response.status})` : "no reply", { cause });
     }
-    if (!body || body.error || response.status === 429) throw replyFailure(response.status, body?.error);
+    if (!body || body.error || !response.ok) throw replyFailure(response.status, body?.error);
     return body;
   }
   return retry(send, timeoutMs, waitOut);
 }
 
+/** Calls that travel in one request. Each gives its result, or undefined if it failed. */
+export type Batch = (calls: readonly (readonly [method: string, params: unknown])[]) => Promise<unknown[]>;
+
+function post(body: unknown) {
+  return { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+}
+
+export function jsonRpcBatch(transport: Transport, url: string): Batch {
+  return async (calls) => {
+    const requests = calls.map(([method, params], place) => ({ jsonrpc: "2.0", id: place + 1, method, params }));
+    const replies = await fetchJson<({ id?: unknown; result?: unknown } | null)[]>(transport, url, [], post(requests));
+    if (!Array.isArray(replies)) throw failure("unavailable", "no usable reply");
+    return requests.map(({ id }) => replies.find((reply) => reply?.id === id)?.result);
+  };
+}
+
 export function jsonRpc(transport: Transport, url: string, waitOut: readonly FailureReason[] = []): Call {
   return async <Result>(method: string, params: unknown): Promise<Result> => {
-    const { result } = await fetchJson<{ result?: Result }>(transport, url, waitOut, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
-    });
+    const { result } = await fetchJson<{ result?: Result }>(
+      transport,
+      url,
+      waitOut,
+      post({ jsonrpc: "2.0", id: 1, method, params }),
+    );
     if (result === undefined) throw failure("unavailable", "no usable reply");
     return result;
   };

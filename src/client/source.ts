@@ -95,6 +95,10 @@ export function formatBookmark(account: string, { block, skip, entry }: Bookmark
 
 export function parseBookmark(account: string, cursor: string): Bookmark {
   const [, owner, block, skip, entry] = /^([^_]+)_(\d{1,9})_(\d{1,9})_(\d{0,10})$/.exec(cursor) ?? [];
-  if (owner !== account) throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
+  if (owner !== account)
+    throw invalid(
+      "cursor",
+      "pass the next_cursor of an earlier page of this account, unchanged, or the id of an event",
+    );
   return { block: Number(block), skip: Number(skip), entry: entry ? Number(entry) : undefined };
 }

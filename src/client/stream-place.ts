@@ -23,6 +23,11 @@ export class StreamPlace {
     this.lastEventId = afterBlock?.toString();
   }
 
+  /** Whether events are held of a block that is not whole yet. */
+  get isInBlock(): boolean {
+    return this.held.length > 0;
+  }
+
   add({ id, event, completeBlock }: StreamMessage): void {
     if (event) this.held.push(toEvent(event));
     this.complete = event ? Number(event.blockNum) - 1 : (completeBlock ?? this.complete);

@@ -1,6 +1,6 @@
 import { invalid } from "../contract/errors.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
-import { blockOfId, identifier } from "../proofs/event-ids.ts";
+import { identifier } from "../proofs/event-ids.ts";
 import { toClientError, type WalletHistoryError } from "./errors.ts";
 import type { IndexerSource } from "./indexer-source.ts";
 import type { StreamRequest } from "./indexer-stream.ts";
@@ -9,14 +9,13 @@ import { parseWatch, type SubscriptionParams, type Watch } from "./params.ts";
 import { pause } from "./retry.ts";
 import { type Answered, isSelected, type Run, type SourcedEvent } from "./source.ts";
 import { StreamPlace } from "./stream-place.ts";
+import { parseStart, requireNearHead, type Start, unhandled } from "./subscription-start.ts";
 
 // Three of the server's heartbeats.
 const SILENCE_MS = 30_000;
-// What the stream's ids have room for.
-const MAX_BLOCK = 999_999_999;
 
 export interface SubscriptionOptions {
-  /** Where to go on from: the id of the last event that was handled, or a block that `onProgress` was given. */
+  /** Where to go on from: the id of the last event that was handled, a block that `onProgress` was given, or a stream's `block-seq`. */
   after?: string | number | null;
   /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
   fromBlock?: number;
@@ -45,14 +44,12 @@ export async function* subscribe(
   options: SubscriptionOptions,
 ): AsyncGenerator<SourcedEvent> {
   const { signal, onProgress } = options;
-  let { watch, afterBlock, afterId } = parse(feeds, params, options);
-  for await (const { events, lastBlock, source } of new Follower(feeds, watch, afterBlock, options).runs()) {
+  let { watch, start } = parse(feeds, params, options);
+  for await (const { events, lastBlock, source } of new Follower(feeds, watch, start, options).runs()) {
     const identified = events.reverse().map(identifier()).reverse();
-    const handled = afterId ? identified.findIndex(({ id }) => id === afterId) + 1 : 0;
-    if (afterId && handled === 0)
-      throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
-    afterId = undefined;
-    for (const event of identified.slice(handled)) {
+    const fresh = start ? unhandled(identified, start) : identified;
+    start = undefined;
+    for (const event of fresh) {
       if (signal?.aborted) return;
       if (isSelected(event, watch)) yield { ...event, source };
     }
@@ -66,18 +63,16 @@ function parse({ stream }: Feeds, params: SubscriptionParams, options: Subscript
     const watch = parseWatch(params);
     if (!stream && watch.accounts.length > 1)
       throw invalid("accounts", "several need an indexerUrl, because a node is asked for each on its own");
-    return { watch, ...parseStart(options) };
+    const start = parseStart(options.after, options.fromBlock);
+    if (!stream && start?.seq !== undefined)
+      throw invalid(
+        "after",
+        "a place of the form block-seq needs an indexerUrl, because a node numbers events otherwise",
+      );
+    return { watch, start };
   } catch (cause) {
     throw toClientError(cause);
   }
-}
-
-function parseStart({ after, fromBlock }: SubscriptionOptions): { afterBlock?: number; afterId?: string } {
-  if (fromBlock !== undefined && !(Number.isInteger(fromBlock) && fromBlock >= 1 && fromBlock <= MAX_BLOCK))
-    throw invalid("fromBlock", `expected a whole number from 1 to ${MAX_BLOCK}`);
-  if (after == null) return { afterBlock: fromBlock && fromBlock - 1 };
-  if (/^\d{1,9}$/.test(String(after))) return { afterBlock: Number(after) };
-  return { afterBlock: blockOfId("after", String(after)) - 1, afterId: String(after) };
 }
 
 /** Moves a place on through the indexer's stream, or through a node while there is none. */
@@ -88,12 +83,20 @@ class Follower {
   private place: StreamPlace;
   /** Whether the stream has ever worked. */
   private streamed = false;
+  /** The caller's start, until a source has gone on from it. */
+  private start: Start | undefined;
 
-  constructor(feeds: Feeds, watch: Watch, afterBlock: number | undefined, options: SubscriptionOptions) {
+  constructor(feeds: Feeds, watch: Watch, start: Start | undefined, options: SubscriptionOptions) {
     this.feeds = watch.accounts.length === 1 ? feeds : { stream: feeds.stream };
     this.watch = watch;
-    this.place = new StreamPlace(afterBlock);
+    this.place = new StreamPlace(start?.afterBlock);
+    this.start = start;
     this.options = options;
+  }
+
+  /** A node cannot find an event by the indexer's `block_seq`. */
+  private get node(): NodeSource | undefined {
+    return this.start?.seq === undefined ? this.feeds.node : undefined;
   }
 
   async *runs(): AsyncGenerator<Run & Answered> {
@@ -111,19 +114,25 @@ class Follower {
     try {
       for await (const run of runs) {
         this.streamed ||= source === "indexer";
+        this.start = undefined;
         yield { ...run, source };
       }
     } catch (cause) {
       if (this.options.signal?.aborted) return;
       const error = toClientError(cause);
       // A wrong URL or password will not mend itself. But a gateway may say the same of a server that is restarting.
-      if (error.reason === "no-stream" && !this.streamed && !this.feeds.node) throw error;
+      if (error.reason === "no-stream" && !this.streamed && !this.node) throw error;
+      if (error.reason === "malformed" && source === "indexer" && this.place.isInBlock)
+        // The server does not know the last event that was read, which a repair may have changed.
+        this.place = new StreamPlace(this.place.block);
+      // A place that a source has given is real, so a source that refuses it is only behind.
+      else if (error.reason === "malformed" && this.start) throw error;
       this.options.onError?.(error);
     }
   }
 
   private async *fromStream(): AsyncGenerator<Run> {
-    const { stream, indexer, node } = this.feeds;
+    const [{ stream, indexer }, node] = [this.feeds, this.node];
     if (!stream) return;
     // It fails when the indexer is too far behind.
     if (node) await indexer?.status();
@@ -133,7 +142,9 @@ class Follower {
 
   private async *fromNode(): AsyncGenerator<Run> {
     const { accounts, types } = this.watch;
-    const run = await this.feeds.node?.runAfter(accounts[0] as string, types, this.place.block);
+    const run = await this.node?.runAfter(accounts[0] as string, types, this.place.block, (head) => {
+      if (this.start) requireNearHead(this.start, head);
+    });
     if (!run) return;
     this.place = new StreamPlace(run.lastBlock);
     yield run;

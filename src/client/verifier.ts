@@ -8,10 +8,12 @@ import { type AccountState, emptyState, totalsOf } from "../proofs/account-state
 import { verifyAccount } from "../proofs/account-tree.ts";
 import { type Checkpoint, messageOfCheckpoint } from "../proofs/checkpoint.ts";
 import { encodeEvent, extendChain } from "../proofs/encoding.ts";
+import { blockOfId, EVENT_ID, type IdentifiedEvent, identifier } from "../proofs/event-ids.ts";
 import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "../proofs/hash.ts";
 import { isConsistent } from "../proofs/segment-tree.ts";
 import { type Agreement, checkTrust, findAgreement, type Trust } from "./agreement.ts";
-import { failure } from "./errors.ts";
+import { failure, toClientError } from "./errors.ts";
+import { unknownEvent } from "./event-cursor.ts";
 import { type Json, Operator, toAccountProof, toEvent } from "./operator.ts";
 import { type Transport, transportOf } from "./rpc.ts";
 
@@ -34,12 +36,15 @@ export interface VerifiedAccount extends Agreement {
   event_count: number;
   totals: Totals;
   /** The events up to the checkpoint, newest first. A page is checked before it is given. */
-  provedPages(): AsyncGenerator<WalletEvent[]>;
-  /** All events, newest first. Those after the checkpoint are only an operator's word. */
-  events(): AsyncGenerator<WalletEvent & { verified: boolean }>;
+  provedPages(): AsyncGenerator<IdentifiedEvent[]>;
+  /**
+   * All events, newest first, or those older than the one whose id is `cursor`. Those after the checkpoint are only an
+   * operator's word.
+   */
+  events(options?: { cursor?: string | null }): AsyncGenerator<IdentifiedEvent & { verified: boolean }>;
 }
 
-/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError. */
+/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError, an outage a WalletHistoryError. */
 export class HistoryVerifier {
   /** Keep it, and pass it in the next time. */
   lastSeen: Checkpoint | undefined;
@@ -71,12 +76,14 @@ export class HistoryVerifier {
       verifyAccount(account, proof, checkpoint.accountsRoot, portableHash);
       return proof.state ?? emptyState();
     }, agreement.notes);
-    const provedPages = (): AsyncGenerator<WalletEvent[]> => this.provedPages(account, state, agreement);
+    const provedPages = (): AsyncGenerator<IdentifiedEvent[]> => this.provedPages(account, state, agreement);
     const unverified = (): AsyncGenerator<WalletEvent> => this.eventsAfter(account, checkpoint);
-    async function* events(): ReturnType<VerifiedAccount["events"]> {
-      for await (const event of unverified()) yield { ...event, verified: false };
+    async function* all(): ReturnType<VerifiedAccount["events"]> {
+      const identify = blockwiseIdentifier();
+      for await (const event of unverified()) yield { ...identify(event), verified: false };
       for await (const page of provedPages()) for (const event of page) yield { ...event, verified: true };
     }
+    const events: VerifiedAccount["events"] = ({ cursor } = {}) => (cursor == null ? all() : olderThan(cursor, all()));
     return { ...agreement, account, event_count: state.count, totals: totalsOf(state), provedPages, events };
   }
 
@@ -85,7 +92,8 @@ export class HistoryVerifier {
     account: string,
     state: AccountState,
     { checkpoint, notes }: Agreement,
-  ): AsyncGenerator<WalletEvent[]> {
+  ): AsyncGenerator<IdentifiedEvent[]> {
+    const identify = blockwiseIdentifier();
     for (let [expected, cursor] = [state.head, undefined as string | undefined]; expected !== ZERO_HASH; ) {
       const page = await this.fromAny(async (operator) => {
         const reply = await operator.get("light-client/history", {
@@ -103,7 +111,7 @@ export class HistoryVerifier {
       const oldest = page.items[page.items.length - 1] as WalletEvent;
       // Made from the checked page, so that one operator's cursor cannot mislead the next.
       [expected, cursor] = [page.previous, encodeCursor(account, { block: oldest.block_num, seq: oldest.block_seq })];
-      yield page.items;
+      yield page.items.map(identify);
     }
   }
 
@@ -178,6 +186,30 @@ export class HistoryVerifier {
     }
     throw worst;
   }
+}
+
+/** Ids come from the content, never from an operator. Only one block's twins are remembered, however long the history. */
+function blockwiseIdentifier(): (event: WalletEvent) => IdentifiedEvent {
+  let [block, identify] = [0, identifier()];
+  return (event) => {
+    if (event.block_num !== block) [block, identify] = [event.block_num, identifier()];
+    return identify(event);
+  };
+}
+
+/** The newer events are still read, because the chain of hashes is checked from its signed end. */
+async function* olderThan<Event extends IdentifiedEvent>(
+  id: string,
+  events: AsyncIterable<Event>,
+): AsyncGenerator<Event> {
+  const block = EVENT_ID.test(id) ? blockOfId("cursor", id) : Number.POSITIVE_INFINITY;
+  let found = false;
+  for await (const event of events) {
+    if (found) yield event;
+    else if (event.block_num < block) break;
+    else found = event.id === id;
+  }
+  if (!found) throw toClientError(unknownEvent());
 }
 
 function listOf(items: unknown): Json[] {

@@ -538,7 +538,7 @@ type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterpa
   kinds?: readonly EntryKind[] | null;
 };
 interface SubscriptionOptions {
-  /** Where to go on from: the id of the last event that was handled, or a block that `onProgress` was given. */
+  /** Where to go on from: the id of the last event that was handled, a block that `onProgress` was given, or a stream's `block-seq`. */
   after?: string | number | null;
   /** Where to start when there is no `after`. By default, the next block that becomes irreversible. */
   fromBlock?: number;
@@ -623,13 +623,18 @@ interface VerifiedAccount extends Agreement {
   event_count: number;
   totals: Totals;
   /** The events up to the checkpoint, newest first. A page is checked before it is given. */
-  provedPages(): AsyncGenerator<WalletEvent[]>;
-  /** All events, newest first. Those after the checkpoint are only an operator's word. */
-  events(): AsyncGenerator<WalletEvent & {
+  provedPages(): AsyncGenerator<IdentifiedEvent[]>;
+  /**
+   * All events, newest first, or those older than the one whose id is `cursor`. Those after the checkpoint are only an
+   * operator's word.
+   */
+  events(options?: {
+    cursor?: string | null;
+  }): AsyncGenerator<IdentifiedEvent & {
     verified: boolean;
   }>;
 }
-/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError. */
+/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError, an outage a WalletHistoryError. */
 export declare class HistoryVerifier {
   /** Keep it, and pass it in the next time. */
   lastSeen: Checkpoint | undefined;

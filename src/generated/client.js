@@ -555,27 +555,6 @@ function withoutUrl(error) {
 		code: known
 	});
 }
-// src/events/event.ts
-/** The most that the store holds as a block number or a place in a block. */
-const MAX_INT32 = 2 ** 31 - 1;
-const TRANSACTION_ID = /^[0-9a-f]{40}$/;
-/** The `trx_in_block` of what happens at the end of a block. */
-const NO_TRANSACTION = 2 ** 32 - 1;
-/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
-function isSigned$1(applied) {
-	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
-}
-// src/contract/cursor.ts
-/** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
-function encodeCursor(account, { block, seq }) {
-	const text = `1.${block}.${seq}.`;
-	return btoa(text + checksum(text + account)).replace(/=+$/, "");
-}
-function checksum(text) {
-	let hash = 0x811c9dc5;
-	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
-	return hash >>> 0;
-}
 // src/proofs/event-ids.ts
 /** Its block, the hash of its content, and how many identical events follow it in the block. */
 const EVENT_ID = /^([1-9]\d{0,8})-[0-9a-f]{32}-\d{1,9}$/;
@@ -614,6 +593,113 @@ function blockOfId(field, id) {
 	const [, block] = EVENT_ID.exec(id) ?? [];
 	if (!block) throw invalid(field, "expected the id of an event, or a block number");
 	return Number(block);
+}
+// src/events/direction.ts
+const DIRECTIONS = {
+	sender: "out",
+	delegator: "out",
+	receiver: "in",
+	delegatee: "in",
+	author: "in",
+	curator: "in",
+	beneficiary: "in"
+};
+/** But for interest, an owner's events move funds between the account's own balances, and so have none. */
+function directionOf(type, role) {
+	return type === "interest" ? "in" : DIRECTIONS[role];
+}
+// src/client/source.ts
+function isSelected(event, { types, counterparty, direction, memo }) {
+	return types.includes(event.op_type) && (!counterparty || event.counterparty === counterparty) && (!direction || directionOf(event.op_type, event.role) === direction) && (!memo || event.memo === memo);
+}
+/** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
+function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
+	return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(600, slackSeconds);
+}
+/** The bookmark after these items, which followed `from`. */
+function bookmarkAfter(items, from) {
+	const block = items[items.length - 1].block_num;
+	return {
+		block,
+		skip: items.filter((item) => item.block_num === block).length + (from?.block === block ? from.skip : 0)
+	};
+}
+function formatBookmark(account, { block, skip, entry }) {
+	return [
+		account,
+		block,
+		skip,
+		entry
+	].join("_");
+}
+function parseBookmark(account, cursor) {
+	const [, owner, block, skip, entry] = /^([^_]+)_(\d{1,9})_(\d{1,9})_(\d{0,10})$/.exec(cursor) ?? [];
+	if (owner !== account) throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged, or the id of an event");
+	return {
+		block: Number(block),
+		skip: Number(skip),
+		entry: entry ? Number(entry) : void 0
+	};
+}
+// src/client/event-cursor.ts
+const FIRST_READ = 8;
+function unknownEvent() {
+	return invalid("cursor", "no event of this account has that id");
+}
+/** Where a page's `next_cursor` points, or the place just below an event, which need not match the query. */
+async function bookmarkOf(source, query, cursor) {
+	if (!EVENT_ID.test(cursor)) return parseBookmark(query.account, cursor);
+	const { account, period } = query;
+	const block = blockOfId("cursor", cursor);
+	for (const searched of [period, ALL_TIME]) {
+		const passed = await readDownTo(source, {
+			account,
+			types: OP_TYPES,
+			period: searched
+		}, block, cursor);
+		if (!passed) continue;
+		return {
+			block,
+			skip: passed.filter((event) => {
+				const seconds = secondsOf(event.timestamp);
+				return isSelected(event, query) && seconds >= period.from && seconds < period.to;
+			}).length
+		};
+	}
+	throw unknownEvent();
+}
+/** A block's events from its newest down to this one, if it is there. */
+async function readDownTo(source, query, block, id) {
+	for (let limit = FIRST_READ;; limit *= FIRST_READ) {
+		const { items, next } = await source.page(query, {
+			block,
+			skip: 0
+		}, limit);
+		const place = items.findIndex((event) => event.id === id);
+		if (place >= 0) return items.slice(0, place + 1);
+		if (next?.block !== block) return void 0;
+	}
+}
+// src/events/event.ts
+/** The most that the store holds as a block number or a place in a block. */
+const MAX_INT32 = 2 ** 31 - 1;
+const TRANSACTION_ID = /^[0-9a-f]{40}$/;
+/** The `trx_in_block` of what happens at the end of a block. */
+const NO_TRANSACTION = 2 ** 32 - 1;
+/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
+function isSigned$1(applied) {
+	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
+}
+// src/contract/cursor.ts
+/** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
+function encodeCursor(account, { block, seq }) {
+	const text = `1.${block}.${seq}.`;
+	return btoa(text + checksum(text + account)).replace(/=+$/, "");
+}
+function checksum(text) {
+	let hash = 0x811c9dc5;
+	for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
+	return hash >>> 0;
 }
 // src/client/long-periods.ts
 var LongPeriods = class {
@@ -733,53 +819,6 @@ async function readPositions(readPage) {
 		cursor = page.next_cursor;
 	}
 	return whole;
-}
-// src/events/direction.ts
-const DIRECTIONS = {
-	sender: "out",
-	delegator: "out",
-	receiver: "in",
-	delegatee: "in",
-	author: "in",
-	curator: "in",
-	beneficiary: "in"
-};
-/** But for interest, an owner's events move funds between the account's own balances, and so have none. */
-function directionOf(type, role) {
-	return type === "interest" ? "in" : DIRECTIONS[role];
-}
-// src/client/source.ts
-function isSelected(event, { types, counterparty, direction, memo }) {
-	return types.includes(event.op_type) && (!counterparty || event.counterparty === counterparty) && (!direction || directionOf(event.op_type, event.role) === direction) && (!memo || event.memo === memo);
-}
-/** Whether a period ends too long after a source's last block, of this time, for an answer to pass as whole. */
-function endsBeyond({ to }, lastTime, now, slackSeconds = 0) {
-	return Number.isFinite(to) && Math.min(to, now) - lastTime > Math.max(600, slackSeconds);
-}
-/** The bookmark after these items, which followed `from`. */
-function bookmarkAfter(items, from) {
-	const block = items[items.length - 1].block_num;
-	return {
-		block,
-		skip: items.filter((item) => item.block_num === block).length + (from?.block === block ? from.skip : 0)
-	};
-}
-function formatBookmark(account, { block, skip, entry }) {
-	return [
-		account,
-		block,
-		skip,
-		entry
-	].join("_");
-}
-function parseBookmark(account, cursor) {
-	const [, owner, block, skip, entry] = /^([^_]+)_(\d{1,9})_(\d{1,9})_(\d{0,10})$/.exec(cursor) ?? [];
-	if (owner !== account) throw invalid("cursor", "pass the next_cursor of an earlier page of this account, unchanged");
-	return {
-		block: Number(block),
-		skip: Number(skip),
-		entry: entry ? Number(entry) : void 0
-	};
 }
 // src/client/indexer-source.ts
 const STATUS_LIFE_MS = 3e3;
@@ -1019,6 +1058,7 @@ async function* readStream({ fetch }, indexerUrl, { accounts, types, place, sile
 }
 function refusalOf(status, reply) {
 	const told = reply?.error?.status ? reply.error.message : void 0;
+	if (told && reply?.error?.status === "INVALID_ARGUMENT") return failure("malformed", told);
 	if (status >= 500 || status === 429 || status === 408) return replyFailure(status, { message: told });
 	return failure("no-stream", `the indexerUrl gives no stream at ${ROUTE}: ${told ?? `HTTP ${status}`}`);
 }
@@ -1295,7 +1335,6 @@ function substanceOf({ op: [type, body] }) {
 		trx_id: void 0
 	}]);
 }
-// src/client/node-blocks.ts
 /** Equal for two copies of an operation. A virtual one's transaction id may be left over from any transaction. */
 function identityOf(applied) {
 	const [type, body] = applied.op;
@@ -1323,7 +1362,7 @@ async function newestFiled(call, irreversible) {
 		try {
 			found = await readBlock(call, number);
 		} catch (error) {
-			if (!(error instanceof NodeError && error.fault.kind === "unavailable")) throw error;
+			if (!isMissing(error)) throw error;
 			missing = number;
 		}
 	}
@@ -1331,9 +1370,20 @@ async function newestFiled(call, irreversible) {
 }
 /** A block's operations, each as often as it happened, however often the node has filed it. */
 async function trueOperations(call, number) {
-	const reply = await readBlock(call, number);
+	const reply = await readFiled(call, number);
 	if (!reply.doubled) return reply.operations;
 	return undouble(reply, transactionsOf(number, await call("condenser_api.get_block", [number]).catch(() => null)));
+}
+/** A block that the node is known to have. Behind a balancer, one of its nodes may not have it yet. */
+async function readFiled(call, number) {
+	for (let tries = 1;; tries++) try {
+		return await readBlock(call, number);
+	} catch (error) {
+		if (tries === 4 || !isMissing(error)) throw error;
+	}
+}
+function isMissing(error) {
+	return error instanceof NodeError && error.fault.kind === "unavailable";
 }
 async function readBlock(call, number) {
 	return checkReply(number, await call("condenser_api.get_ops_in_block", [number, false]));
@@ -1571,18 +1621,82 @@ async function lastUncreditedBlock(call) {
 		if (entries > MAX_ENTRIES) break;
 	}
 }
+// src/client/node-window.ts
+/** Up to `last`, if one node shows both that block and the account's newest entry. Otherwise, only up to that entry. */
+async function windowOfHistory(call, batch, account, last) {
+	const newestEntry = ["condenser_api.get_account_history", [
+		account,
+		-1,
+		1
+	]];
+	const whole = (reaches) => ({
+		number: last.number,
+		time: last.time,
+		reaches: Math.min(reaches, last.number)
+	});
+	if (involves(last, account)) return whole(last.number);
+	for (let tries = 0; tries < 4; tries++) {
+		const [block, entries] = await batch([["condenser_api.get_ops_in_block", [last.number, false]], newestEntry]).catch((error) => {
+			if (failedAs(error, "rate-limited", "disconnected")) throw error;
+			return [];
+		});
+		if (Array.isArray(entries) && isBlock(last.number, block)) return whole(newestOf(entries)?.block ?? 0);
+	}
+	const newest = newestOf(await call(...newestEntry));
+	if (!newest) return {
+		number: 0,
+		time: 0,
+		reaches: 0
+	};
+	if (newest.block >= last.number) return whole(last.number);
+	return {
+		number: newest.block,
+		time: secondsOf(newest.timestamp),
+		reaches: newest.block
+	};
+}
+/** From the blocks themselves, which holds whichever node gives each. It is good only for what follows block `after`. */
+async function windowOfBlocks(call, account, after, last) {
+	for (let number = last.number; number > after; number--) if (involves(number === last.number ? last : await readFiled(call, number), account)) return {
+		number: last.number,
+		time: last.time,
+		reaches: number
+	};
+	return {
+		number: last.number,
+		time: last.time,
+		reaches: 0
+	};
+}
+function involves({ operations }, account) {
+	return decodeOperations(operations).some((event) => event.account === account);
+}
+function isBlock(number, reply) {
+	try {
+		checkReply(number, reply);
+		return true;
+	} catch {
+		return false;
+	}
+}
+function newestOf(entries) {
+	return entries.map(([, operation]) => operation).sort((a, b) => b.block - a.block)[0];
+}
 // src/client/node-source.ts
+const POLLED_BLOCKS = 20;
 /** The same answers from a plain node's account history, through the indexer's own decoder. */
 var NodeSource = class {
 	call;
+	batch;
 	maxLagSeconds;
 	uncreditedThrough;
-	constructor(call, maxLagSeconds) {
+	constructor(call, batch, maxLagSeconds) {
+		this.batch = batch;
 		this.call = call;
 		this.maxLagSeconds = maxLagSeconds;
 	}
 	async page(query, bookmark, limit) {
-		const last = await this.lastBlockFor(query.period);
+		const last = await this.windowFor(query);
 		if (bookmark && last.number < bookmark.block) throw failure("unavailable", "the node is behind this page");
 		const indexer = { indexed_block: last.number };
 		const items = [];
@@ -1634,17 +1748,23 @@ var NodeSource = class {
 	positions(account) {
 		return nodePositions(this.call, account);
 	}
-	/** All that is irreversible after a block, if anything is. Without a block, an empty run up to now. */
-	async runAfter(account, types, block) {
-		const { last } = await this.reach();
+	/** What is irreversible after a block, if anything is. Without a block, an empty run up to now. `checkHead` may refuse. */
+	async runAfter(account, types, block, checkHead) {
+		const { head, last: filed } = await this.reach();
+		checkHead(head);
 		if (block === void 0) return {
+			events: [],
+			lastBlock: filed.number
+		};
+		if (filed.number <= block) return void 0;
+		const last = await this.windowAfter(account, block, filed);
+		if (last.reaches <= block) return {
 			events: [],
 			lastBlock: last.number
 		};
-		if (last.number <= block) return void 0;
 		const period = block > 0 ? {
 			...ALL_TIME,
-			from: (await readBlock(this.call, block)).time
+			from: (await readFiled(this.call, block)).time
 		} : ALL_TIME;
 		const events = [];
 		for await (const { event } of this.events({
@@ -1668,7 +1788,7 @@ var NodeSource = class {
 		};
 	}
 	async rewards(query) {
-		const last = await this.lastBlockFor(query.period);
+		const last = await this.windowFor(query);
 		const rewards = [];
 		let through;
 		for await (const { event } of this.events({
@@ -1709,7 +1829,7 @@ var NodeSource = class {
 		const newest = bookmark?.block ?? last.number;
 		const tooNew = ({ block, timestamp }) => block > newest || !bookmark && secondsOf(timestamp) >= period.to;
 		const start = bookmark || Number.isFinite(period.to) ? await history.seek(tooNew, bookmark?.entry) : -1;
-		const endsAt = involves(last, account) ? last.number : 0;
+		const endsAt = Math.min(last.reaches, newest);
 		const startsHighEnough = (top) => start < 0 ? endsAt === 0 || top.some(({ block }) => block >= endsAt) : top.some(tooNew);
 		let above;
 		for await (const entries of history.blocks(start, startsHighEnough, period.from)) {
@@ -1732,8 +1852,15 @@ var NodeSource = class {
 		const rows = operations.filter(({ op }) => isOpType(op[0])).map(identityOf);
 		return new Set(rows).size === rows.length ? operations : trueOperations(this.call, block);
 	}
-	async lastBlockFor(period) {
-		const { last } = await this.reach();
+	/** Ends after `block`. A few blocks are read themselves, and so are the next ones where the history vouches for none. */
+	async windowAfter(account, block, filed) {
+		const end = block + POLLED_BLOCKS;
+		if (filed.number <= end) return windowOfBlocks(this.call, account, block, filed);
+		const window = await windowOfHistory(this.call, this.batch, account, filed);
+		return window.number > block ? window : windowOfBlocks(this.call, account, block, await readFiled(this.call, end));
+	}
+	async windowFor({ account, period }) {
+		const last = await windowOfHistory(this.call, this.batch, account, (await this.reach()).last);
 		if (endsBeyond(period, last.time, Date.now() / 1e3, this.maxLagSeconds)) throw failure("incomplete", `history incomplete: the node's ends at ${formatTime(last.time)}`);
 		return last;
 	}
@@ -1746,9 +1873,6 @@ var NodeSource = class {
 		};
 	}
 };
-function involves({ operations }, account) {
-	return decodeOperations(operations).some((event) => event.account === account);
-}
 // src/contract/filters.ts
 const FILTER_FIELDS = ["direction", "memo"];
 function parseFilters({ direction, memo }) {
@@ -1902,23 +2026,39 @@ function fetchJson({ fetch, timeoutMs }, address, waitOut, init = {}) {
 			if (response && cause.name === "SyntaxError") throw replyFailure(response.status, null, { cause });
 			throw failure("disconnected", response ? `no usable reply (HTTP ${response.status})` : "no reply", { cause });
 		}
-		if (!body || body.error || response.status === 429) throw replyFailure(response.status, body?.error);
+		if (!body || body.error || !response.ok) throw replyFailure(response.status, body?.error);
 		return body;
 	}
 	return retry(send, timeoutMs, waitOut);
 }
+function post(body) {
+	return {
+		method: "POST",
+		headers: { "content-type": "application/json" },
+		body: JSON.stringify(body)
+	};
+}
+function jsonRpcBatch(transport, url) {
+	return async (calls) => {
+		const requests = calls.map(([method, params], place) => ({
+			jsonrpc: "2.0",
+			id: place + 1,
+			method,
+			params
+		}));
+		const replies = await fetchJson(transport, url, [], post(requests));
+		if (!Array.isArray(replies)) throw failure("unavailable", "no usable reply");
+		return requests.map(({ id }) => replies.find((reply) => reply?.id === id)?.result);
+	};
+}
 function jsonRpc(transport, url, waitOut = []) {
 	return async (method, params) => {
-		const { result } = await fetchJson(transport, url, waitOut, {
-			method: "POST",
-			headers: { "content-type": "application/json" },
-			body: JSON.stringify({
-				jsonrpc: "2.0",
-				id: 1,
-				method,
-				params
-			})
-		});
+		const { result } = await fetchJson(transport, url, waitOut, post({
+			jsonrpc: "2.0",
+			id: 1,
+			method,
+			params
+		}));
 		if (result === void 0) throw failure("unavailable", "no usable reply");
 		return result;
 	};
@@ -2053,6 +2193,10 @@ var StreamPlace = class {
 		this.complete = afterBlock;
 		this.lastEventId = afterBlock?.toString();
 	}
+	/** Whether events are held of a block that is not whole yet. */
+	get isInBlock() {
+		return this.held.length > 0;
+	}
 	add({ id, event, completeBlock }) {
 		if (event) this.held.push(toEvent(event));
 		this.complete = event ? Number(event.blockNum) - 1 : completeBlock ?? this.complete;
@@ -2070,19 +2214,54 @@ var StreamPlace = class {
 		};
 	}
 };
+// src/client/subscription-start.ts
+const MAX_BLOCK = 999999999;
+const MAX_BLOCKS_AHEAD = 1200;
+function parseStart(after, fromBlock) {
+	if (fromBlock !== void 0 && !(Number.isInteger(fromBlock) && fromBlock >= 1 && fromBlock <= MAX_BLOCK)) throw invalid("fromBlock", `expected a whole number from 1 to ${MAX_BLOCK}`);
+	if (after == null) return fromBlock ? {
+		field: "fromBlock",
+		block: fromBlock,
+		afterBlock: fromBlock - 1
+	} : void 0;
+	const [field, place] = ["after", String(after)];
+	if (/^\d{1,9}$/.test(place)) return {
+		field,
+		block: Number(place),
+		afterBlock: Number(place)
+	};
+	const [, number, seq] = /^([1-9]\d{0,8})-(\d{1,9})$/.exec(place) ?? [];
+	const block = number ? Number(number) : blockOfId(field, place);
+	return {
+		field,
+		block,
+		afterBlock: block - 1,
+		...seq ? { seq: Number(seq) } : { id: place }
+	};
+}
+/** Of the first blocks that were read, the events that follow the start. */
+function unhandled(events, { block, id, seq }) {
+	if (seq !== void 0) return events.filter((event) => event.block_num > block || event.block_seq > seq);
+	if (!id) return events;
+	const handled = events.findIndex((event) => event.id === id) + 1;
+	if (handled === 0) throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
+	return events.slice(handled);
+}
+/** A start from another chain, or with a digit too many, would be waited for in silence. */
+function requireNearHead({ field, block }, head) {
+	if (block > head + MAX_BLOCKS_AHEAD) throw invalid(field, `block ${block} is beyond the chain's head, block ${head}`);
+}
 // src/client/subscription.ts
 const SILENCE_MS = 3e4;
-const MAX_BLOCK = 999999999;
 /** Each irreversible event once, oldest first. */
 async function* subscribe(feeds, params, options) {
 	const { signal, onProgress } = options;
-	let { watch, afterBlock, afterId } = parse(feeds, params, options);
-	for await (const { events, lastBlock, source } of new Follower(feeds, watch, afterBlock, options).runs()) {
+	let { watch, start } = parse(feeds, params, options);
+	for await (const { events, lastBlock, source } of new Follower(feeds, watch, start, options).runs()) {
 		const identified = events.reverse().map(identifier()).reverse();
-		const handled = afterId ? identified.findIndex(({ id }) => id === afterId) + 1 : 0;
-		if (afterId && handled === 0) throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
-		afterId = void 0;
-		for (const event of identified.slice(handled)) {
+		const fresh = start ? unhandled(identified, start) : identified;
+		start = void 0;
+		for (const event of fresh) {
 			if (signal?.aborted) return;
 			if (isSelected(event, watch)) yield {
 				...event,
@@ -2097,22 +2276,15 @@ function parse({ stream }, params, options) {
 	try {
 		const watch = parseWatch(params);
 		if (!stream && watch.accounts.length > 1) throw invalid("accounts", "several need an indexerUrl, because a node is asked for each on its own");
+		const start = parseStart(options.after, options.fromBlock);
+		if (!stream && start?.seq !== void 0) throw invalid("after", "a place of the form block-seq needs an indexerUrl, because a node numbers events otherwise");
 		return {
 			watch,
-			...parseStart(options)
+			start
 		};
 	} catch (cause) {
 		throw toClientError(cause);
 	}
-}
-function parseStart({ after, fromBlock }) {
-	if (fromBlock !== void 0 && !(Number.isInteger(fromBlock) && fromBlock >= 1 && fromBlock <= MAX_BLOCK)) throw invalid("fromBlock", `expected a whole number from 1 to ${MAX_BLOCK}`);
-	if (after == null) return { afterBlock: fromBlock && fromBlock - 1 };
-	if (/^\d{1,9}$/.test(String(after))) return { afterBlock: Number(after) };
-	return {
-		afterBlock: blockOfId("after", String(after)) - 1,
-		afterId: String(after)
-	};
 }
 /** Moves a place on through the indexer's stream, or through a node while there is none. */
 var Follower = class {
@@ -2122,11 +2294,18 @@ var Follower = class {
 	place;
 	/** Whether the stream has ever worked. */
 	streamed = false;
-	constructor(feeds, watch, afterBlock, options) {
+	/** The caller's start, until a source has gone on from it. */
+	start;
+	constructor(feeds, watch, start, options) {
 		this.feeds = watch.accounts.length === 1 ? feeds : { stream: feeds.stream };
 		this.watch = watch;
-		this.place = new StreamPlace(afterBlock);
+		this.place = new StreamPlace(start?.afterBlock);
+		this.start = start;
 		this.options = options;
+	}
+	/** A node cannot find an event by the indexer's `block_seq`. */
+	get node() {
+		return this.start?.seq === void 0 ? this.feeds.node : void 0;
 	}
 	async *runs() {
 		const { signal, retryMs = 3e3 } = this.options;
@@ -2142,6 +2321,7 @@ var Follower = class {
 		try {
 			for await (const run of runs) {
 				this.streamed ||= source === "indexer";
+				this.start = void 0;
 				yield {
 					...run,
 					source
@@ -2150,12 +2330,14 @@ var Follower = class {
 		} catch (cause) {
 			if (this.options.signal?.aborted) return;
 			const error = toClientError(cause);
-			if (error.reason === "no-stream" && !this.streamed && !this.feeds.node) throw error;
+			if (error.reason === "no-stream" && !this.streamed && !this.node) throw error;
+			if (error.reason === "malformed" && source === "indexer" && this.place.isInBlock) this.place = new StreamPlace(this.place.block);
+			else if (error.reason === "malformed" && this.start) throw error;
 			this.options.onError?.(error);
 		}
 	}
 	async *fromStream() {
-		const { stream, indexer, node } = this.feeds;
+		const [{ stream, indexer }, node] = [this.feeds, this.node];
 		if (!stream) return;
 		if (node) await indexer?.status();
 		const { signal, silenceMs = SILENCE_MS } = this.options;
@@ -2169,7 +2351,9 @@ var Follower = class {
 	}
 	async *fromNode() {
 		const { accounts, types } = this.watch;
-		const run = await this.feeds.node?.runAfter(accounts[0], types, this.place.block);
+		const run = await this.node?.runAfter(accounts[0], types, this.place.block, (head) => {
+			if (this.start) requireNearHead(this.start, head);
+		});
 		if (!run) return;
 		this.place = new StreamPlace(run.lastBlock);
 		yield run;
@@ -2195,13 +2379,14 @@ var WalletHistoryClient = class {
 			this.callIndexer = jsonRpc(transport, indexerUrl, ["rate-limited"]);
 			this.indexer = nodeUrl ? new IndexerSource(jsonRpc(transport, indexerUrl), maxLagSeconds, this.periods) : new IndexerSource(this.callIndexer, Number.POSITIVE_INFINITY, this.periods);
 		}
-		if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), maxLagSeconds);
+		if (nodeUrl) this.node = new NodeSource(jsonRpc(transport, nodeUrl), jsonRpcBatch(transport, nodeUrl), maxLagSeconds);
 	}
 	getWalletHistory(params) {
 		return this.ask(async (source) => {
 			const query = parseQuery(params);
-			const bookmark = params.cursor == null ? void 0 : parseBookmark(query.account, params.cursor);
-			const { items, next, indexer } = await source.page(query, bookmark, parseLimit(params.limit, PAGE_LIMITS));
+			const limit = parseLimit(params.limit, PAGE_LIMITS);
+			const bookmark = params.cursor == null ? void 0 : await bookmarkOf(source, query, params.cursor);
+			const { items, next, indexer } = await source.page(query, bookmark, limit);
 			return {
 				account: query.account,
 				items,
@@ -2496,18 +2681,27 @@ function checkTrust({ trustedKeys, threshold = 1, chainId }) {
 		chainId: chainId?.trim().toLowerCase()
 	};
 }
-/** The newest checkpoint that enough trusted keys have signed. */
+/** The newest checkpoint that enough trusted keys have signed. If answers are only missing, the error is no ProofError. */
 async function findAgreement(operators, trust) {
 	const { trustedKeys, threshold, chainId } = checkTrust(trust);
 	const notes = /* @__PURE__ */ new Set();
+	const outages = [];
+	let refuted = false;
 	async function vote(operator, height) {
-		const signed = await operator.checkpoint(height).catch((error) => void notes.add(`${operator.name}: ${error.message}`));
+		const signed = await operator.checkpoint(height).catch((error) => {
+			outages.push(error);
+			notes.add(`${operator.name}: ${error.message}`);
+		});
+		const refuse = (reason) => {
+			refuted = true;
+			notes.add(`${operator.name}: ${reason}`);
+		};
 		if (!signed) return void 0;
-		if (!trustedKeys.includes(signed.publicKey)) return void notes.add(`${operator.name}: its key is not trusted`);
-		if (signed.formatVersion !== 1) return void notes.add(`${operator.name}: its checkpoints have another format`);
-		if (!isSigned(signed)) return void notes.add(`${operator.name}: its signature is false`);
-		if (chainId && signed.chainId !== chainId) return void notes.add(`${operator.name}: its checkpoint is of another chain`);
-		return height === void 0 || signed.height === height ? signed : void 0;
+		if (!trustedKeys.includes(signed.publicKey)) return refuse("its key is not trusted");
+		if (signed.formatVersion !== 1) return refuse("its checkpoints have another format");
+		if (!isSigned(signed)) return refuse("its signature is false");
+		if (chainId && signed.chainId !== chainId) return refuse("its checkpoint is of another chain");
+		return height === void 0 || signed.height === height ? signed : refuse("it gave another checkpoint than the one asked for");
 	}
 	const newest = await Promise.all(operators.map((operator) => vote(operator)));
 	for (const height of [...new Set(newest.flatMap((signed) => signed?.height ?? []))].sort((a, b) => b - a)) {
@@ -2527,6 +2721,7 @@ async function findAgreement(operators, trust) {
 		const [winner, rival] = [...camps.values()].filter(({ signers }) => signers.size >= threshold);
 		if (rival) throw new ProofError(disagreement);
 		if (camps.size > 1) notes.add(disagreement);
+		refuted ||= camps.size > 1;
 		if (winner) return {
 			checkpoint: winner.checkpoint,
 			signers: [...winner.signers],
@@ -2534,6 +2729,8 @@ async function findAgreement(operators, trust) {
 			notes: [...notes]
 		};
 	}
+	const [outage] = outages;
+	if (outage && !refuted) throw failure(outage.reason === "malformed" ? "unavailable" : outage.reason, ["too few operators gave a checkpoint", ...notes].join("; "), { cause: outage });
 	throw new ProofError([`no checkpoint is signed by ${threshold} of the trusted keys`, ...notes].join("; "));
 }
 function isStale({ time, segmentBlocks }) {
@@ -2544,7 +2741,7 @@ const PAGE_SIZE = 200;
 const CLOCK_SLACK_BLOCKS = 28800;
 /** Sealed history is no longer what it was at a checkpoint seen before: repaired, or rewritten. */
 var HistoryChangedError = class extends ProofError {};
-/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError. */
+/** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError, an outage a WalletHistoryError. */
 var HistoryVerifier = class {
 	/** Keep it, and pass it in the next time. */
 	lastSeen;
@@ -2576,9 +2773,10 @@ var HistoryVerifier = class {
 		}, agreement.notes);
 		const provedPages = () => this.provedPages(account, state, agreement);
 		const unverified = () => this.eventsAfter(account, checkpoint);
-		async function* events() {
+		async function* all() {
+			const identify = blockwiseIdentifier();
 			for await (const event of unverified()) yield {
-				...event,
+				...identify(event),
 				verified: false
 			};
 			for await (const page of provedPages()) for (const event of page) yield {
@@ -2586,6 +2784,7 @@ var HistoryVerifier = class {
 				verified: true
 			};
 		}
+		const events = ({ cursor } = {}) => cursor == null ? all() : olderThan(cursor, all());
 		return {
 			...agreement,
 			account,
@@ -2597,6 +2796,7 @@ var HistoryVerifier = class {
 	}
 	/** Each page must hash up to what the one after it started from, and the chain must run back to its start. */
 	async *provedPages(account, state, { checkpoint, notes }) {
+		const identify = blockwiseIdentifier();
 		for (let [expected, cursor] = [state.head, void 0]; expected !== ZERO_HASH;) {
 			const page = await this.fromAny(async (operator) => {
 				const reply = await operator.get("light-client/history", {
@@ -2618,7 +2818,7 @@ var HistoryVerifier = class {
 				block: oldest.block_num,
 				seq: oldest.block_seq
 			})];
-			yield page.items;
+			yield page.items.map(identify);
 		}
 	}
 	/** Nothing proves these, so they are only kept in order and within blocks that can exist by now. */
@@ -2684,6 +2884,23 @@ var HistoryVerifier = class {
 		throw worst;
 	}
 };
+/** Ids come from the content, never from an operator. Only one block's twins are remembered, however long the history. */
+function blockwiseIdentifier() {
+	let [block, identify] = [0, identifier()];
+	return (event) => {
+		if (event.block_num !== block) [block, identify] = [event.block_num, identifier()];
+		return identify(event);
+	};
+}
+/** The newer events are still read, because the chain of hashes is checked from its signed end. */
+async function* olderThan(id, events) {
+	const block = EVENT_ID.test(id) ? blockOfId("cursor", id) : Number.POSITIVE_INFINITY;
+	let found = false;
+	for await (const event of events) if (found) yield event;
+	else if (event.block_num < block) break;
+	else found = event.id === id;
+	if (!found) throw toClientError(unknownEvent());
+}
 function listOf(items) {
 	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
 }

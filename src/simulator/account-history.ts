@@ -47,8 +47,16 @@ export function historyPage(
 
 /** Adds `get_account_history` to a node. */
 export function accountHistory(entriesOf: EntriesOf, plugin: HistoryPlugin): Misbehaviour {
-  return ({ calls: [call], respond }) => {
-    if (call?.method !== "get_account_history") return undefined;
-    return respond([{ jsonrpc: "2.0", ...historyPage(entriesOf, plugin, call.params), id: call.id }]);
+  return ({ calls, replies, respond }) => {
+    const isHistory = ({ method }: { method: string }): boolean => method === "get_account_history";
+    if (!calls.some(isHistory)) return undefined;
+    const sound = calls.every(isHistory) ? [] : replies();
+    return respond(
+      calls.map((call, place) =>
+        isHistory(call)
+          ? { jsonrpc: "2.0", ...historyPage(entriesOf, plugin, call.params), id: call.id }
+          : (sound[place] as RpcReply),
+      ),
+    );
   };
 }

@@ -45,23 +45,16 @@ export class ProvedHistory {
   }
 
   static async open(signer: string, query: Query, superseded: AbortSignal): Promise<ProvedHistory> {
-    let wasAnswered = true;
     const verifier = new HistoryVerifier({
       urls: [indexerUrl],
       trustedKeys: [signer],
       lastSeen: JSON.parse(localStorage.getItem(storageKey(signer)) ?? "null") ?? undefined,
       async fetch(url, init) {
         superseded.throwIfAborted();
-        wasAnswered = false;
-        const reply = await fetch(url, init);
-        wasAnswered = reply.ok;
-        return reply;
+        return fetch(url, init);
       },
     });
-    const account = await verifier.account(query.account).catch((error) => {
-      // To the verifier, a server that is away is one more signer that has not signed.
-      throw wasAnswered ? error : new Error("no reply");
-    });
+    const account = await verifier.account(query.account);
     localStorage.setItem(storageKey(signer), JSON.stringify(verifier.lastSeen));
     return new ProvedHistory(account, query);
   }

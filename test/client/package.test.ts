@@ -2,9 +2,19 @@ import { expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CHROMIUM, openPage } from "../support/browser.ts";
-import { blocksOf, busyChain, chainWith, databaseWith, openWriter, startNode, transfer } from "../support/chains.ts";
+import {
+  blocksOf,
+  busyChain,
+  chainWith,
+  databaseWith,
+  openWriter,
+  recordedChain,
+  startNode,
+  transfer,
+} from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
-import { ROOT } from "../support/commands.ts";
+import { ROOT, spawnProcess } from "../support/commands.ts";
+import { startOperator } from "../support/operators.ts";
 import { startApi } from "../support/services.ts";
 
 const TYPED = `import { WalletHistoryClient } from "blurt-wallet-client";
@@ -61,6 +71,23 @@ test.skipIf(!Bun.which("npm"))(
       .nothrow()
       .quiet();
     expect([checked.exitCode, checked.text()]).toEqual([0, ""]);
+  },
+);
+
+test.skipIf(!Bun.which("npm"))(
+  "the verifier's example runs against the package, and a default rate limit",
+  async () => {
+    const cwd = await freshProject();
+    expect(await Bun.file(join(cwd, "node_modules/blurt-wallet-client/README.md")).text()).toContain("HistoryVerifier");
+    const [, example] = /```js\n([\s\S]*?)```/.exec(await Bun.file(join(ROOT, "docs/proofs.md")).text());
+    await Bun.write(join(cwd, "example.mjs"), example);
+    const { url, key } = await startOperator(await recordedChain(), {
+      env: { WALLET_API_RATE_RPS: "", WALLET_API_MAX_LIMIT: "2" },
+    });
+    expect(await spawnProcess(["node", "example.mjs"], { RPC_URL: url, KEY: key }, { cwd }).finished()).toMatchObject({
+      code: 0,
+      output: expect.stringContaining("author_reward true"),
+    });
   },
 );
 

@@ -13,7 +13,7 @@ import {
   transfer,
 } from "../support/chains.ts";
 import { afterTest } from "../support/cleanup.ts";
-import { recordedNode } from "../support/histories.ts";
+import { historyNode, recordedNode } from "../support/histories.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS } from "../support/oracle.ts";
 import { startApi } from "../support/services.ts";
 import { freePort, rejection, until } from "../support/tools.ts";
@@ -208,4 +208,81 @@ test("what cannot succeed throws, and so does the caller's own failure", async (
     expect(await failureOf({ indexerUrl }, ALICE)).toContain("gives no stream");
   const onProgress = () => Promise.reject(new Error("the disk is full"));
   expect(await failureOf({ indexerUrl: api.url }, ALICE, { onProgress })).toBe("the disk is full");
+});
+
+test("it goes on after a stream's block-seq, which only an indexer can find", async () => {
+  const twin = transfer("bob", "alice");
+  const chain = chainWith(9, { 2: { transactions: [[twin, twin, twin]] }, 5: { transactions: [[twin]] } });
+  const [api, nodeUrl] = [await startApi(await databaseWith(chain)), historyNode(chain).url];
+  const expected = await historyOf(new WalletHistoryClient({ indexerUrl: api.url }), { accounts: ["alice"] });
+  for (const [index, { block_num, block_seq }] of expected.entries()) {
+    const refusals = [{ status: 502 }, { status: 502 }];
+    const proxy = await startProxy(api.url, () => refusals.shift());
+    const client = new WalletHistoryClient({ indexerUrl: proxy.url, nodeUrl });
+    const seen = watch(client, { account: "alice" }, { after: `${block_num}-${block_seq}` });
+    expect(ids(await seen.reach(9))).toEqual(ids(expected.slice(index + 1)));
+    seen.stop();
+  }
+  const { ended } = watch(new WalletHistoryClient({ nodeUrl }), ALICE, { after: "2-1" });
+  expect((await rejection(ended)).message).toContain("needs an indexerUrl");
+});
+
+/** A client whose requests for a stream are answered by `answer`, if it gives a reply. */
+const clientWith = (urls, answer) =>
+  new WalletHistoryClient({
+    ...urls,
+    ...ANY_LAG,
+    fetch: async (url, init) => (url.includes("/stream/") && answer(JSON.parse(init.body))) || fetch(url, init),
+  });
+const refusal = (code, status, message) => Response.json({ error: { code, status, message } }, { status: code });
+
+test("a start far beyond the head throws, and names the head", async () => {
+  const chain = busyChain(75);
+  const [indexerUrl, nodeUrl] = [(await startApi(await databaseWith(chain))).url, startNode(chain).url];
+  const beyond = "block 5000000 is beyond the chain's head, block 75";
+  const refused = () => refusal(400, "INVALID_ARGUMENT", `invalid last_event_id: ${beyond}`);
+  const behind = () => refusal(503, "UNAVAILABLE", "history incomplete: it ends at block 75");
+  for (const [urls, answer, start, field] of [
+    [{ indexerUrl }, refused, { after: 5e6 }, "last_event_id"],
+    [{ indexerUrl, nodeUrl }, refused, { after: 5e6 }, "last_event_id"],
+    [{ indexerUrl, nodeUrl }, behind, { after: 5e6 }, "after"],
+    [{ nodeUrl }, refused, { after: `5000000-${"0".repeat(32)}-0` }, "after"],
+    [{ nodeUrl }, refused, { fromBlock: 5e6 }, "fromBlock"],
+  ])
+    expect(await rejection(watch(clientWith(urls, answer), ALICE, start).ended)).toMatchObject({
+      code: -32602,
+      message: `invalid ${field}: ${beyond}`,
+    });
+  const waiting = watch(clientWith({ indexerUrl }, behind), ALICE, { after: 5e6 });
+  await until(() => waiting.errors.length > 1);
+  expect(waiting.errors[1]).toEndWith("ends at block 75");
+});
+
+test("a start a little beyond a node's irreversible block is waited for", async () => {
+  const node = startNode(busyChain(75, { reversibleBlocks: 30 }));
+  let requests = 0;
+  node.misbehaviour = () => void requests++;
+  const seen = watch(new WalletHistoryClient({ nodeUrl: node.url }), ALICE, { after: 70 });
+  await until(() => requests > 6);
+  node.chain.reversibleBlocks = 0;
+  await seen.reach(75);
+  expect([seen.log.filter((entry) => !entry.id), seen.errors]).toEqual([[75], []]);
+});
+
+test("when the server no longer knows the event that was read last, its block is read again", async () => {
+  const chain = chainWith(9, { 2: { transactions: [[transfer("bob", "alice")]] } });
+  const indexerUrl = (await startApi(await databaseWith(chain))).url;
+  const event = { account: "alice", role: "receiver", opType: "transfer", blockNum: 2, timestamp: "", amount: "9.000" };
+  const cut = `data: ${JSON.stringify({ id: "gone", event })}\n\n`;
+  const replies = [
+    new Response(cut, { headers: { "content-type": "text/event-stream" } }),
+    refusal(400, "INVALID_ARGUMENT", "invalid last_event_id: no event has it"),
+  ];
+  const seen = watch(
+    clientWith({ indexerUrl }, () => replies.shift()),
+    ALICE,
+    { after: 1 },
+  );
+  expect((await seen.reach(9)).map(({ amount }) => amount)).toEqual(["1.000"]);
+  expect(seen.errors).toEqual(["the stream ended", "invalid last_event_id: no event has it"]);
 });

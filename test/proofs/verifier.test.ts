@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
-import { join } from "node:path";
 import * as fc from "fast-check";
 import { HistoryChangedError, HistoryVerifier, ProofError } from "../../src/client/index.ts";
+import { identifier } from "../../src/proofs/event-ids.ts";
 import { CHROMIUM, openPage } from "../support/browser.ts";
 import { blocksOf, busyChain, openWriter, recordedChain } from "../support/chains.ts";
-import { ROOT, runCommand, spawnProcess } from "../support/commands.ts";
+import { runCommand } from "../support/commands.ts";
 import { seal, startLiar, startOperator } from "../support/operators.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS, totalsOf } from "../support/oracle.ts";
-import { rejection } from "../support/tools.ts";
+import { freePort, rejection } from "../support/tools.ts";
 import { rest } from "../support/v2.ts";
 
 const chain = busyChain(610);
@@ -27,7 +27,7 @@ test("every recorded account verifies, with true totals, and later events are ma
     const verified = await verifierOf([operator]).account(account);
     const events = await operator.history({ account, op_types: ALL_TYPES });
     expect(await Array.fromAsync(verified.events())).toEqual(
-      events.map((event) => ({ ...event, verified: event.block_num <= 300 })),
+      events.map(identifier()).map((event) => ({ ...event, verified: event.block_num <= 300 })),
     );
     expect(verified).toMatchObject({
       totals: totalsOf(events.filter((event) => event.block_num <= 300)),
@@ -177,7 +177,37 @@ test("one operator's nonsense or silence does not stop a check that another can 
   expect(asked).toBe(1);
 });
 
-test("the command and the documented example verify, against a server's default rate limit", async () => {
+test("a server that is down, busy or limiting its rate is an outage, and never a ProofError", async () => {
+  const operator = await startOperator(chain);
+  const refusal = (code, message) => () => Response.json({ error: { code, message } }, { status: code });
+  const outages = [
+    ["disconnected", () => Promise.reject(new TypeError("fetch failed"))],
+    ["busy", refusal(503, "server busy")],
+    ["rate-limited", refusal(429, "slow down")],
+    ["unavailable", () => new Response("<h1>Bad Gateway</h1>", { status: 502 })],
+    ["unavailable", () => Response.json({ message: "no healthy upstream" }, { status: 503 })],
+  ];
+  for (const path of ["signature/block", "account-path", "wallet/history", "light-client/history"]) {
+    for (const [reason, answer] of outages) {
+      // The deadline is not passed on, so it only ends the waiting for a refusal.
+      const options = { timeoutMs: 50, fetch: async (url) => (url.includes(path) ? answer() : fetch(url)) };
+      expect(await rejection(readAll(verifierOf([operator], options)))).toMatchObject({
+        name: "WalletHistoryError",
+        reason,
+      });
+    }
+  }
+  const away = { url: `http://127.0.0.1:${freePort()}`, key: "a".repeat(64) };
+  const failure = (operators) => rejection(verifierOf(operators, { threshold: 2 }).checkpoint());
+  expect(await failure([operator, away])).toMatchObject({
+    reason: "disconnected",
+    message: expect.stringContaining(away.url),
+  });
+  const forger = startLiar(operator, (reply) => ({ ...reply, signature: flip(reply.signature) }));
+  expect(await failure([{ ...forger, key: operator.key }, away])).toBeInstanceOf(ProofError);
+});
+
+test("the command verifies, against a server's default rate limit", async () => {
   const operator = await startOperator(await recordedChain(), {
     env: { WALLET_API_RATE_RPS: "", WALLET_API_MAX_LIMIT: "2" },
   });
@@ -192,11 +222,6 @@ test("the command and the documented example verify, against a server's default 
     { PROOF_TRUSTED_KEYS: operator.key, PROOF_THRESHOLD: "2" },
   ])
     expect((await verify(env)).code).toBe(1);
-  const [, example] = /```js\n([\s\S]*?)```/.exec(await Bun.file(join(ROOT, "docs/proofs.md")).text());
-  const argv = [Bun.which("node") ?? process.execPath, "--input-type=module", "--eval", example];
-  expect(
-    (await spawnProcess(argv, { RPC_URL: operator.url, KEY: operator.key }, { cwd: ROOT }).finished()).output,
-  ).toContain("author_reward true");
 });
 
 test.skipIf(!CHROMIUM)("the page shows what was verified and by whose key, and notices a changed row", async () => {

@@ -21,3 +21,10 @@ export function entriesOf(chain, account, blocks = blockNumbers({ first: 1, last
   const operations = blocks.flatMap((number) => chain.replies(number).operations);
   return [...operations.filter(({ op }) => Object.values(op[1]).includes(account)).entries()];
 }
+
+/** A node that has the account histories of a simulated chain. */
+export const historyNode = (chain) =>
+  startNode(
+    chain,
+    accountHistory((account) => entriesOf(chain, account), { kind: "rocksdb" }),
+  );
