@@ -72,7 +72,7 @@ async function largestAnswered(
   for (const request of requests) {
     const { target, ...init } = request.rest;
     const response = await fetch(api.url + target, init);
-    if (response.headers.get("content-type") === "text/event-stream") {
+    if (response.headers.get("content-type") === "text/event-stream; charset=utf-8") {
       await response.body.cancel();
       continue;
     }

@@ -11,7 +11,7 @@ export interface Covered {
 
 export interface Page {
   account: string;
-  items: WalletEvent[];
+  items: (WalletEvent & { id: string })[];
   next_cursor: string | null;
   indexer: Covered;
 }

@@ -571,23 +571,31 @@ const CONTENT = [
 	"permlink",
 	"request_id"
 ];
+/** An event's id without its count, and so the same for identical events. */
+function stemOf(event, hashOf) {
+	const content = event.op_type === "fill_transfer_from_savings" ? {
+		...event,
+		memo: null
+	} : event;
+	return `${event.block_num}-${hashOf(JSON.stringify(CONTENT.map((field) => content[field]))).slice(0, 32)}`;
+}
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
-function identifier(hashOf = portableHash) {
+function idCounter(hashOf) {
 	const counts = /* @__PURE__ */ new Map();
 	return (event) => {
-		const content = event.op_type === "fill_transfer_from_savings" ? {
-			...event,
-			memo: null
-		} : event;
-		const hash = hashOf(JSON.stringify(CONTENT.map((field) => content[field])));
-		const key = `${event.block_num}-${hash.slice(0, 32)}`;
-		const twins = counts.get(key) ?? 0;
-		counts.set(key, twins + 1);
-		return {
-			id: `${key}-${twins}`,
-			...event
-		};
+		const stem = stemOf(event, hashOf);
+		const twins = counts.get(stem) ?? 0;
+		counts.set(stem, twins + 1);
+		return `${stem}-${twins}`;
 	};
+}
+/** The same, giving each event with its id. */
+function identifier(hashOf = portableHash) {
+	const idOf = idCounter(hashOf);
+	return (event) => ({
+		...event,
+		id: idOf(event)
+	});
 }
 function blockOfId(field, id) {
 	const [, block] = EVENT_ID.exec(id) ?? [];

@@ -26,18 +26,28 @@ const CONTENT = [
   "request_id",
 ] as const;
 
+/** An event's id without its count, and so the same for identical events. */
+export function stemOf(event: WalletEvent, hashOf: Hash): string {
+  // A low-memory node leaves this memo out.
+  const content = event.op_type === "fill_transfer_from_savings" ? { ...event, memo: null } : event;
+  return `${event.block_num}-${hashOf(JSON.stringify(CONTENT.map((field) => content[field]))).slice(0, 32)}`;
+}
+
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
-export function identifier(hashOf: Hash = portableHash): (event: WalletEvent) => IdentifiedEvent {
+export function idCounter(hashOf: Hash): (event: WalletEvent) => string {
   const counts = new Map<string, number>();
   return (event) => {
-    // A low-memory node leaves this memo out.
-    const content = event.op_type === "fill_transfer_from_savings" ? { ...event, memo: null } : event;
-    const hash = hashOf(JSON.stringify(CONTENT.map((field) => content[field])));
-    const key = `${event.block_num}-${hash.slice(0, 32)}`;
-    const twins = counts.get(key) ?? 0;
-    counts.set(key, twins + 1);
-    return { id: `${key}-${twins}`, ...event };
+    const stem = stemOf(event, hashOf);
+    const twins = counts.get(stem) ?? 0;
+    counts.set(stem, twins + 1);
+    return `${stem}-${twins}`;
   };
+}
+
+/** The same, giving each event with its id. */
+export function identifier(hashOf: Hash = portableHash): (event: WalletEvent) => IdentifiedEvent {
+  const idOf = idCounter(hashOf);
+  return (event) => ({ ...event, id: idOf(event) });
 }
 
 export function blockOfId(field: string, id: string): number {

@@ -5,3 +5,20 @@
 export function free(bytes: ArrayBufferView): void {
   (bytes.buffer as ArrayBuffer).transfer(0);
 }
+
+/** Left to itself, the collector lets the garbage of bulk work pile up until the peak of memory has doubled. */
+export class Garbage {
+  private weight = 0;
+
+  constructor(private readonly most: number) {}
+
+  add(weight: number): void {
+    this.weight += weight;
+  }
+
+  collectIfDue(): void {
+    if (this.weight < this.most) return;
+    this.weight = 0;
+    Bun.gc(true);
+  }
+}

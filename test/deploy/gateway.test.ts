@@ -140,7 +140,7 @@ test.skipIf(!HAS_NGINX)("answers, exports and the page's files are compressed, a
   }
   const stream = await get("/v2/availability/stream/blocks?from=1", "gzip");
   expect([stream.headers.get("content-type"), stream.headers.get("content-encoding")]).toEqual([
-    "text/event-stream",
+    "text/event-stream; charset=utf-8",
     null,
   ]);
   await stream.body.cancel();

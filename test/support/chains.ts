@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { productionOf } from "../../src/events/production.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
+import { identifier } from "../../src/proofs/event-ids.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
@@ -75,4 +76,9 @@ export async function databaseWith(chain, ranges = [[1, chain.head]]) {
 
 export async function cleanContents(chain, last = chain.head) {
   return contentsOf(await databaseWith(chain, [[1, last]]));
+}
+
+/** Oldest first, with the ids that the client gives them. */
+export function eventsWithIds(chain, first = 1, last = chain.head) {
+  return blocksOf(chain, first, last).flatMap(({ events }) => events.toReversed().map(identifier()).reverse());
 }

@@ -2,6 +2,7 @@ import type { DescMethod, DescService, Message, MessageInitShape, MessageShape }
 import { RequestError } from "../../contract/errors.ts";
 import { ROUTES, type SERVICES } from "../../generated/v2/services.ts";
 import { billTo, prepaid } from "../../queries/chain/bulk.ts";
+import { FairLine } from "../../queries/fair-line.ts";
 import type { Stream } from "../../queries/streams/streams.ts";
 import type { Limits, Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
@@ -36,6 +37,9 @@ type Handler = (request: Message, signal: AbortSignal) => Promise<unknown>;
 
 /** One rpc under the shared limits, for either transport. */
 export class RpcMethod {
+  /** After a restart all streams come back at once. They wait here, and not in the places that the API has for requests. */
+  private readonly opening = new FairLine();
+
   constructor(
     readonly route: { verb: string; path: string; method: DescMethod },
     private readonly handler: Handler | undefined,
@@ -71,8 +75,12 @@ export class RpcMethod {
     const signal = billTo(prepaid(requester.client), AbortSignal.any([requester.signal, dropped.signal]));
     const leave = (): void => place[Symbol.dispose]();
     signal.addEventListener("abort", leave);
+    const giveUpAt = Date.now() + limits.deadlineMs;
     const opening = outcomes.measure(transport, this.route.path, () =>
-      limits.step(signal, (within) => this.run(parse(), within)),
+      this.opening.take(requester.client, async () => {
+        if (Date.now() > giveUpAt) throw new RequestError("busy", "server busy");
+        return limits.step(signal, (within) => this.run(parse(), within));
+      }),
     );
     opening.catch(leave);
     const stream = (await opening) as Stream<Message>;

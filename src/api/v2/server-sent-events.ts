@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { Requester } from "../limits/limits.ts";
 import type { Outcomes } from "../outcomes.ts";
@@ -7,16 +8,31 @@ import { encodeStreamed } from "./stream-encoding.ts";
 
 // Well within the idle timeouts of the server and of common proxies.
 const HEARTBEAT_MS = 10_000;
-const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-cache", "x-accel-buffering": "no" };
+const HEADERS = {
+  "content-type": "text/event-stream; charset=utf-8",
+  "cache-control": "no-cache",
+  "x-accel-buffering": "no",
+};
 
 const FRAME_END = Buffer.from("\n\n");
+
+// JSON leaves these as they are, but Python, among others, ends a line at each.
+const LINE_BREAKS = /[\u0085\u2028\u2029]/g;
+
+function onOneLine(json: Uint8Array): Uint8Array {
+  const bytes = Buffer.from(json.buffer, json.byteOffset, json.length);
+  if (isAscii(bytes)) return bytes;
+  return Buffer.from(
+    bytes.toString().replace(LINE_BREAKS, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+}
 
 // Live streams share their messages, so each is framed once however many read it.
 const frames = new WeakMap<Message, Promise<Uint8Array[]>>();
 
 function frameOf(schema: DescMessage, message: Message): Promise<Uint8Array[]> {
   return frames.getOrInsertComputed(message, async () => {
-    const data = await encodeStreamed(schema, message, "json");
+    const data = (await encodeStreamed(schema, message, "json")).map(onOneLine);
     const pieces = [Buffer.from(`id: ${(message as Message & { id: string }).id}\ndata: `), ...data, FRAME_END];
     return data.length === 1 ? [Buffer.concat(pieces)] : pieces;
   });
@@ -75,7 +91,8 @@ export async function serveEvents(
         }
         send(unsent.shift() as Uint8Array);
       } catch (error) {
-        send(Buffer.from(`event: error\ndata: ${JSON.stringify(envelopeOf(outcomes.refusal("rest", error)))}\n\n`));
+        const data = onOneLine(Buffer.from(JSON.stringify(envelopeOf(outcomes.refusal("rest", error)))));
+        send(Buffer.concat([Buffer.from("event: error\ndata: "), data, FRAME_END]));
         end();
       }
     },

@@ -59,6 +59,7 @@ export async function openInstance(
   const streams = new Streams(
     reader,
     new Feed(reader, onFault),
+    async (chainId) => (await heads.head(chainId))?.head,
     (signal, work) => guards.limits.step(signal, work),
     closing.signal,
     onFault,

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { BlockRange } from "../../events/event.ts";
 import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
+import { Garbage } from "../../runtime/memory.ts";
 import { Books } from "../../store/ledger/books.ts";
 import { clearLedger, readLedgerState } from "../../store/ledger/state.ts";
 import { commitStep, type Progress } from "../../store/projections.ts";
@@ -28,7 +29,7 @@ export class Bookkeeper implements Steps {
   private ahead: { first: number; epoch: number; facts: Promise<Facts> } | undefined;
   private stepBlocks = STEP.firstBlocks;
   private unvacuumed = 0;
-  private uncollected = 0;
+  private readonly garbage = new Garbage(WEIGHT_PER_COLLECTION);
   private refusal: string | undefined;
 
   constructor(
@@ -51,13 +52,9 @@ export class Bookkeeper implements Steps {
   async advance(progress: Progress): Promise<Wait | undefined> {
     const genesis = await this.takeGenesis(progress);
     if (genesis !== "unchanged") return genesis === "replaced" ? undefined : genesis;
-    // Left to itself, the collector lets the garbage of many steps pile up, which doubles the peak of memory.
-    if (this.uncollected >= WEIGHT_PER_COLLECTION) {
-      this.uncollected = 0;
-      Bun.gc(true);
-    }
+    this.garbage.collectIfDue();
     const { blocks, lacks, weight } = await this.nextFacts(progress);
-    this.uncollected += weight;
+    this.garbage.add(weight);
     if (blocks.length > 0 && (await this.book(progress, blocks)) === "more") return undefined;
     return lacks === undefined ? undefined : { reason: lacks, ms: RETRY_MS };
   }
@@ -93,7 +90,7 @@ export class Bookkeeper implements Steps {
     }
 
     this.unvacuumed += books.changedAccounts;
-    this.uncollected += 2 * books.changedAccounts;
+    this.garbage.add(2 * books.changedAccounts);
     const stored = await this.session.run((sql) =>
       commitStep(sql, progress, { height: books.state.height, write: () => books.store(sql) }),
     );

@@ -56,10 +56,7 @@ export class FactSource {
     const short = parts.findIndex(({ blocks }) => blocks.length < PART_BLOCKS);
     const blocks = (short < 0 ? parts : parts.slice(0, short + 1)).flatMap((part) => part.blocks);
     let weight = 0;
-    for (const { events, signed } of blocks) {
-      weight += signed?.transactions.length ?? 0;
-      for (const event of events) weight += weightOf(event);
-    }
+    for (const { events, signed } of blocks) weight += weightOf(events) + (signed?.transactions.length ?? 0);
     return { ...(parts.find(({ doubted }) => doubted) ?? parts[short]), blocks, weight };
   }
 

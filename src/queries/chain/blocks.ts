@@ -14,6 +14,7 @@ import {
 import type { Reader } from "../../store/read/reader.ts";
 import type { Window } from "../../store/read/window.ts";
 import type { Completeness } from "../completeness.ts";
+import { identify, identifyCut } from "../event-ids.ts";
 import { bulkSnapshot } from "./bulk.ts";
 
 const MAX_BLOCKS = 100;
@@ -21,24 +22,29 @@ export const MAX_EVENTS = 2000;
 const MAX_TEXT_BYTES = 1_000_000;
 
 /** Whether these blocks may be loaded at once. A range that is named twice counts twice. */
-export async function fitOneReply(sql: Queryable, ranges: readonly BlockRange[]): Promise<boolean> {
+export async function fitOneReply(sql: Queryable, ranges: readonly BlockRange[], most = MAX_EVENTS): Promise<boolean> {
   let [events, bytes] = [0, 0];
   for (const range of ranges) {
-    const size = await measureBlocks(sql, range, MAX_EVENTS + 1 - events);
+    const size = await measureBlocks(sql, range, most + 1 - events);
     events += size.events;
     bytes += size.bytes;
-    if (events > MAX_EVENTS || bytes > MAX_TEXT_BYTES) return false;
+    if (events > most || bytes > (MAX_TEXT_BYTES * most) / MAX_EVENTS) return false;
   }
   return true;
 }
 
-/** The chain's limit on the size of a block bounds a page's bytes. */
-export async function readPageOfBlock(sql: Queryable, from: Position): Promise<Block & { nextSeq?: number }> {
+/** The chain's limit on the size of a block bounds a page's bytes. A page that stops short has its ids already. */
+export async function readPageOfBlock(
+  sql: Queryable,
+  from: Position,
+  most = MAX_EVENTS,
+): Promise<Block & { nextSeq?: number }> {
   const [events, [time]] = await Promise.all([
-    readBlockPage(sql, from, MAX_EVENTS + 1),
+    readBlockPage(sql, from, most + 1),
     readBlockTimes(sql, { first: from.block, last: from.block }),
   ]);
-  const [next] = events.splice(MAX_EVENTS);
+  const [next] = events.splice(most);
+  if (next) await identifyCut(sql, events, "oldest first");
   return { number: from.block, time: time as number, events, nextSeq: next?.block_seq };
 }
 
@@ -114,7 +120,7 @@ export class Blocks {
           return {
             id: first.trx_id ?? "",
             height: first.block_num,
-            events,
+            events: identify(events, "oldest first"),
             irreversible: first.block_num <= window.irreversible,
           };
         if (height === undefined) this.completeness.requireWhole(window);

@@ -8,6 +8,7 @@ import { countEvents } from "../../store/read/event-counts.ts";
 import { findAccounts, readLatestTransfers } from "../../store/read/explorer.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import type { Completeness } from "../completeness.ts";
+import { identify } from "../event-ids.ts";
 import { servedRange } from "./blocks.ts";
 import { bulkSnapshot } from "./bulk.ts";
 
@@ -67,7 +68,7 @@ export class Explorer {
         const count = parseLimit(limit, LIST_LIMITS);
         const transfers = await readLatestTransfers(sql, window, count);
         if (transfers.length < count) this.completeness.requireStart(window);
-        return transfers;
+        return identify(transfers, "newest first");
       },
       signal,
     );

@@ -19,9 +19,10 @@ import {
   parsePeriod,
 } from "../../contract/request.ts";
 import { type Interval, parseInterval, toSeries } from "../../contract/series.ts";
-import type { DatedRewards, WalletEvent } from "../../events/event.ts";
+import type { DatedRewards, Position } from "../../events/event.ts";
 import { DEFAULT_OP_TYPES, OP_TYPES, type OpType } from "../../events/operations.ts";
 import { formatTime, type Period } from "../../events/time.ts";
+import { blockOfId, EVENT_ID } from "../../proofs/event-ids.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { readHeldKinds } from "../../store/read/accounts.ts";
@@ -30,7 +31,9 @@ import { readPage, readPageAt } from "../../store/read/pages.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import type { Tip } from "../../store/read/window.ts";
 import { AnswerCache, covered, type Read } from "../answer-cache.ts";
-import { Completeness, dependsOnClock, type IncompleteError } from "../completeness.ts";
+import { bulkSnapshot } from "../chain/bulk.ts";
+import { Completeness, dependsOnClock, IncompleteError } from "../completeness.ts";
+import { findEvent, identifyPage } from "../event-ids.ts";
 import { EventExport } from "./export.ts";
 import { readRewards } from "./rewards.ts";
 
@@ -56,7 +59,8 @@ export class History {
 
   /** `onlyType` takes the place of the request's `op_types`. */
   async page(request: HistoryRequest & FilterRequest, asker?: Abortable, onlyType?: OpType): Promise<Page> {
-    const { account, period, limit, before, counterparty, types: requestedTypes } = this.parse(request);
+    const { account, period, limit, place, counterparty, types: requestedTypes } = this.parse(request);
+    const before = typeof place === "string" ? await this.positionOf(account, place, asker) : place;
     const types = onlyType ? [onlyType] : requestedTypes;
     const filters = parseFilters(request);
     const question = JSON.stringify([
@@ -71,7 +75,7 @@ export class History {
       before,
     ]);
     const query = { account, types, period, counterparty, ...filters, before, limit: limit + 1 };
-    const pageOf = (items: WalletEvent[], tip: Tip): Read<Page> => {
+    const pageOf = (items: Page["items"], tip: Tip): Read<Page> => {
       this.completeness.requireNamedEnd(tip, period);
       const last = items.splice(limit).length > 0 ? items.at(-1) : undefined;
       if (!last) this.completeness.requireStart(tip, period.from);
@@ -81,14 +85,31 @@ export class History {
     };
     return await this.cache.answer(account, question, async (tip) => {
       const heldKinds = await this.heldKinds(account, tip);
-      const read = (sql: Queryable): Promise<WalletEvent[] | undefined> =>
-        readPageAt(sql, tip, { ...query, heldKinds }, tip.revision);
+      const read = async (sql: Queryable): Promise<Page["items"] | undefined> => {
+        const events = await readPageAt(sql, tip, { ...query, heldKinds }, tip.revision);
+        return events && identifyPage(sql, events, before);
+      };
       // A memo together with a counterparty can make a page read many more rows than it returns.
       const isQuick = limit <= LARGEST_QUICK_PAGE && !(counterparty && filters.memo);
       const items = await (isQuick ? this.reader.readQuick(read, asker) : this.reader.read(read, asker?.signal));
       if (items) return pageOf(items, tip);
-      return this.reader.snapshot(async (sql, now) => pageOf(await readPage(sql, now, query), now), asker?.signal);
+      return this.reader.snapshot(
+        async (sql, now) => pageOf(await identifyPage(sql, await readPage(sql, now, query), before), now),
+        asker?.signal,
+      );
     });
+  }
+
+  private positionOf(account: string, id: string, asker: Abortable | undefined): Promise<Position> {
+    return bulkSnapshot(
+      this.reader,
+      (sql, window) => {
+        const block = blockOfId("cursor", id);
+        if (block < window.first || block > window.last) throw new IncompleteError(`block ${block} is not served`);
+        return findEvent(sql, "cursor", id, account);
+      },
+      asker?.signal ?? new AbortController().signal,
+    );
   }
 
   async totals(request: HistoryRequest, asker?: Abortable): Promise<RewardTotals> {
@@ -185,7 +206,7 @@ export class History {
 
   /** A bad value is refused even by a method that has no use for the field. */
   private parse(request: HistoryRequest, maxRangeDays = this.options.maxRangeDays) {
-    const account = parseAccount(request.account);
+    const [account, { cursor }] = [parseAccount(request.account), request];
     return {
       account,
       period: parsePeriod(request, maxRangeDays),
@@ -193,7 +214,7 @@ export class History {
       types: parseOpTypes(request.op_types),
       counterparty: parseCounterparty(request.counterparty),
       interval: parseInterval(request.interval),
-      before: request.cursor == null ? undefined : decodeCursor(account, request.cursor),
+      place: cursor == null ? undefined : EVENT_ID.test(cursor) ? cursor : decodeCursor(account, cursor),
     };
   }
 

@@ -1,10 +1,10 @@
 import { decodeCursor, encodeCursor } from "../../contract/cursor.ts";
 import { invalid, RequestError } from "../../contract/errors.ts";
-import type { WalletEvent } from "../../events/event.ts";
 import { OP_TYPES } from "../../events/operations.ts";
 import { ALL_TIME } from "../../events/time.ts";
 import { type AccountProof, bucketOf, keyOf, leafOf, proveKey, topLevels } from "../../proofs/account-tree.ts";
 import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
+import { EVENT_ID, type IdentifiedEvent } from "../../proofs/event-ids.ts";
 import { ZERO_HASH } from "../../proofs/hash.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { packSegment } from "../../proofs/segment-codec.ts";
@@ -14,11 +14,12 @@ import { readBlockTimes, readEventRuns } from "../../store/read/blocks.ts";
 import { readPage } from "../../store/read/pages.ts";
 import { growTree, readBucketRoots, readCheckpoints } from "../../store/seal/checkpoints.ts";
 import { readBuckets, readStateBefore, readStatesAfter } from "../../store/seal/states.ts";
+import { findEvent, identifyPage } from "../event-ids.ts";
 
 const CACHED_TREES = 4;
 
 export interface ProvedPage {
-  items: WalletEvent[];
+  items: IdentifiedEvent[];
   previousHash: string;
   nextCursor: string | undefined;
 }
@@ -99,12 +100,18 @@ export class Seal {
     cursor: string | undefined,
     limit: number,
   ): Promise<ProvedPage> {
-    const before = cursor === undefined ? undefined : decodeCursor(account, cursor);
-    const items = await readPage(
+    const before =
+      cursor === undefined
+        ? undefined
+        : EVENT_ID.test(cursor)
+          ? await findEvent(this.sql, "cursor", cursor, account)
+          : decodeCursor(account, cursor);
+    const events = await readPage(
       this.sql,
       { first: 1, last: height },
       { account, types: OP_TYPES, period: ALL_TIME, before, limit },
     );
+    const items = await identifyPage(this.sql, events, before);
     const oldest = items.at(-1);
     if (!oldest) return { items, previousHash: ZERO_HASH, nextCursor: undefined };
     const position = { block: oldest.block_num, seq: oldest.block_seq };

@@ -12,6 +12,8 @@ export class Feed {
   /** The served window's irreversible end, at the last look. */
   tip = 0;
   private recent: Block[] = [];
+  /** Of the database, when those were read. */
+  private revision = "";
   private readonly followers = new Set<() => void>();
   private readonly changed = new Wakeup();
   private stale = false;
@@ -40,6 +42,11 @@ export class Feed {
     return index < 0 ? [] : this.recent.slice(index);
   }
 
+  /** After a repair, the blocks that it holds may be the old ones. */
+  forgetUnless(revision: string): void {
+    if (revision !== this.revision) [this.recent, this.revision] = [[], revision];
+  }
+
   private async run(): Promise<void> {
     this.running = true;
     using changes = this.reader.onCoverageChange(() => {
@@ -58,14 +65,16 @@ export class Feed {
   }
 
   private async read(): Promise<void> {
-    const { tip, blocks } = await this.reader.snapshot(async (sql, { first, irreversible }) => {
+    const { tip, blocks, revision } = await this.reader.snapshot(async (sql, { first, irreversible, revision }) => {
       // After a jump, each stream reads for itself until it is back at the tip.
       const near = this.tip + 1 >= first && irreversible > this.tip && irreversible - this.tip <= KEPT_BLOCKS;
       return {
         tip: irreversible,
+        revision,
         blocks: near ? await readBlocksInRuns(sql, { first: this.tip + 1, last: irreversible }) : [],
       };
     });
+    this.forgetUnless(revision);
     if (tip === this.tip) return;
     this.recent = blocks.length > 0 ? [...this.recent, ...blocks].slice(-KEPT_BLOCKS) : [];
     this.tip = tip;

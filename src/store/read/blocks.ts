@@ -1,4 +1,4 @@
-import type { Block, BlockRange, IndexedEvent, Position } from "../../events/event.ts";
+import type { Block, BlockRange, IndexedEvent, Position, WalletEvent } from "../../events/event.ts";
 import { blockNumbers, contains } from "../../events/ranges.ts";
 import { BLOCK_SECONDS } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
@@ -16,14 +16,19 @@ export async function readBlockEvents(sql: Queryable, range: BlockRange): Promis
   return events;
 }
 
-/** The same in runs, each read only when it is asked for. */
-export async function* readEventRuns(sql: Queryable, range: BlockRange): AsyncGenerator<IndexedEvent[]> {
-  for await (const rows of eventRows(sql, range).cursor(EVENTS_PER_RUN)) yield rows.map(toEvent);
+/** The same in runs, each read only when it is asked for; also for one account alone. */
+export async function* readEventRuns(
+  sql: Queryable,
+  range: BlockRange,
+  account?: string,
+): AsyncGenerator<IndexedEvent[]> {
+  for await (const rows of eventRows(sql, range, account).cursor(EVENTS_PER_RUN)) yield rows.map(toEvent);
 }
 
-function eventRows(sql: Queryable, range: BlockRange) {
+function eventRows(sql: Queryable, range: BlockRange, account?: string) {
   return sql`
-    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range)} order by e.position`.values();
+    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range)}
+    ${account ? sql`where wanted.account = ${account}` : sql``} order by e.position`.values();
 }
 
 function toEvent(row: unknown[]): IndexedEvent {
@@ -36,9 +41,12 @@ export async function readStoredBlocks(sql: Queryable, range: BlockRange): Promi
   return toBlocks(range, times, events);
 }
 
-/** About how much memory an event takes, where one without text takes 1. */
-export function weightOf({ memo, permlink }: IndexedEvent): number {
-  return 1 + ((memo ?? permlink)?.length ?? 0) / CHARACTERS_PER_EVENT;
+/** About how much memory some events take, where one without text takes 1. */
+export function weightOf(events: readonly WalletEvent[]): number {
+  return events.reduce(
+    (sum, { memo, permlink }) => sum + 1 + ((memo ?? permlink)?.length ?? 0) / CHARACTERS_PER_EVENT,
+    0,
+  );
 }
 
 /** The first blocks of a range, whose events weigh no more than `most`; or the very first alone. */
@@ -52,7 +60,9 @@ export async function readFirstBlocks(sql: Queryable, range: BlockRange, most: n
       from (select e.*, wanted.account from ${eventsOf(sql, range)} limit ${most + 1}) e order by e.position`
       .values()
       .forEach((row) => {
-        if (weight <= most) weight += weightOf(events[events.push(toEvent(row)) - 1] as IndexedEvent);
+        if (weight > most) return;
+        events.push(toEvent(row));
+        weight += weightOf(events.slice(-1));
       }),
   ]);
   if (weight <= most) return toBlocks(range, times, events);

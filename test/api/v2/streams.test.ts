@@ -4,7 +4,15 @@ import { blockNumbers } from "../../../src/events/ranges.ts";
 import { SERVICES } from "../../../src/generated/v2/services.ts";
 import { IDLE_SECONDS } from "../../../src/runtime/listen.ts";
 import { SimulatedChain } from "../../../src/simulator/chain.ts";
-import { blocksOf, busyChain, curation, databaseWith, openWriter, startNode } from "../../support/chains.ts";
+import {
+  blocksOf,
+  busyChain,
+  curation,
+  databaseWith,
+  eventsWithIds,
+  openWriter,
+  startNode,
+} from "../../support/chains.ts";
 import { afterTest } from "../../support/cleanup.ts";
 import { runCommand, startCommand } from "../../support/commands.ts";
 import { createDatabase, signalServer } from "../../support/database.ts";
@@ -16,10 +24,9 @@ import { grpcClient, openStream } from "../../support/v2.ts";
 const chain = busyChain(1500);
 const heights = ({ frames }) => frames.map((frame) => Number(frame.block.height));
 const idsOf = (last, wanted = () => true) =>
-  blocksOf(chain, 1, last)
-    .flatMap((block) => block.events)
+  eventsWithIds(chain, 1, last)
     .filter(wanted)
-    .map((event) => `${event.block_num}-${event.block_seq}`);
+    .map(({ id }) => id);
 
 test("a stream goes from the past into the present, across a database restart and a jump", async () => {
   const database = await databaseWith(chain, [[1, 1200]]);
@@ -50,7 +57,7 @@ test("Last-Event-ID goes on in the middle of a block, on gRPC too, and a new str
   const database = await databaseWith(chain, [[1, 40]]);
   const api = await startApi(database);
   const ids = idsOf(40);
-  const cut = ids.findIndex((id) => id.endsWith("-1"));
+  const cut = eventsWithIds(chain, 1, 40).findIndex(({ block_seq }) => block_seq === 1);
   const resumed = await openStream(api, "events?from=1", { "last-event-id": ids[cut - 1] });
   await until(() => resumed.lastId === ids.at(-1));
   expect(resumed.frames.map((frame) => frame.id)).toEqual(ids.slice(cut));
@@ -173,10 +180,7 @@ test("several accounts catch up exactly, over quiet, busy and oversized blocks, 
     content: (block) => ({ virtual: Array.from({ length: counts(block) }, (_, index) => curation(names[index % 3])) }),
   });
   const api = await startApi(await databaseWith(uneven));
-  const expected = blocksOf(uneven)
-    .flatMap((block) => block.events)
-    .filter(({ account }) => account !== "cat")
-    .map((event) => `${event.block_num}-${event.block_seq}`);
+  const expected = eventsWithIds(uneven).flatMap(({ account, id }) => (account === "cat" ? [] : id));
   const crowd = Array.from({ length: 998 }, (_, index) => `customer-${100 + index}`);
   for (const others of [[], crowd])
     for (const skipped of [0, 2, 1500, 3500, expected.length - 1]) {

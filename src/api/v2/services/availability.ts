@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { BLURT, parseAmount } from "../../../events/amounts.ts";
-import type { Block, IndexedEvent, WalletEvent } from "../../../events/event.ts";
+import type { Block, IndexedEvent } from "../../../events/event.ts";
 import { formatTime } from "../../../events/time.ts";
 import {
   type AvailabilityService,
@@ -9,15 +9,24 @@ import {
   StreamedEventSchema,
 } from "../../../generated/v2/wallet/v2/availability_pb.ts";
 import { WalletEventSchema } from "../../../generated/v2/wallet/v2/common_pb.ts";
+import type { IdentifiedEvent } from "../../../proofs/event-ids.ts";
 import type { ServedBlock } from "../../../queries/chain/blocks.ts";
+import { identify } from "../../../queries/event-ids.ts";
 import type { Queries } from "../../../queries/queries.ts";
-import { formatStreamId, type Progress, type Stream } from "../../../queries/streams/streams.ts";
+import type { Progress } from "../../../queries/streams/readings.ts";
+import type { Stream } from "../../../queries/streams/streams.ts";
 import type { Implementation } from "../rpc-method.ts";
 import { inSlices } from "../stream-encoding.ts";
 import { renderEvent, renderHeight } from "./render.ts";
 
 function renderBlock({ number, time, events, irreversible, nextSeq }: ServedBlock) {
-  return { height: BigInt(number), time: formatTime(time), events: events.map(renderEvent), irreversible, nextSeq };
+  return {
+    height: BigInt(number),
+    time: formatTime(time),
+    events: identify(events, "oldest first").map(renderEvent),
+    irreversible,
+    nextSeq,
+  };
 }
 
 /** An operation's further fields are kept with its first event. */
@@ -34,20 +43,17 @@ function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) 
 }
 
 const blockMessage = once(async (block: Block) => {
-  const slices = await inSlices(block.events, (events) =>
+  const slices = await inSlices(identify(block.events, "oldest first"), (events) =>
     events.map((event) => create(WalletEventSchema, renderEvent(event))),
   );
   const outline = renderBlock({ ...block, events: [], irreversible: true });
   return create(StreamedBlockSchema, { id: String(block.number), block: { ...outline, events: slices.flat() } });
 });
-const eventMessage = once((event: WalletEvent) =>
-  create(StreamedEventSchema, {
-    id: formatStreamId({ block: event.block_num, seq: event.block_seq + 1 }),
-    event: renderEvent(event),
-  }),
+const eventMessage = once((event: IdentifiedEvent) =>
+  create(StreamedEventSchema, { id: event.id, event: renderEvent(event) }),
 );
 
-const activityMessage = once((item: WalletEvent | Progress) => {
+const activityMessage = once((item: IdentifiedEvent | Progress) => {
   if ("completeBlock" in item) return create(StreamedActivitySchema, { id: String(item.completeBlock), ...item });
   const { id, event } = eventMessage(item);
   return create(StreamedActivitySchema, { id, event });

@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { AuthorTotal, Covered, Totals, VestingTotal } from "../../../contract/answers.ts";
-import type { BlockRange, WalletEvent } from "../../../events/event.ts";
+import type { BlockRange } from "../../../events/event.ts";
 import type { OpType } from "../../../events/operations.ts";
 import type {
   EventCountsSchema,
@@ -8,9 +8,11 @@ import type {
   RewardTotalsSchema,
   WalletEventSchema,
 } from "../../../generated/v2/wallet/v2/common_pb.ts";
+import type { IdentifiedEvent } from "../../../proofs/event-ids.ts";
 
-export function renderEvent(event: WalletEvent): MessageInitShape<typeof WalletEventSchema> {
+export function renderEvent(event: IdentifiedEvent): MessageInitShape<typeof WalletEventSchema> {
   return {
+    id: event.id,
     account: event.account,
     role: event.role,
     opType: event.op_type,
