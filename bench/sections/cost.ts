@@ -1,5 +1,6 @@
 import { SimulatedNode } from "../../src/simulator/node.ts";
 import type { Sample } from "../cost/bystander.ts";
+import { catchingUp } from "../cost/catching-up.ts";
 import { CROWDED_BLOCK, costlyChain, HEAD, storeCostly } from "../cost/data.ts";
 import { askAtFullRate, type Habit } from "../cost/heavy-client.ts";
 import { type CostlyRequest, costlyRequests } from "../cost/requests.ts";
@@ -60,6 +61,7 @@ export async function cost(cluster: BenchCluster): Promise<void> {
     for (const [name, [{ ms }]] of Map.groupBy(slowest, during).entries().take(3)) figure(`  during ${name}`, ms, "ms");
   }
   await unfinishedRequests(env);
+  await catchingUp(cluster);
 }
 
 /** Asks each request once, of an API of its own. One that fails costs nothing, and must not pass for a cheap one. */

@@ -35,7 +35,7 @@ test("the rows are the account's events, with no other column, and the last is m
       await api.history({ account, op_types: ALL_TYPES }),
     ];
     expect(rows).toHaveLength(events.length);
-    for (const [index, event] of events.entries()) {
+    for (const [index, { id: _, ...event }] of events.entries()) {
       const cells = Object.fromEntries(Object.entries(event).map(([field, value]) => [field, `${value ?? ""}`]));
       expect(rows[index]).toEqual({
         ...cells,

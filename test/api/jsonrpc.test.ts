@@ -31,9 +31,10 @@ test("two identical transfers in one transaction are two events of the documente
     permlink: null,
     request_id: null,
   };
+  const stem = "53-fd518605e85944fbbcf665b87ad7301e";
   expect(twins).toEqual([
-    { ...twin, block_seq: 3, op_in_trx: 1 },
-    { ...twin, block_seq: 1, op_in_trx: 0 },
+    { ...twin, block_seq: 3, op_in_trx: 1, id: `${stem}-0` },
+    { ...twin, block_seq: 1, op_in_trx: 0, id: `${stem}-1` },
   ]);
 });
 

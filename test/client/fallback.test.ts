@@ -89,7 +89,7 @@ test("any filter, page size and changes of source lose and repeat nothing, over 
       const items = [];
       for (let cursor = null, turn = 0; cursor || turn === 0; turn++) {
         const page = await clients[turns[turn % turns.length]].getWalletHistory({ ...params, cursor });
-        items.push(...page.items.map(({ id: _, ...event }) => plain(event)));
+        items.push(...page.items.map(plain));
         cursor = page.next_cursor;
       }
       expect(items).toEqual((await api.history(params)).map(plain));

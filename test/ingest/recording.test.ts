@@ -7,6 +7,7 @@ import {
   RECORDED_ACCOUNTS,
   RECORDED_HARDFORK_7,
   totalsOf,
+  withIds,
   withoutPlace,
 } from "../support/oracle.ts";
 import { startApi, startTail } from "../support/services.ts";
@@ -19,6 +20,9 @@ test("every account's events and totals agree with the node's own account histor
   for (const account of RECORDED_ACCOUNTS) {
     const expected = eventsInHistory(account, await Bun.file(fixture(`history/${account}.json`)).json());
     expect((await api.history({ account, op_types: ALL_TYPES })).map(withoutPlace)).toEqual(expected);
+    expect((await api.history({ account, op_types: ALL_TYPES, limit: 3 })).map(({ id }) => id)).toEqual(
+      withIds(expected).map(({ id }) => id),
+    );
     const byDefault = expected.filter((event) => !/^(escrow|proposal)/.test(event.op_type));
     expect((await api.history({ account })).map(withoutPlace)).toEqual(byDefault);
     expect((await api.call("get_reward_totals", { account })).totals).toEqual(totalsOf(expected, RECORDED_HARDFORK_7));

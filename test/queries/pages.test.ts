@@ -7,6 +7,7 @@ import {
   chainWith,
   curation,
   databaseWith,
+  eventsWithIds,
   openWriter,
   recordedChain,
   transfer,
@@ -25,7 +26,7 @@ const timeOf = (number) => GENESIS_TIME + DAY + Math.floor(number / 10) * (DAY /
 const spreadChain = () => busyChain(300, { timeOf });
 
 function eventsOf(chain, account, first = 1, last = chain.head) {
-  const events = blocksOf(chain, first, last).flatMap((block) => block.events);
+  const events = eventsWithIds(chain, first, last);
   return events
     .filter((event) => event.account === account)
     .map(({ extra: _, trx_in_block: __, ...event }) => event)

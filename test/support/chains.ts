@@ -2,7 +2,6 @@ import { fileURLToPath } from "node:url";
 import { decodeOperations } from "../../src/events/decode.ts";
 import { productionOf } from "../../src/events/production.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
-import { identifier } from "../../src/proofs/event-ids.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
@@ -13,6 +12,7 @@ import { Session } from "../../src/store/session.ts";
 import { BlockWriter } from "../../src/store/write/writer.ts";
 import { afterTest, disposeAfterTest } from "./cleanup.ts";
 import { contentsOf, createDatabase } from "./database.ts";
+import { withIds } from "./oracle.ts";
 
 export const fixture = (path) => new URL(`../fixtures/${path}`, import.meta.url);
 
@@ -78,7 +78,7 @@ export async function cleanContents(chain, last = chain.head) {
   return contentsOf(await databaseWith(chain, [[1, last]]));
 }
 
-/** Oldest first, with the ids that the client gives them. */
+/** Oldest first, with their ids. */
 export function eventsWithIds(chain, first = 1, last = chain.head) {
-  return blocksOf(chain, first, last).flatMap(({ events }) => events.toReversed().map(identifier()).reverse());
+  return blocksOf(chain, first, last).flatMap(({ events }) => withIds(events.toReversed()).reverse());
 }

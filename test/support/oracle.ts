@@ -86,7 +86,23 @@ export function eventsInHistory(account, entries) {
   return events.filter((event) => event.account === account).reverse();
 }
 
-export const withoutPlace = ({ block_seq: _, op_in_trx: __, ...event }) => event;
+export const withoutPlace = ({ block_seq: _, op_in_trx: __, id: ___, ...event }) => event;
+
+const ID_FIELDS =
+  "account role op_type trx_id amount vesting_amount counterparty memo author permlink request_id".split(" ");
+
+/** For whole blocks' events, newest first. */
+export function withIds(events) {
+  const seen = new Map();
+  return events.map((event) => {
+    const content = ID_FIELDS.map((field) =>
+      field === "memo" && event.op_type === "fill_transfer_from_savings" ? null : event[field],
+    );
+    const stem = `${event.block_num}-${Bun.SHA256.hash(JSON.stringify(content), "hex").slice(0, 32)}`;
+    seen.set(stem, (seen.get(stem) ?? -1) + 1);
+    return { ...event, id: `${stem}-${seen.get(stem)}` };
+  });
+}
 
 function sum(events, field, places) {
   const units = events.reduce((total, event) => total + BigInt((event[field] ?? "0").replace(".", "")), 0n);

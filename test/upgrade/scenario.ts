@@ -41,9 +41,11 @@ export async function readView(sql) {
   return { columns: [...columns], rows: rows.flat() };
 }
 
-export async function readStream({ openStream, until }, api, headers, lastId) {
+/** `lastPlace` is an event's block and `block_seq`, which the first releases gave as its id. */
+export async function readStream({ openStream, until }, api, headers, lastPlace) {
   const stream = await openStream(api, "events?from=1", headers);
-  await until(() => stream.frames.at(-1)?.id === lastId);
+  const placeOf = ({ event }) => `${event.blockNum}-${event.blockSeq ?? 0}`;
+  await until(() => stream.frames.slice(-1).map(placeOf)[0] === lastPlace);
   stream.close();
   return stream.frames;
 }

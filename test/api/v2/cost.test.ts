@@ -54,7 +54,8 @@ test("blocks above the limit of events or bytes are refused, and can be counted,
 
   const stream = await openStream(api, "events?from=1&op_types=curation_reward");
   await until(() => stream.frames.length >= 6501);
-  expect(stream.frames.map(({ id }) => id)).toEqual([
+  expect(new Set(stream.frames.map(({ id }) => id)).size).toBe(6501);
+  expect(stream.frames.map(({ event }) => `${event.blockNum}-${event.blockSeq ?? 0}`)).toEqual([
     ...upTo(4500).map((seq) => `2-${seq}`),
     ...upTo(2000).map((seq) => `3-${seq}`),
     "4-0",

@@ -1,14 +1,12 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { formatTime } from "../../../src/events/time.ts";
-import { blocksOf, busyChain, databaseWith, startNode } from "../../support/chains.ts";
+import { blocksOf, busyChain, databaseWith, eventsWithIds, startNode } from "../../support/chains.ts";
 import { startApi } from "../../support/services.ts";
 import { asJsonRpc, rest } from "../../support/v2.ts";
 
 const chain = busyChain(400, { timeOf: (number) => 1_600_000_000 + 700 * number });
-const SERVED = blocksOf(chain, 21, 300)
-  .flatMap((block) => block.events)
-  .map(({ trx_in_block: _, extra: __, ...event }) => event);
+const SERVED = eventsWithIds(chain, 21, 300).map(({ trx_in_block: _, extra: __, ...event }) => event);
 const MODULES = { WALLET_API_ENABLE_CONFIG: "true", WALLET_API_ENABLE_DATABASE: "true" };
 // Blocks above the window are stored too, and must show nowhere.
 const partialApi = async (env = {}) =>
