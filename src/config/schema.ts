@@ -96,7 +96,11 @@ export const GROUPS = {
     INDEXER_MAX_FORK_DEPTH: setting(integer(0), 25, "The deepest fork to undo. A deeper one stops the indexer."),
     INDEXER_POLL_INTERVAL_MS: setting(milliseconds, 3000, "Wait between polls once caught up."),
     INDEXER_HEALTH_ADDR: setting(optionalAddress, "127.0.0.1:8093", "Address of the liveness endpoint."),
-    INDEXER_HEALTH_MAX_STALL_MS: setting(milliseconds, 120_000, "Liveness fails after this long without progress."),
+    INDEXER_HEALTH_MAX_STALL_MS: setting(
+      milliseconds,
+      120_000,
+      "Liveness fails after this long without progress. A migration is progress.",
+    ),
     INDEXER_METRICS_ADDR: setting(optionalAddress, "", METRICS),
   },
   Ledger: {
@@ -116,7 +120,7 @@ export const GROUPS = {
     PROOF_SEGMENT_BLOCKS: setting(
       integer(1, 28_800),
       1200,
-      "Blocks in a segment. Operators can agree only if theirs is the same; a change seals everything again. If it is not set, a database keeps the size that it has.",
+      "Blocks in a segment. Operators can agree only if theirs is the same; a change seals everything again. If it is not set, a database keeps the size that it has, and a new one takes its peers' at a catch-up.",
     ),
     PROOF_KEPT_CHECKPOINTS: setting(integer(1, 1000), 24, "How many recent checkpoints keep their account tree."),
   },
