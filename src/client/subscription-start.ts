@@ -1,6 +1,5 @@
 import { invalid } from "../contract/errors.ts";
 import { blockOfId, type IdentifiedEvent } from "../proofs/event-ids.ts";
-import { toClientError } from "./errors.ts";
 
 // What the stream's ids have room for.
 const MAX_BLOCK = 999_999_999;
@@ -33,13 +32,12 @@ export function parseStart(
   return { field, block, afterBlock: block - 1, ...(seq ? { seq: Number(seq) } : { id: place }) };
 }
 
-/** Of the first blocks that were read, the events that follow the start. */
-export function unhandled(events: IdentifiedEvent[], { block, id, seq }: Start): IdentifiedEvent[] {
+/** Of the first blocks that were read, the events that follow the start. Undefined if its event is not among them. */
+export function unhandled(events: IdentifiedEvent[], { block, id, seq }: Start): IdentifiedEvent[] | undefined {
   if (seq !== undefined) return events.filter((event) => event.block_num > block || event.block_seq > seq);
   if (!id) return events;
   const handled = events.findIndex((event) => event.id === id) + 1;
-  if (handled === 0) throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
-  return events.slice(handled);
+  return handled === 0 ? undefined : events.slice(handled);
 }
 
 /** A start from another chain, or with a digit too many, would be waited for in silence. */

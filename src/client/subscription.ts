@@ -1,6 +1,7 @@
 import { invalid } from "../contract/errors.ts";
+import { OP_TYPES } from "../events/operations.ts";
 import { BLOCK_SECONDS } from "../events/time.ts";
-import { identifier } from "../proofs/event-ids.ts";
+import { type IdentifiedEvent, identifier, unknownPlace } from "../proofs/event-ids.ts";
 import { toClientError, type WalletHistoryError } from "./errors.ts";
 import type { IndexerSource } from "./indexer-source.ts";
 import type { StreamRequest } from "./indexer-stream.ts";
@@ -44,18 +45,41 @@ export async function* subscribe(
   options: SubscriptionOptions,
 ): AsyncGenerator<SourcedEvent> {
   const { signal, onProgress } = options;
-  let { watch, start } = parse(feeds, params, options);
-  for await (const { events, lastBlock, source } of new Follower(feeds, watch, start, options).runs()) {
-    const identified = events.reverse().map(identifier()).reverse();
-    const fresh = start ? unhandled(identified, start) : identified;
-    start = undefined;
-    for (const event of fresh) {
+  const { watch, start } = parse(feeds, params, options);
+  for await (const { events, lastBlock, source } of runsFrom(feeds, watch, start, options)) {
+    for (const event of events) {
       if (signal?.aborted) return;
       if (isSelected(event, watch)) yield { ...event, source };
     }
     if (signal?.aborted) return;
     await onProgress?.(lastBlock);
   }
+}
+
+async function* runsFrom(
+  feeds: Feeds,
+  watch: Watch,
+  given: Start | undefined,
+  options: SubscriptionOptions,
+): AsyncGenerator<Omit<Run, "events"> & Answered & { events: IdentifiedEvent[] }> {
+  let start = given;
+  for await (const run of new Follower(feeds, watch, start, options).runs()) {
+    const identified = run.events.reverse().map(identifier()).reverse();
+    const events = start ? unhandled(identified, start) : identified;
+    if (!events) break;
+    start = undefined;
+    yield { ...run, events };
+  }
+  if (!start || options.signal?.aborted) return;
+  if (watch.types.length === OP_TYPES.length) throw toClientError(unknownPlace("after", start.block, "these accounts"));
+  // The id may be of a type that is not watched, so its blocks are read again with every type.
+  let after: number | undefined;
+  for await (const run of runsFrom(feeds, { ...watch, types: OP_TYPES }, start, options)) {
+    yield { ...run, events: run.events.filter(({ op_type }) => watch.types.includes(op_type)) };
+    after = run.lastBlock;
+    break;
+  }
+  if (after !== undefined) yield* runsFrom(feeds, watch, parseStart(after, undefined), options);
 }
 
 function parse({ stream }: Feeds, params: SubscriptionParams, options: SubscriptionOptions) {

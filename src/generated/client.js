@@ -602,6 +602,11 @@ function blockOfId(field, id) {
 	if (!block) throw invalid(field, "expected the id of an event, or a block number");
 	return Number(block);
 }
+/** Going on from somewhere near could credit a deposit twice or never, so the reader must decide. */
+function unknownPlace(field, block, owner) {
+	const advice = `if a repair has changed it, compare that block with what you have handled, and go on from ${block}`;
+	return invalid(field, `block ${block} has no event ${owner ? `of ${owner} ` : ""}with that id; ${advice}`);
+}
 // src/events/direction.ts
 const DIRECTIONS = {
 	sender: "out",
@@ -2247,13 +2252,12 @@ function parseStart(after, fromBlock) {
 		...seq ? { seq: Number(seq) } : { id: place }
 	};
 }
-/** Of the first blocks that were read, the events that follow the start. */
+/** Of the first blocks that were read, the events that follow the start. Undefined if its event is not among them. */
 function unhandled(events, { block, id, seq }) {
 	if (seq !== void 0) return events.filter((event) => event.block_num > block || event.block_seq > seq);
 	if (!id) return events;
 	const handled = events.findIndex((event) => event.id === id) + 1;
-	if (handled === 0) throw toClientError(invalid("after", "no event of these accounts and op_types has that id"));
-	return events.slice(handled);
+	return handled === 0 ? void 0 : events.slice(handled);
 }
 /** A start from another chain, or with a digit too many, would be waited for in silence. */
 function requireNearHead({ field, block }, head) {
@@ -2264,12 +2268,9 @@ const SILENCE_MS = 3e4;
 /** Each irreversible event once, oldest first. */
 async function* subscribe(feeds, params, options) {
 	const { signal, onProgress } = options;
-	let { watch, start } = parse(feeds, params, options);
-	for await (const { events, lastBlock, source } of new Follower(feeds, watch, start, options).runs()) {
-		const identified = events.reverse().map(identifier()).reverse();
-		const fresh = start ? unhandled(identified, start) : identified;
-		start = void 0;
-		for (const event of fresh) {
+	const { watch, start } = parse(feeds, params, options);
+	for await (const { events, lastBlock, source } of runsFrom(feeds, watch, start, options)) {
+		for (const event of events) {
 			if (signal?.aborted) return;
 			if (isSelected(event, watch)) yield {
 				...event,
@@ -2279,6 +2280,34 @@ async function* subscribe(feeds, params, options) {
 		if (signal?.aborted) return;
 		await onProgress?.(lastBlock);
 	}
+}
+async function* runsFrom(feeds, watch, given, options) {
+	let start = given;
+	for await (const run of new Follower(feeds, watch, start, options).runs()) {
+		const identified = run.events.reverse().map(identifier()).reverse();
+		const events = start ? unhandled(identified, start) : identified;
+		if (!events) break;
+		start = void 0;
+		yield {
+			...run,
+			events
+		};
+	}
+	if (!start || options.signal?.aborted) return;
+	if (watch.types.length === OP_TYPES.length) throw toClientError(unknownPlace("after", start.block, "these accounts"));
+	let after;
+	for await (const run of runsFrom(feeds, {
+		...watch,
+		types: OP_TYPES
+	}, start, options)) {
+		yield {
+			...run,
+			events: run.events.filter(({ op_type }) => watch.types.includes(op_type))
+		};
+		after = run.lastBlock;
+		break;
+	}
+	if (after !== void 0) yield* runsFrom(feeds, watch, parseStart(after, void 0), options);
 }
 function parse({ stream }, params, options) {
 	try {

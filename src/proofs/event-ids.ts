@@ -55,3 +55,9 @@ export function blockOfId(field: string, id: string): number {
   if (!block) throw invalid(field, "expected the id of an event, or a block number");
   return Number(block);
 }
+
+/** Going on from somewhere near could credit a deposit twice or never, so the reader must decide. */
+export function unknownPlace(field: string, block: number, owner?: string): Error {
+  const advice = `if a repair has changed it, compare that block with what you have handled, and go on from ${block}`;
+  return invalid(field, `block ${block} has no event ${owner ? `of ${owner} ` : ""}with that id; ${advice}`);
+}

@@ -1,7 +1,7 @@
 // An event's id is worked out from its content when it is served, as the client and the verifier work it out.
 import { invalid } from "../contract/errors.ts";
 import type { Position, WalletEvent } from "../events/event.ts";
-import { blockOfId, type IdentifiedEvent, idCounter, stemOf } from "../proofs/event-ids.ts";
+import { blockOfId, type IdentifiedEvent, idCounter, stemOf, unknownPlace } from "../proofs/event-ids.ts";
 import { nativeHash } from "../proofs/native-hash.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readEventRuns } from "../store/read/blocks.ts";
@@ -50,6 +50,8 @@ export async function findEvent(sql: Queryable, field: string, id: string, accou
     for (const event of events) if (stemOf(event, nativeHash) === stem) seqs.push(event.block_seq);
   const seq = seqs.at(-1 - twins);
   if (seq === undefined)
-    throw invalid(field, `block ${block} has no event ${account ? `of ${account} ` : ""}with that id`);
+    throw account
+      ? invalid(field, `block ${block} has no event of ${account} with that id`)
+      : unknownPlace(field, block);
   return { block, seq };
 }

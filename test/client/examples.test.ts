@@ -10,7 +10,10 @@ import { recordedNode } from "../support/histories.ts";
 import { startApi } from "../support/services.ts";
 
 const PAGE = await Bun.file(join(ROOT, "docs/wallets.md")).text();
-const EXAMPLES = [...PAGE.matchAll(/```js\n([\s\S]*?)```/g)].map(([, code]) => [/from "(.*?)"/.exec(code)[1], code]);
+// The verifier's example is run with the verifier's tests.
+const EXAMPLES = [...PAGE.matchAll(/```js\n([\s\S]*?)```/g)]
+  .filter(([, code]) => !code.includes("HistoryVerifier"))
+  .map(([, code]) => [/from "(.*?)"/.exec(code)[1], code]);
 
 test("the page shows our client and both real ones", () => {
   expect(EXAMPLES.map(([name]) => name)).toEqual([

@@ -79,7 +79,9 @@ test.skipIf(!Bun.which("npm"))(
   async () => {
     const cwd = await freshProject();
     expect(await Bun.file(join(cwd, "node_modules/blurt-wallet-client/README.md")).text()).toContain("HistoryVerifier");
-    const [, example] = /```js\n([\s\S]*?)```/.exec(await Bun.file(join(ROOT, "docs/proofs.md")).text());
+    const [, example] = /```js\n(import { HistoryVerifier[\s\S]*?)```/.exec(
+      await Bun.file(join(ROOT, "docs/wallets.md")).text(),
+    );
     await Bun.write(join(cwd, "example.mjs"), example);
     const { url, key } = await startOperator(await recordedChain(), {
       env: { WALLET_API_RATE_RPS: "", WALLET_API_MAX_LIMIT: "2" },

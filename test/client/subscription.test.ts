@@ -194,7 +194,7 @@ test("what cannot succeed throws, and so does the caller's own failure", async (
     [{ ...ALICE, accounts: ["bob"] }, {}, "either"],
     [{ ...ALICE, from: "2020-01-01" }, {}, '"from"'],
     [ALICE, { after: "x" }, "invalid after"],
-    [ALICE, { after: `5-${"0".repeat(32)}-0` }, "has that id"],
+    [ALICE, { after: `5-${"0".repeat(32)}-0` }, "with that id; if a repair"],
     [ALICE, { fromBlock: Number.NaN }, "invalid fromBlock"],
   ])
     expect(await rejection(watch(client, params, options).ended)).toMatchObject({
@@ -285,4 +285,15 @@ test("when the server no longer knows the event that was read last, its block is
   );
   expect((await seen.reach(9)).map(({ amount }) => amount)).toEqual(["1.000"]);
   expect(seen.errors).toEqual(["the stream ended", "invalid last_event_id: no event has it"]);
+});
+
+test("the id of an event whose type is not watched is a place too", async () => {
+  const api = await startApi(await databaseWith(await recordedChain()));
+  const all = (await api.history({ ...ALICE, limit: 200 })).toReversed();
+  const at = all.findIndex(({ op_type }) => op_type !== "transfer");
+  const later = all.slice(at + 1).filter(({ op_type }) => op_type === "transfer");
+  const client = new WalletHistoryClient({ indexerUrl: api.url, ...ANY_LAG });
+  const seen = watch(client, { account: "alice", op_types: ["transfer"] }, { after: all[at].id });
+  await until(() => seen.log.includes(321));
+  expect([later.length > 1, ids(seen.events)]).toEqual([true, ids(later)]);
 });

@@ -9,7 +9,7 @@ import {
 import { RequestError } from "../../contract/errors.ts";
 import type { Requester } from "../limits/limits.ts";
 import { GRPC_CODES } from "./errors.ts";
-import { ignoreOverflowedDeadline, limitMessagesAtOnce, onEveryStatus, streamOf } from "./grpc-internals.ts";
+import { limitMessagesAtOnce, onEveryStatus, streamOf } from "./grpc-internals.ts";
 import type { Guards } from "./rpc-method.ts";
 
 // A second message is left for grpc-js to refuse. Only reflection takes more.
@@ -25,7 +25,6 @@ export function guardCalls(guards: Guards): ServerInterceptor {
         listen({
           onReceiveMetadata(metadata, proceed) {
             limitMessagesAtOnce(inner, requestStream ? MESSAGES_AT_ONCE.streamed : MESSAGES_AT_ONCE.single);
-            ignoreOverflowedDeadline(inner);
             const call = new GrpcCall(inner, metadata, guards);
             calls.set(metadata, call);
             if (call.admit()) proceed(metadata);

@@ -1,11 +1,11 @@
 // All that reaches behind grpc-js's public interface. Its version is pinned, and a test covers each of these.
 import type { ServerHttp2Stream } from "node:http2";
 import { type ServerInterceptingCallInterface as Call, Metadata } from "@grpc/grpc-js";
+import { BaseServerInterceptingCall } from "@grpc/grpc-js/build/src/server-interceptors.js";
 
 interface Internals {
   stream: ServerHttp2Stream;
   decoder: { write(data: Buffer): Buffer[] };
-  deadlineTimer: Timer | null;
 }
 
 const internalsOf = (call: Call): Internals => call as unknown as Internals;
@@ -37,8 +37,16 @@ export function limitMessagesAtOnce(call: Call, max: number): void {
   };
 }
 
-/** It keeps a timeout in 32 bits, so one of a month lands in the past and would end the call at once. */
-export function ignoreOverflowedDeadline(call: Call): void {
-  const { deadlineTimer } = internalsOf(call);
-  if (deadlineTimer && Number(call.getDeadline()) < Date.now() - 1000) clearTimeout(deadlineTimer);
+const UNIT_MS: Record<string, number> = { H: 3_600_000, M: 60_000, S: 1000 };
+
+/** It keeps a timeout in 32 bits, so one of a month would wrap round and end the call early. */
+function ignoreLongTimeouts(): void {
+  const calls = BaseServerInterceptingCall.prototype as unknown as { handleTimeoutHeader(header: string): void };
+  const { handleTimeoutHeader } = calls;
+  calls.handleTimeoutHeader = function (header) {
+    const [, count, unit = ""] = /(\d{1,8})\s*([HMS])/.exec(header) ?? [];
+    if (!(Number(count) * (UNIT_MS[unit] ?? 0) >= 2 ** 31)) handleTimeoutHeader.call(this, header);
+  };
 }
+
+ignoreLongTimeouts();

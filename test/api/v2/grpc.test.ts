@@ -83,10 +83,10 @@ test("a stream ends at its grpc-timeout, and gives its place back", async () => 
   await until(async () => (await openStream(api, "blocks")).status === 200);
 });
 
-test("a timeout of a month does not end a call", async () => {
-  const getUptime = () => Bun.sleep(20).then(() => ({}));
+test.each(["720H", "4294968S"])("a timeout of %s does not end a call", async (timeout) => {
+  const getUptime = () => Bun.sleep(800).then(() => ({}));
   const open = rawCalls(await serverOf({ StatusService: { getUptime } }));
-  const call = open({ ":path": "/wallet.v2.StatusService/GetUptime", "grpc-timeout": "720H" });
+  const call = open({ ":path": "/wallet.v2.StatusService/GetUptime", "grpc-timeout": timeout });
   expect((await endingOf(call.end(frame([])))).code).toBe(Status.OK);
 });
 

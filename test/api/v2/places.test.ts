@@ -91,7 +91,7 @@ test("each id is a place to go on from, in either direction, and so is one that 
   }
   const unknown = own[0].replace(/\d+$/, "9");
   expect((await rest(api, `availability/stream/events?last_event_id=${unknown}`)).error.message).toBe(
-    "invalid last_event_id: block 2 has no event with that id",
+    "invalid last_event_id: block 2 has no event with that id; if a repair has changed it, compare that block with what you have handled, and go on from 2",
   );
   expect((await api.reply("get_wallet_history", { account: "bob", cursor: own[0] })).error.message).toBe(
     "invalid cursor: block 2 has no event of bob with that id",
@@ -146,7 +146,7 @@ test("after a repair, a new stream gives what history gives, though another has 
 test("many streams that come back at once take no wallet's place, and each gets all of its own", async () => {
   const deposits = chainWith(100, Array(101).fill({ transactions: [[paid, paid, paid]] }));
   const api = await startApi(await databaseWith(deposits), {
-    WALLET_API_MAX_IN_FLIGHT: "4",
+    WALLET_API_MAX_INFLIGHT: "4",
     WALLET_API_MAX_STREAMS_PER_CLIENT: "0",
   });
   const expected = idsIn(eventsWithIds(deposits).filter(({ account }) => account === "ann"));
