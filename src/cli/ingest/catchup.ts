@@ -1,9 +1,12 @@
 import { findAgreement } from "../../client/agreement.ts";
 import { Operator } from "../../client/operator.ts";
+import type { Settings } from "../../config/schema.ts";
 import { gapsIn } from "../../events/ranges.ts";
 import { describeSizes } from "../../ingest/audit/peer.ts";
+import type { BackfillProgress } from "../../ingest/backfill/backfill.ts";
 import { SegmentDownload } from "../../ingest/catchup/download.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
+import type { DatabaseAddress } from "../../store/connection.ts";
 import { bindChain, readCoverage } from "../../store/coverage.ts";
 import { migrate } from "../../store/migrate.ts";
 import { DatabaseRetry } from "../../store/retry.ts";
@@ -18,12 +21,28 @@ import { sealingOptions } from "../proofs/seal.ts";
 import { requireTrust } from "../proofs/trust.ts";
 
 export async function catchupCommand(context: Context): Promise<void> {
-  const { settings, log, signal } = context;
+  requirePeers(context.settings);
+  await using database = await openDatabase(context, ["writer"]);
+  const display = new ProgressDisplay(context.log, "catch-up");
+  await runCatchup(context, database.writer, (progress) => display.show(progress)).finally(() => display.close());
+}
+
+function requirePeers(settings: Settings) {
   const trust = requireTrust(settings);
   if (!settings.CATCHUP_PEER_URLS)
     throw new FatalError("CATCHUP_PEER_URLS is not set: give it the URL of each peer's API");
+  return { trust, urls: settings.CATCHUP_PEER_URLS };
+}
+
+export async function runCatchup(
+  context: Context,
+  address: DatabaseAddress,
+  onProgress: (progress: BackfillProgress) => void,
+): Promise<void> {
+  const { settings, log, signal } = context;
+  const { trust, urls } = requirePeers(settings);
   const transport = peerTransport(settings.BACKFILL_RPC_TIMEOUT_MS);
-  const peers = settings.CATCHUP_PEER_URLS.map((url) => new Operator(url, transport));
+  const peers = urls.map((url) => new Operator(url, transport));
   const { checkpoint, signers, stale, notes } = await findAgreement(peers, trust).catch((error) => {
     throw new FatalError(messageOf(error));
   });
@@ -31,10 +50,9 @@ export async function catchupCommand(context: Context): Promise<void> {
   if (stale) log.warn(`the checkpoint is stale: it is of ${checkpoint.time}`);
   log.info({ height: checkpoint.height, chain: checkpoint.chainId, signers }, "checkpoint verified");
 
-  await using database = await openDatabase(context, ["writer"]);
-  await using session = new Session(database.writer, settings.INDEXER_DATABASE_TIMEOUT_MS);
+  await using session = new Session(address, settings.INDEXER_DATABASE_TIMEOUT_MS);
   const retry = new DatabaseRetry(log, signal);
-  await retry.run(() => migrate(database.writer, settings.INDEXER_DATABASE_TIMEOUT_MS, context));
+  await retry.run(() => migrate(address, settings.INDEXER_DATABASE_TIMEOUT_MS, context));
   const chainId = await retry.run(() => session.run((sql) => bindChain(sql, checkpoint.chainId)));
   if (chainId !== checkpoint.chainId)
     throw new FatalError(
@@ -52,20 +70,15 @@ export async function catchupCommand(context: Context): Promise<void> {
   const range = { first: 1, last: checkpoint.height };
   const missingNow = async () => gapsIn(range, (await retry.run(() => session.run(readCoverage))).runs);
   const stored = { blocks: 0, events: 0 };
-  const display = new ProgressDisplay(log, "catch-up");
-  try {
-    for (let missing = await missingNow(); missing[0]; ) {
-      display.show({ range, missing, ...stored });
-      for await (const blocks of download.blocksOf(missing[0])) {
-        const written = await retry.run(() => writer.write(blocks));
-        stored.blocks += written.blocks;
-        stored.events += written.events;
-        missing = await missingNow();
-        display.show({ range, missing, ...stored });
-      }
+  for (let missing = await missingNow(); missing[0]; ) {
+    onProgress({ range, missing, ...stored });
+    for await (const blocks of download.blocksOf(missing[0])) {
+      const written = await retry.run(() => writer.write(blocks));
+      stored.blocks += written.blocks;
+      stored.events += written.events;
+      missing = await missingNow();
+      onProgress({ range, missing, ...stored });
     }
-  } finally {
-    display.close();
   }
   log.info({ ...stored, height: checkpoint.height }, "catch-up complete; the indexer goes on from here");
 }
