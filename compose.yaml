@@ -47,6 +47,14 @@ x-writer-settings: &writer-settings
   INDEXER_DATABASE_TIMEOUT_MS:
   BLURT_RPC_PUBLIC_RPS:
 
+x-loading-settings: &loading-settings
+  BACKFILL_RPC_URLS:
+  BACKFILL_RPC_TIMEOUT_MS:
+  BACKFILL_SHARD_SIZE:
+  BACKFILL_BATCH_SIZE:
+  BACKFILL_WORKERS:
+  BACKFILL_GIVE_UP_MS:
+
 x-limit-settings: &limit-settings
   WALLET_API_REQUEST_TIMEOUT_MS:
   WALLET_API_RATE_RPS:
@@ -98,7 +106,7 @@ services:
     build: { context: ., target: service }
     command: [indexer]
     environment:
-      <<: *writer-settings
+      <<: [*writer-settings, *loading-settings]
       INDEXER_HEALTH_ADDR: ${INDEXER_HEALTH_ADDR-127.0.0.1:8091}
       INDEXER_METRICS_ADDR: 0.0.0.0:9464
       INDEXER_START_BLOCK:
@@ -113,7 +121,6 @@ services:
       PROOF_SEALING:
       PROOF_SEGMENT_BLOCKS:
       PROOF_KEPT_CHECKPOINTS:
-      # For `docker compose run wallet-indexer catchup`.
       PROOF_TRUSTED_KEYS:
       PROOF_THRESHOLD:
       PROOF_CHAIN_ID:
@@ -177,16 +184,10 @@ services:
     command: [backfill]
     restart: on-failure:10
     environment:
-      <<: *writer-settings
+      <<: [*writer-settings, *loading-settings]
       BACKFILL_METRICS_ADDR: 0.0.0.0:9466
-      BACKFILL_RPC_URLS:
-      BACKFILL_RPC_TIMEOUT_MS:
       BACKFILL_START_BLOCK:
       BACKFILL_END_BLOCK:
-      BACKFILL_SHARD_SIZE:
-      BACKFILL_BATCH_SIZE:
-      BACKFILL_WORKERS:
-      BACKFILL_GIVE_UP_MS:
     ports: ["127.0.0.1:9466:9466"]
     mem_limit: ${BACKFILL_MEMORY:-1500m}
     cpus: ${BACKFILL_CPUS:-1}

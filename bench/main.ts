@@ -17,6 +17,7 @@ import { overload } from "./sections/overload.ts";
 import { pool } from "./sections/pool.ts";
 import { proofs } from "./sections/proofs.ts";
 import { reads, readsScale } from "./sections/reads.ts";
+import { ready } from "./sections/ready.ts";
 import { scale } from "./sections/scale.ts";
 import { streams } from "./sections/streams.ts";
 import { wallet } from "./sections/wallet.ts";
@@ -27,6 +28,7 @@ const USUAL = { load, mainnet };
 const SECTIONS = {
   ...USUAL,
   "small-load": smallLoad,
+  ready,
   ceilings,
   crowded,
   pool,

@@ -21,3 +21,9 @@ export function blurtdCosts(): (exchange: Pick<Exchange, "calls">) => Promise<un
 export function blurtdLimit(batchBlocks: number): number {
   return (THREADS * batchBlocks * 1e6) / (REQUEST_MICROS + batchBlocks * CALL_MICROS.get_ops_in_block);
 }
+
+/** The least time in which such a node gives every block's operations, and the blocks that have transactions. */
+export function blurtdSeconds(blocks: number, withTransactions: number, batchBlocks: number): number {
+  const signedMicros = withTransactions * (REQUEST_MICROS / batchBlocks + CALL_MICROS.get_block);
+  return blocks / blurtdLimit(batchBlocks) + signedMicros / THREADS / 1e6;
+}

@@ -1,19 +1,18 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { witnessOf } from "../../src/simulator/blocks.ts";
 import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
 import { accountName } from "../../src/simulator/traffic.ts";
 import type { BenchDatabase } from "./cluster.ts";
 import { command, type Run, run } from "./processes.ts";
+import { temporaryDirectory } from "./start.ts";
 
 // In thousandths, and near mainnet's.
 const [TOTAL_BALANCE, TOTAL_POWER] = [200e9, 175e9];
 
 /** A temporary genesis file. Its lines have keys, as real ones do. */
 export async function genesisFile(accounts: number): Promise<{ path: string } & Disposable> {
-  const directory = mkdtempSync(join(tmpdir(), "wallet-genesis-"));
-  const path = join(directory, "snapshot.json");
+  const directory = temporaryDirectory();
+  const path = join(directory.path, "snapshot.json");
   const { owner, active, posting, memo } = JSON.parse((await Bun.file(LEDGER_GENESIS_FILE).text()).split("\n")[0]);
   const keys = JSON.stringify({ owner, active, posting, memo }).slice(1, -1);
   const [balance, power] = [TOTAL_BALANCE, TOTAL_POWER].map((total) => Math.floor(total / accounts));
@@ -23,7 +22,7 @@ export async function genesisFile(accounts: number): Promise<{ path: string } & 
     await writer.write(`{"name":"${name}",${keys},"balance":${balance},"power":${power}}\n`);
   }
   await writer.end();
-  return { path, [Symbol.dispose]: () => rmSync(directory, { recursive: true }) };
+  return { ...directory, path };
 }
 
 /** Runs the real command. The seconds are those of the build, without the start of the process. */

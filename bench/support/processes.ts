@@ -101,11 +101,14 @@ export interface NodeOptions {
 export async function startNodes(options: NodeOptions) {
   const server = await serve([...script("node/serve.ts"), JSON.stringify(options)], {}, /^(http.*)\n/);
   const urls = server.url.split(",");
-  async function expected(blocks: number): Promise<Digest> {
-    const body = JSON.stringify({ method: "digest", params: [blocks] });
+  async function ask(method: string, blocks: number) {
+    const body = JSON.stringify({ method, params: [blocks] });
     return (await fetch(urls[0], { ...NEW_CONNECTION, method: "POST", body })).json();
   }
-  return { ...server, urls, expected };
+  const expected = (blocks: number): Promise<Digest> => ask("digest", blocks);
+  const countWithTransactions = async (blocks: number): Promise<number> =>
+    (await ask("with_transactions", blocks)).length;
+  return { ...server, urls, expected, countWithTransactions };
 }
 
 export type Nodes = Awaited<ReturnType<typeof startNodes>>;

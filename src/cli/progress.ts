@@ -5,7 +5,7 @@ import type { BackfillProgress } from "../ingest/backfill/backfill.ts";
 import type { ChainNode } from "../node/pool/node.ts";
 import type { Logger } from "../runtime/log.ts";
 
-const LOG_EVERY_MS = 10_000;
+export const LOG_EVERY_MS = 10_000;
 const RATE_SAMPLES = 30;
 
 /** Work that stores no events leaves them out. */
@@ -41,7 +41,7 @@ export class ProgressDisplay {
     const figures = {
       blocks_per_second: Math.round(perSecond(blocks - then.blocks)),
       events_per_second: events === undefined ? undefined : Math.round(perSecond(events - then.events)),
-      time_left: Number.isFinite(secondsLeft) && secondsLeft >= 0 ? formatDuration(secondsLeft) : "unknown",
+      time_left: formatTimeLeft(secondsLeft),
     };
     if (this.bar) {
       this.bar.setTotal(total);
@@ -61,10 +61,18 @@ export class ProgressDisplay {
     if (!process.stdout.isTTY || left === 0) return;
     const events = withEvents ? " | {events_per_second} events/s" : "";
     const format = `{bar} {percentage}% | {blocks_per_second} blocks/s${events} | {time_left} left`;
-    // With wrapping off, the library would leave the terminal so after a kill.
-    this.bar = new SingleBar({ format, barsize: 20, stream: process.stdout, linewrap: true, forceRedraw: true });
+    this.bar = terminalBar(format);
     this.bar.start(total, total - left, { blocks_per_second: 0, events_per_second: 0, time_left: "unknown" });
   }
+}
+
+export function terminalBar(format: string): SingleBar {
+  // With wrapping off, the library would leave the terminal so after a kill.
+  return new SingleBar({ format, barsize: 20, stream: process.stdout, linewrap: true, forceRedraw: true });
+}
+
+export function formatTimeLeft(seconds: number): string {
+  return Number.isFinite(seconds) && seconds >= 0 ? formatDuration(seconds) : "unknown";
 }
 
 export function logNodeSummaries(log: Logger, nodes: readonly ChainNode[]): void {

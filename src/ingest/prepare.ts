@@ -18,13 +18,18 @@ export interface Ingestion {
   onMigration?: MigrationListener;
 }
 
+export async function migrateStore({ address, session, retry, signal, log, onMigration }: Ingestion): Promise<void> {
+  await retry.run(() => migrate(address, session.timeoutMs, { log, signal, onMigration }));
+}
+
 /** Migrates, waits until the database and the nodes agree on a chain, and returns its id. `onKnown` gets a stored id at once. */
 export async function prepareStore(
-  { address, session, retry, nodes, signal, log, onMigration }: Ingestion,
+  ingestion: Ingestion,
   onNoNode?: (waitedMs: number) => void,
   onKnown?: (chainId: string) => void,
 ): Promise<string> {
-  await retry.run(() => migrate(address, session.timeoutMs, { log, signal, onMigration }));
+  const { session, retry, nodes, signal } = ingestion;
+  await migrateStore(ingestion);
   const poll = new ChainPoll(nodes, signal);
   const startedAt = Date.now();
   while (true) {

@@ -13,6 +13,8 @@ const MIGRATION_WORDS: Record<MigrationState, string | undefined> = {
 export class Liveness implements AsyncDisposable {
   /** Undefined until the database is open, which for an embedded one includes its migration. */
   tail: Tail | undefined;
+  /** With no node there is no tail, and nothing that could stall. */
+  expectsTail = true;
   private readonly listener: Listener | null;
   private migration: string | undefined;
   private countsFrom = performance.now();
@@ -37,7 +39,8 @@ export class Liveness implements AsyncDisposable {
   private answer(): Response {
     const { tail, migration } = this;
     const { indexedBlock = 0, targetBlock = 0, headBlock = 0, stalledMs = Infinity } = tail?.progress ?? {};
-    const idleMs = migration ? 0 : Math.min(stalledMs, Math.round(performance.now() - this.countsFrom));
+    const idleMs =
+      migration || !this.expectsTail ? 0 : Math.min(stalledMs, Math.round(performance.now() - this.countsFrom));
     const ok = idleMs <= this.maxStallMs;
     const stall = tail ? "stalled: the node offers no new block" : "stalled: the database is not ready";
     const report = {

@@ -129,12 +129,6 @@ test("a start block past the checkpoint names the blocks that it skips", async (
   ]);
 });
 
-test("an empty database far behind the head is told the quick way, once", async () => {
-  const tail = startTail(await createDatabase(), startNode(busyChain(5_000_000)));
-  await tail.reach(200);
-  expect(tail.logged(/INDEXER_START_BLOCK=4998800.*bun run backfill/)).toHaveLength(1);
-});
-
 test("a block with a transaction left out is not stored, even when the node has no get_block", async () => {
   const database = await createDatabase();
   const chain = chainWith(10, {

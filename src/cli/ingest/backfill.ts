@@ -1,3 +1,4 @@
+import type { Settings } from "../../config/schema.ts";
 import { requireNodeUrls } from "../../config/settings.ts";
 import { Backfill } from "../../ingest/backfill/backfill.ts";
 import { FatalError } from "../../runtime/errors.ts";
@@ -6,7 +7,7 @@ import type { DatabaseAddress } from "../../store/connection.ts";
 import type { Context } from "../context.ts";
 import { openDatabase } from "../database.ts";
 import { logNodeSummaries, ProgressDisplay } from "../progress.ts";
-import { openIngestion } from "./ingestion.ts";
+import { type NodeChoice, openIngestion } from "./ingestion.ts";
 
 export async function backfillCommand(context: Context): Promise<void> {
   const { BACKFILL_START_BLOCK: start, BACKFILL_END_BLOCK: end, BACKFILL_RPC_URLS } = context.settings;
@@ -17,31 +18,41 @@ export async function backfillCommand(context: Context): Promise<void> {
   await runBackfill(context, database.writer);
 }
 
+export function backfillNodes(settings: Settings): NodeChoice {
+  return {
+    urls: settings.BACKFILL_RPC_URLS ?? requireNodeUrls(settings),
+    timeoutMs: settings.BACKFILL_RPC_TIMEOUT_MS,
+    maxBatch: settings.BACKFILL_BATCH_SIZE,
+  };
+}
+
+export function backfillOptions(settings: Settings) {
+  return {
+    shardSize: settings.BACKFILL_SHARD_SIZE,
+    lanes: settings.BACKFILL_WORKERS,
+    giveUpMs: settings.BACKFILL_GIVE_UP_MS,
+  };
+}
+
 export async function runBackfill(
   context: Context,
   address: DatabaseAddress,
   workerOptions?: WorkerOptions,
 ): Promise<void> {
   const { settings, log } = context;
-  await using ingestion = openIngestion(context, address, {
-    urls: settings.BACKFILL_RPC_URLS ?? requireNodeUrls(settings),
-    timeoutMs: settings.BACKFILL_RPC_TIMEOUT_MS,
-    maxBatch: settings.BACKFILL_BATCH_SIZE,
-  });
+  await using ingestion = openIngestion(context, address, backfillNodes(settings));
   const display = new ProgressDisplay(log, "backfill");
   const backfill = new Backfill(ingestion, {
+    ...backfillOptions(settings),
     startBlock: Math.max(1, settings.BACKFILL_START_BLOCK),
     endBlock: settings.BACKFILL_END_BLOCK,
-    shardSize: settings.BACKFILL_SHARD_SIZE,
-    lanes: settings.BACKFILL_WORKERS,
-    giveUpMs: settings.BACKFILL_GIVE_UP_MS,
     workerOptions,
     onProgress: (progress) => display.show(progress),
   });
   await using _metrics = serveMetrics(settings.BACKFILL_METRICS_ADDR, "BACKFILL_METRICS_ADDR", async () => {
     // Loaded at the first scrape: most backfills have none.
     const { writerMetrics } = await import("../../monitoring/writer-metrics.ts");
-    return writerMetrics(backfill.stored, ingestion.nodes);
+    return writerMetrics([backfill.stored], ingestion.nodes);
   });
   const startedAt = performance.now();
   try {

@@ -2,17 +2,14 @@ import { followChecks } from "../../checks/follow.ts";
 import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
 import { ledgerProjection } from "../../projections/ledger/ledger.ts";
 import { Runner } from "../../projections/runner.ts";
-import { FatalError, messageOf, stackOf } from "../../runtime/errors.ts";
-import { pause, unlessAborted } from "../../runtime/waiting.ts";
+import { unlessAborted } from "../../runtime/waiting.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import { Session } from "../../store/session.ts";
 import type { Context } from "../context.ts";
 import { type NodeChoice, nodeOptions } from "../ingest/ingestion.ts";
-
-// A minute, with the default settings.
-const POLLS_AFTER_FAILURE = 20;
+import { keepGoing } from "../keep-going.ts";
 
 /** Books and checks until the signal aborts. It never throws: history must be served whatever the ledger meets, bugs included. */
 export async function followLedger(
@@ -35,31 +32,13 @@ export async function followLedger(
       const projection = ledgerProjection({ nodes, chainId, genesisFile, insistsOnFile: false });
       await runner.follow(projection, settings.INDEXER_POLL_INTERVAL_MS);
     }),
-    keepGoing(context, "the checks of the ledger have stopped", async () => {
-      await using session = new Session(address, timeoutMs);
-      await unlessAborted(
-        followChecks({ session, node: new AnyNode(quietNodes(nodes), chainId, signal) }, log),
-        signal,
-      );
-    }),
+    nodes.urls.length > 0 &&
+      keepGoing(context, "the checks of the ledger have stopped", async () => {
+        await using session = new Session(address, timeoutMs);
+        await unlessAborted(
+          followChecks({ session, node: new AnyNode(quietNodes(nodes), chainId, signal) }, log),
+          signal,
+        );
+      }),
   ]);
-}
-
-async function keepGoing(
-  { settings, log, signal }: Context,
-  stopped: string,
-  work: () => Promise<void>,
-): Promise<void> {
-  let logged: string | undefined;
-  while (!signal.aborted) {
-    try {
-      await work();
-    } catch (error) {
-      if (signal.aborted) return;
-      const message = `${stopped}, and will try again: ${messageOf(error)}`;
-      if (message !== logged) log.error(error instanceof FatalError ? {} : { stack: stackOf(error) }, message);
-      logged = message;
-      await pause(POLLS_AFTER_FAILURE * settings.INDEXER_POLL_INTERVAL_MS, signal);
-    }
-  }
 }

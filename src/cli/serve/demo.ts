@@ -27,6 +27,8 @@ export async function demoCommand(context: Context): Promise<void> {
   const settings = {
     ...context.settings,
     BLURT_RPC_URL: [node.url],
+    BACKFILL_RPC_URLS: undefined,
+    CATCHUP_PEER_URLS: undefined,
     INDEXER_START_BLOCK: 0,
     LEDGER_GENESIS_FILE,
     given: new Set([...context.settings.given, "PROOF_SEGMENT_BLOCKS" as const]),

@@ -1,13 +1,12 @@
-import { requireNodeUrls } from "../../config/settings.ts";
 import { unlessAborted } from "../../runtime/waiting.ts";
 import { migrate } from "../../store/migrate.ts";
 import { type Context, together } from "../context.ts";
 import { openDatabase } from "../database.ts";
-import { indexWith, openLiveness } from "../ingest/indexer.ts";
+import { indexWith, openLiveness, requireSource } from "../ingest/indexer.ts";
 import { runApi } from "./api.ts";
 
 export async function startCommand(context: Context): Promise<void> {
-  requireNodeUrls(context.settings);
+  requireSource(context.settings);
   await using liveness = openLiveness(context);
   const watched = { ...context, onMigration: liveness.onMigration };
   await using database = await openDatabase(watched, ["writer", "reader"], { mayInstall: true });

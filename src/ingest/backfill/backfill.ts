@@ -25,6 +25,8 @@ export interface BackfillOptions {
   shardSize: number;
   lanes: number;
   giveUpMs: number;
+  /** Otherwise the blocks just below the served window come first. */
+  oldestFirst?: boolean;
   workerOptions?: WorkerOptions;
   /** Called about once a second, from when the range is known. */
   onProgress?(progress: BackfillProgress): void;
@@ -67,7 +69,7 @@ export class Backfill {
       const chainId = await prepareStore(ingestion, (waitedMs) => waitedMs > options.giveUpMs && this.noNodeAnswers());
       this.stall.reset();
       const pool = new NodePool(ingestion.nodes, chainId, this.signal);
-      const shards = new Shards(ingestion, await this.rangeToLoad(pool), options.shardSize);
+      const shards = new Shards(ingestion, await this.rangeToLoad(pool), options.shardSize, options.oldestFirst);
       const lanes = await threads.openLanes({
         address: ingestion.address,
         timeoutMs: ingestion.session.timeoutMs,

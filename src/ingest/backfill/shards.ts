@@ -27,6 +27,7 @@ export class Shards {
     private readonly ingestion: Ingestion,
     public range: BlockRange,
     private readonly size: number,
+    private readonly oldestFirst = false,
   ) {
     this.missing = [range];
   }
@@ -51,7 +52,8 @@ export class Shards {
         const count = shardsPerLease(stored, (Date.now() - this.startedAt + 1) / 1000, this.size);
         // A node that lacks a long stretch is probably pruned, and has the newest blocks.
         const pruned = this.setAside.some((aside) => aside.last - aside.first + 1 >= this.size);
-        const windowStart = pruned ? range.last + 1 : (window?.first ?? 0);
+        const usualStart = this.oldestFirst ? 0 : (window?.first ?? 0);
+        const windowStart = pruned ? range.last + 1 : usualStart;
         const shard = nextShard(range, [...runs, ...leases, ...waiting, ...this.held], windowStart, this.size, count);
         if (!shard) return undefined;
         const leased = { ...shard, owner: crypto.randomUUID(), lost: new AbortController() };

@@ -1,5 +1,5 @@
 import type { BlockRange, ReversibleBlock } from "../../events/event.ts";
-import { contains, formatRanges, gapsIn } from "../../events/ranges.ts";
+import { contains, countBlocks, formatRanges, gapsIn } from "../../events/ranges.ts";
 import { type BatchResult, readBatch, uncheckedSource } from "../../node/batch.ts";
 import { GrowingDeadline } from "../../node/pool/deadline.ts";
 import { Failover } from "../../node/pool/failover.ts";
@@ -20,7 +20,8 @@ import { TailProgress } from "./progress.ts";
 const HEAD_REFRESH_MS = 10_000;
 const PROGRESS_LOG_MS = 10_000;
 const STALE_NODE_MS = 12_000;
-const FAR_BEHIND_BLOCKS = 100_000;
+/** With more blocks missing than this, the tail leaves all but the recent ones to the loader. */
+export const FAR_BEHIND_BLOCKS = 10_000;
 const RECENT_BLOCKS = 1200;
 
 export interface TailOptions {
@@ -34,6 +35,8 @@ export interface TailOptions {
   onPrepared?: (chainId: string) => void;
   /** Called the first time that there is nothing left to index. */
   onCaughtUp?: () => void;
+  /** Called at each step with the blocks that the tail has passed, and that something else must load. */
+  onGaps?: (gaps: BlockRange[]) => void;
 }
 
 /** Follows the chain. Each step starts from what the database says, so any stop, or a second tail, is harmless. */
@@ -46,7 +49,6 @@ export class Tail {
   private seen: (ChainHead & { node: ChainNode; at: number }) | undefined;
   private loggedAt = Date.now();
   private caughtUpOnce = false;
-  private suggested = false;
   private reloadedLast = false;
 
   constructor(
@@ -92,14 +94,11 @@ export class Tail {
   }
 
   private async reportSkipped(): Promise<void> {
-    const { checkpoint, runs, doubted } = await this.query(readCoverage);
-    const skipped = gapsIn({ first: 1, last: Math.max(checkpoint, this.options.startBlock - 1) }, [
-      ...runs,
-      ...doubted,
-    ]);
+    const { runs, doubted } = await this.query(readCoverage);
+    const skipped = gapsIn({ first: 1, last: this.options.startBlock - 1 }, [...runs, ...doubted]);
     if (skipped.length === 0) return;
     this.log.warn(
-      `INDEXER_START_BLOCK skips blocks ${formatRanges(skipped)}, or did at an earlier start: ` +
+      `INDEXER_START_BLOCK skips blocks ${formatRanges(skipped)}: ` +
         "history is incomplete until `bun run backfill` has loaded them",
     );
   }
@@ -113,15 +112,22 @@ export class Tail {
     const { checkpoint, runs, reversible, doubted, distrusted } = await this.query(readCoverage);
     this.trust.learn(distrusted);
     this.progress.reach(checkpoint);
-    const next = Math.max(checkpoint + 1, this.options.startBlock);
-    if (runs.some((run) => contains(run, next))) return this.query((sql) => stepOver(sql, next));
+    this.reportGaps(checkpoint, runs, doubted);
+    const isStored = (block: number): boolean => runs.some((run) => contains(run, block));
+    let next = Math.max(checkpoint + 1, this.options.startBlock);
+    if (isStored(next)) return this.query((sql) => stepOver(sql, next));
 
     const chain = await this.headOf(node, chainId, next);
     const target = this.targetOf(chain);
     this.progress.aim(target, chain.head, next > target);
-    if (runs.length === 0) this.suggestBackfill(next, target);
     if (reversible.length > 0 && (await this.reconcile(node, chain, reversible, writer))) return;
 
+    const settled = Math.min(target, chain.irreversible);
+    // Reversible blocks are never left behind: only the tail can tell whether a fork has replaced them.
+    if (reversible.length === 0 && countBlocks(gapsIn({ first: next, last: settled }, runs)) > FAR_BEHIND_BLOCKS) {
+      next = settled - RECENT_BLOCKS + 1;
+      if (isStored(next)) return this.query((sql) => stepOver(sql, next));
+    }
     const [gap] = gapsIn({ first: next, last: target }, runs);
     // In turns, so that neither a long reload nor one that no node can supply holds up new blocks.
     const [again] = doubted.filter(({ first }) => first <= chain.irreversible);
@@ -134,13 +140,11 @@ export class Tail {
     await this.index(node, range, final, checkpoint, writer);
   }
 
-  private suggestBackfill(next: number, target: number): void {
-    if (this.suggested || target - next < FAR_BEHIND_BLOCKS) return;
-    this.suggested = true;
-    this.log.warn(
-      `the database is empty and ${target - next} blocks behind. The quick way: restart with ` +
-        `INDEXER_START_BLOCK=${target - RECENT_BLOCKS}, and run \`bun run backfill\` beside it for the rest`,
-    );
+  private reportGaps(checkpoint: number, runs: readonly BlockRange[], doubted: readonly BlockRange[]): void {
+    const passed = { first: Math.max(1, this.options.startBlock), last: checkpoint };
+    // The tail reloads a few doubted blocks itself.
+    const own = countBlocks(doubted) > FAR_BEHIND_BLOCKS ? [] : doubted;
+    this.options.onGaps?.(gapsIn(passed, [...runs, ...own]));
   }
 
   private async headOf(node: ChainNode, chainId: string, next: number): Promise<ChainHead> {

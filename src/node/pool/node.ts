@@ -8,6 +8,7 @@ import { type Fault, type FaultKind, NodeError } from "../rpc/fault.ts";
 import { RpcClient } from "../rpc/rpc.ts";
 import { type ChainHead, readChainId, readHead } from "../rpc/status.ts";
 import { BatchSize } from "./batch-size.ts";
+import { Pace } from "./pace.ts";
 
 // Every block of a new node is compared with get_block until this many transfers, or blocks, have agreed.
 const PROBATION = { transfers: 5, blocks: 2000 };
@@ -36,8 +37,7 @@ export class ChainNode {
   /** Times have been out of order, so each read takes in the blocks on either side. */
   timesInDoubt = false;
   private readonly outage: OutageLog;
-  private readonly paceMs: number;
-  private pacedUntil = 0;
+  private readonly pace: Pace | undefined;
   private coolUntil = 0;
   private faultsInRow = 0;
   private batches = 0;
@@ -52,12 +52,12 @@ export class ChainNode {
     this.endpoint = toEndpoint(url);
     this.batchSize = new BatchSize(options.maxBatch);
     this.outage = new OutageLog(options.log, `node ${this.endpoint.name} is working again`);
-    this.paceMs = this.endpoint.local ? 0 : 1000 / options.publicRequestsPerSecond;
+    this.pace = this.endpoint.local ? undefined : new Pace(this.endpoint, options.publicRequestsPerSecond);
   }
 
   /** How long until the node may be asked again. */
   get waitMs(): number {
-    return Math.max(this.pacedUntil, this.coolUntil, Date.now()) - Date.now();
+    return Math.max(this.pace?.until ?? 0, this.coolUntil, Date.now()) - Date.now();
   }
 
   get cooling(): boolean {
@@ -162,6 +162,6 @@ export class ChainNode {
 
   private charge(requests: number): void {
     this.totals.requests += requests;
-    this.pacedUntil = Math.max(this.pacedUntil, Date.now()) + requests * this.paceMs;
+    this.pace?.charge(requests);
   }
 }

@@ -6,6 +6,9 @@ import type { Runner } from "../runner.ts";
 import { loadKey } from "./key.ts";
 import type { SealerOptions } from "./sealer.ts";
 
+// Each pass starts a thread, and writes every account that it has met.
+const PASS_WHILE_LOADING_BLOCKS = 100_000;
+
 export interface SealingOptions {
   keyFile: string;
   /** Lets that key take the place of the one that has sealed the database. */
@@ -13,6 +16,8 @@ export interface SealingOptions {
   /** Without it, the size that the database has. */
   segmentBlocks?: number;
   keptCheckpoints: number;
+  /** While history is being loaded, its last segments wait: their checkpoints would be pruned at once. */
+  isLoading?(): boolean;
 }
 
 /** Settles the key and the segment size with the database. */
@@ -36,7 +41,9 @@ export async function prepareSeal(runner: Runner, options: SealingOptions): Prom
     version: FORMAT_VERSION,
     worker: new URL("worker.ts", import.meta.url),
     options: { secretKey, keptCheckpoints, segmentBlocks },
-    leastBlocks: segmentBlocks,
+    get leastBlocks() {
+      return segmentBlocks + (options.isLoading?.() ? keptCheckpoints * segmentBlocks + PASS_WHILE_LOADING_BLOCKS : 0);
+    },
     messages: { busy: "sealing history", done: "sealed" },
   };
 }
