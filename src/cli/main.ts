@@ -31,25 +31,13 @@ function url(typed: string): string {
 command("demo", "Run everything offline, on a recorded and then simulated chain.", ["API"]).action(async () =>
   runCommand((await import("./serve/demo.ts")).demoCommand),
 );
-command("start", "Run the indexer and the API.", [
-  "Node",
-  "Database",
-  "Indexer",
-  "Ledger",
-  "Sealing",
-  "Trust",
-  "Backfill",
-  "API",
-]).action(async () => runCommand((await import("./serve/start.ts")).startCommand));
-command("indexer", "Follow the chain, store its wallet events and keep the ledger.", [
-  "Node",
-  "Database",
-  "Indexer",
-  "Ledger",
-  "Sealing",
-  "Trust",
-  "Backfill",
-]).action(async () => runCommand((await import("./ingest/indexer.ts")).indexerCommand));
+const INDEXING = ["Node", "Database", "Indexer", "Ledger", "Sealing", "Trust", "Backfill"] as const;
+command("start", "Run the indexer and the API.", [...INDEXING, "API"]).action(async () =>
+  runCommand((await import("./serve/start.ts")).startCommand),
+);
+command("indexer", "Load and follow the chain, store its wallet events and keep the ledger.", [...INDEXING]).action(
+  async () => runCommand((await import("./ingest/indexer.ts")).indexerCommand),
+);
 command("backfill", "Load a range of history in parallel, and exit.", ["Node", "Database", "Backfill"]).action(
   async () => runCommand((await import("./ingest/backfill.ts")).backfillCommand),
 );
