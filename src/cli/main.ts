@@ -112,7 +112,9 @@ command("ledger", "Work out every balance from what is stored, and exit. The ind
   "Database",
   "Ledger",
 ]).action(async () => runCommand((await import("./ledger/ledger.ts")).ledgerCommand));
-command("verify", "Check an account's history against signed checkpoints. Exits 1 if that fails.", ["Trust"])
+command("verify", "Check an account's history and balances against signed checkpoints. Exits 1 if that fails.", [
+  "Trust",
+])
   .argument("<account>", "whose history")
   .requiredOption("--url <url>", "an operator's API; once for each", (typed, urls: string[] = []) => [
     ...urls,
@@ -123,10 +125,16 @@ command("verify", "Check an account's history against signed checkpoints. Exits 
     const { verifyCommand } = await import("./proofs/verify.ts");
     await runCommand((context) => verifyCommand(context, { account, ...flags }), process.stderr);
   });
-command("catchup", "Fill the database with verified history from other operators, and exit.", [
+command("catchup", "Fill the database with verified history from other operators or archives, and exit.", [
   "Database",
   "Trust",
 ]).action(async () => runCommand((await import("./ingest/catchup.ts")).catchupCommand));
+command("archive", "Write the sealed history and the signed books as static files, or add to them.", ["Database"])
+  .requiredOption("-o, --output <directory>", "where the archive is")
+  .action(async ({ output }) => {
+    const { archiveCommand } = await import("./archive/archive.ts");
+    await runCommand((context) => archiveCommand(context, output));
+  });
 command("relay", "Hand signed transactions to the node. It has no database and no key.", ["Node", "Relay"]).action(
   async () => runCommand((await import("./serve/relay.ts")).relayCommand),
 );

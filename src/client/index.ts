@@ -11,6 +11,7 @@ export type {
 export type { WalletEvent } from "../events/event.ts";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";
 export type { Effect } from "../ledger/event-effects.ts";
+export type { Books } from "../proofs/books.ts";
 export type { Checkpoint } from "../proofs/checkpoint.ts";
 export type { IdentifiedEvent } from "../proofs/event-ids.ts";
 export { ProofError } from "../proofs/hash.ts";
@@ -27,4 +28,10 @@ export type { LedgerParams, Params, SubscriptionParams } from "./params.ts";
 export type { WholePositions as AccountPositions } from "./positions.ts";
 export type { Answered, SourcedEvent } from "./source.ts";
 export type { SubscriptionOptions } from "./subscription.ts";
-export { HistoryChangedError, HistoryVerifier, type VerifiedAccount, type VerifierOptions } from "./verifier.ts";
+export {
+  HistoryChangedError,
+  HistoryVerifier,
+  type VerifiedAccount,
+  type VerifiedBalances,
+  type VerifierOptions,
+} from "./verifier.ts";

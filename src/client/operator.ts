@@ -1,5 +1,6 @@
 import type { WalletEvent } from "../events/event.ts";
 import type { AccountProof } from "../proofs/account-tree.ts";
+import type { BalancePath, SignedBooks } from "../proofs/books.ts";
 import type { SignedCheckpoint } from "../proofs/checkpoint.ts";
 import { requirePlainFields } from "../proofs/encoding.ts";
 import { ProofError, requireHash, unpackPath } from "../proofs/hash.ts";
@@ -41,20 +42,45 @@ export class Operator {
 
   /** The newest, unless a height is given. Its signature has not been checked. */
   async checkpoint(height?: number): Promise<SignedCheckpoint> {
-    const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } =
-      await this.get("state-signature/block", { height });
-    return {
-      formatVersion,
-      chainId,
-      segmentBlocks,
-      height: Number(rest.height),
-      time,
-      segmentsRoot,
-      accountsRoot,
-      publicKey,
-      signature,
-    } as SignedCheckpoint;
+    return toCheckpoint(await this.get("state-signature/block", { height }));
   }
+
+  /** The same for the books. */
+  async books(height?: number): Promise<SignedBooks> {
+    return toBooks(await this.get("state-signature/books", { height }));
+  }
+}
+
+export function toCheckpoint(json: Json): SignedCheckpoint {
+  const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature } = json;
+  const height = Number(json.height);
+  return {
+    formatVersion,
+    chainId,
+    segmentBlocks,
+    height,
+    time,
+    segmentsRoot,
+    accountsRoot,
+    publicKey,
+    signature,
+  } as SignedCheckpoint;
+}
+
+export function toBooks(json: Json): SignedBooks {
+  const { rulesVersion, genesisDigest = null, genesisRoot, factsRoot, balancesRoot, estimatedFrom = null } = json;
+  const roots = { rulesVersion, genesisDigest, genesisRoot, factsRoot, balancesRoot, estimatedFrom };
+  // JSON writes an infinite number as null, so a forgery could otherwise have a true statement's signature.
+  if ([genesisDigest, estimatedFrom].some((value) => typeof value === "number" && !Number.isFinite(value)))
+    throw new ProofError("its books are malformed");
+  return { ...toCheckpoint(json), ...roots } as SignedBooks;
+}
+
+export function toBalancePath(json: unknown): BalancePath | undefined {
+  if (!json) return undefined;
+  const { figures, path, other } = json as Json;
+  if (figures !== undefined && typeof figures !== "string") throw new ProofError("an account's balances are malformed");
+  return { ...toAccountProof({ path, other }), figures };
 }
 
 /** The symbols are not hashed, so they are derived, not taken. */

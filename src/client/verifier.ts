@@ -1,20 +1,24 @@
 import type { Totals } from "../contract/answers.ts";
 import { encodeCursor } from "../contract/cursor.ts";
+import type { Amounts, Basis } from "../contract/ledger.ts";
 import { parseAccount } from "../contract/request.ts";
+import { fromUnits, toUnits } from "../events/amounts.ts";
 import type { WalletEvent } from "../events/event.ts";
 import { OP_TYPES } from "../events/operations.ts";
 import { BLOCK_SECONDS, secondsOf } from "../events/time.ts";
+import { BALANCES, type Balances, type Changes, FIELDS, type Field, plus } from "../ledger/balances.ts";
 import { type AccountState, emptyState, totalsOf } from "../proofs/account-state.ts";
 import { verifyAccount } from "../proofs/account-tree.ts";
+import { type BalancePath, type Books, verifyBalances } from "../proofs/books.ts";
 import { type Checkpoint, messageOfCheckpoint } from "../proofs/checkpoint.ts";
 import { encodeEvent, extendChain } from "../proofs/encoding.ts";
 import { blockOfId, EVENT_ID, type IdentifiedEvent, identifier } from "../proofs/event-ids.ts";
 import { ProofError, portableHash, requireHash, unpackPath, ZERO_HASH } from "../proofs/hash.ts";
 import { isConsistent } from "../proofs/segment-tree.ts";
-import { type Agreement, checkTrust, findAgreement, type Trust } from "./agreement.ts";
+import { type Agreement, checkTrust, findAgreedBooks, findAgreement, type Trust } from "./agreement.ts";
 import { failure, toClientError } from "./errors.ts";
 import { unknownEvent } from "./event-cursor.ts";
-import { type Json, Operator, toAccountProof, toEvent } from "./operator.ts";
+import { type Json, Operator, toAccountProof, toBalancePath, toEvent } from "./operator.ts";
 import { type Transport, transportOf } from "./rpc.ts";
 
 const PAGE_SIZE = 200;
@@ -44,6 +48,16 @@ export interface VerifiedAccount extends Agreement {
   events(options?: { cursor?: string | null }): AsyncGenerator<IdentifiedEvent & { verified: boolean }>;
 }
 
+export interface VerifiedBalances extends Agreement<Books> {
+  account: string;
+  /** After the checkpoint's block, by the rules alone. */
+  balances: Amounts;
+  /** `estimated` where some rule or the genesis file was not known, so that the chain's figures may differ. */
+  basis: Basis;
+  /** What one operator adds to them from its checks against a node. Nothing proves it. Null if none says. */
+  unproved_adjustments: Partial<Amounts> | null;
+}
+
 /** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError, an outage a WalletHistoryError. */
 export class HistoryVerifier {
   /** Keep it, and pass it in the next time. */
@@ -59,10 +73,38 @@ export class HistoryVerifier {
 
   async checkpoint(): Promise<Agreement> {
     const agreement = await findAgreement(this.operators, this.trust);
-    const [seen, now] = [this.lastSeen, agreement.checkpoint];
+    await this.remember(agreement.checkpoint);
+    return agreement;
+  }
+
+  /** The booked balances at the newest checkpoint that has signed books. An account that the chain lacks holds nothing. */
+  async balances(name: string): Promise<VerifiedBalances> {
+    const account = parseAccount(name);
+    const agreement = await findAgreedBooks(this.operators, this.trust);
+    const { checkpoint: books, notes } = agreement;
+    const { height } = books;
+    await this.remember(books);
+    const proved = await this.fromAny(async (operator) => {
+      const reply = await operator.get("light-client/balances", { account, height });
+      const moved = toBalancePath(reply.moved) as BalancePath;
+      return verifyBalances(account, { moved, genesis: toBalancePath(reply.genesis) }, books, portableHash);
+    }, notes);
+    const answered = await this.fromAny((operator) =>
+      operator.get("wallet/balances", { account, block: height }),
+    ).catch(() => null);
+    return {
+      ...agreement,
+      account,
+      balances: amountsOf(proved) as Amounts,
+      basis: books.estimatedFrom === null ? "exact" : "estimated",
+      unproved_adjustments: adjustmentsIn(answered?.balances, proved),
+    };
+  }
+
+  private async remember(now: Checkpoint): Promise<void> {
+    const seen = this.lastSeen;
     if (seen) await (seen.height <= now.height ? this.requireExtension(seen, now) : this.requireExtension(now, seen));
     if (!seen || now.height > seen.height) this.lastSeen = now;
-    return agreement;
   }
 
   async account(name: string): Promise<VerifiedAccount> {
@@ -210,6 +252,22 @@ async function* olderThan<Event extends IdentifiedEvent>(
     else found = event.id === id;
   }
   if (!found) throw toClientError(unknownEvent());
+}
+
+function amountsOf(changes: Changes): Partial<Amounts> {
+  return Object.fromEntries(
+    Object.entries(changes).map(([field, units]) => [field, fromUnits(units, BALANCES[field as Field])]),
+  );
+}
+
+function adjustmentsIn(json: unknown, proved: Balances): Partial<Amounts> | null {
+  const answered: Changes = {};
+  for (const field of FIELDS) {
+    const amount = (json as Json | undefined)?.[field.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
+    if (typeof amount !== "string" || !/^-?\d{1,30}\.\d{3,6}$/.test(amount)) return null;
+    answered[field] = toUnits(amount);
+  }
+  return amountsOf(plus(answered, proved, -1n));
 }
 
 function listOf(items: unknown): Json[] {

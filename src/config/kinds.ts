@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import type { ListenAddress } from "../runtime/listen.ts";
 
 /** A kind of value: what it accepts, and how to read it. `parse` gives undefined for anything else. */
@@ -83,6 +84,21 @@ export const httpUrls: Kind<string[]> = {
   ...listOf(
     "http:// or https:// URLs, separated by commas, with special characters in credentials percent-encoded",
     (entry) => httpUrl(entry)?.href,
+  ),
+  secret: true,
+};
+
+/** A path after `file:` may be relative, and is taken as it is typed. */
+function fileUrl(value: string): URL | undefined {
+  const [, path] = /^(?:file:(?!\/\/)|(?=\.{0,2}\/))(.+)$/i.exec(value) ?? [];
+  if (path) return pathToFileURL(path);
+  return (/^file:\/\/(localhost)?\//i.test(value) && URL.parse(value)) || undefined;
+}
+
+export const sourceUrls: Kind<string[]> = {
+  ...listOf(
+    "http://, https:// or file: URLs, separated by commas, with special characters in credentials percent-encoded",
+    (entry) => (httpUrl(entry) ?? fileUrl(entry))?.href,
   ),
   secret: true,
 };

@@ -14,6 +14,7 @@ import {
   password,
   port,
   rate,
+  sourceUrls,
   text,
 } from "./kinds.ts";
 
@@ -131,7 +132,7 @@ export const GROUPS = {
     ),
     PROOF_THRESHOLD: setting(integer(1), 1, "How many of them must have signed a checkpoint."),
     PROOF_CHAIN_ID: optional(hash, "Refuse a checkpoint of any other chain, even under a trusted key."),
-    CATCHUP_PEER_URLS: optional(httpUrls, "The APIs that catchup downloads from."),
+    CATCHUP_PEER_URLS: optional(sourceUrls, "The peers' APIs and the archives that history is loaded from."),
   },
   Backfill: {
     BACKFILL_RPC_URLS: optional(httpUrls, "The nodes that share the load. Without it, those of BLURT_RPC_URL."),

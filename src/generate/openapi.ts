@@ -54,6 +54,7 @@ const EXAMPLES: Record<string, unknown> = {
 /** Where a name means something else, or a request needs one of several fields. */
 const EXAMPLES_BY_REQUEST: Record<string, Record<string, unknown>> = {
   GetSegmentsRequest: { from: 0 },
+  GetFactsRequest: { from: 0 },
   GetTransactionRequest: { height: HEIGHT + 2, index: 0 },
   GetSegmentPathRequest: { height: HEIGHT },
   GetAccountPathRequest: { height: HEIGHT },

@@ -374,6 +374,10 @@ interface AccountPositions extends Answer {
  * Only the first four change that, and of the events that tell of the same funds, only one has such an effect.
  */
 type Effect = "earned" | "moved_in" | "moved_out" | "routed_out" | "moved_within" | "announced";
+/** Something that an operator sent is not what the trusted keys have signed. */
+export declare class ProofError extends Error {
+  readonly name = "ProofError";
+}
 /** What honest operators agree on. */
 interface Checkpoint {
   formatVersion: number;
@@ -384,10 +388,18 @@ interface Checkpoint {
   segmentsRoot: string;
   accountsRoot: string;
 }
-/** Something that an operator sent is not what the trusted keys have signed. */
-export declare class ProofError extends Error {
-  readonly name = "ProofError";
+interface BookRoots {
+  rulesVersion: number;
+  /** Null for a ledger without the genesis file. */
+  genesisDigest: string | null;
+  genesisRoot: string;
+  factsRoot: string;
+  /** Of the accounts whose balances are not those of the genesis. */
+  balancesRoot: string;
+  /** The first block whose rules were not all known, or null while they are. */
+  estimatedFrom: number | null;
 }
+interface Books extends Checkpoint, BookRoots {}
 interface IdentifiedEvent extends WalletEvent {
   /** Unique, and the same from both sources, with any filter and page size. */
   id: string;
@@ -418,8 +430,8 @@ interface Trust {
   /** Without it, whichever chain the trusted keys have signed. */
   chainId?: string;
 }
-interface Agreement {
-  checkpoint: Checkpoint;
+interface Agreement<Statement extends Checkpoint = Checkpoint> {
+  checkpoint: Statement;
   /** The trusted keys that signed it. */
   signers: string[];
   /** Older than two segments: the operators have stopped, or are holding newer history back. */
@@ -634,6 +646,15 @@ interface VerifiedAccount extends Agreement {
     verified: boolean;
   }>;
 }
+interface VerifiedBalances extends Agreement<Books> {
+  account: string;
+  /** After the checkpoint's block, by the rules alone. */
+  balances: Amounts;
+  /** `estimated` where some rule or the genesis file was not known, so that the chain's figures may differ. */
+  basis: Basis;
+  /** What one operator adds to them from its checks against a node. Nothing proves it. Null if none says. */
+  unproved_adjustments: Partial<Amounts> | null;
+}
 /** Checks what operators say against checkpoints signed by keys that the caller trusts. A lie throws a ProofError, an outage a WalletHistoryError. */
 export declare class HistoryVerifier {
   /** Keep it, and pass it in the next time. */
@@ -642,6 +663,9 @@ export declare class HistoryVerifier {
   private readonly trust;
   constructor(options: VerifierOptions);
   checkpoint(): Promise<Agreement>;
+  /** The booked balances at the newest checkpoint that has signed books. An account that the chain lacks holds nothing. */
+  balances(name: string): Promise<VerifiedBalances>;
+  private remember;
   account(name: string): Promise<VerifiedAccount>;
   /** Each page must hash up to what the one after it started from, and the chain must run back to its start. */
   private provedPages;
@@ -651,4 +675,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { AccountBalances, WholePositions as AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Checkpoint, ClientOptions, CurrentBalances, CurrentPositions, Effect, FailureReason, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, Totals, VerifiedAccount, VerifierOptions, WalletEvent };
+export type { AccountBalances, WholePositions as AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Books, Checkpoint, ClientOptions, CurrentBalances, CurrentPositions, Effect, FailureReason, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, Totals, VerifiedAccount, VerifiedBalances, VerifierOptions, WalletEvent };

@@ -214,7 +214,19 @@ const FIELDS = Object.keys(BALANCES);
 FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
 /** Those that `get_accounts` reports. */
 const NODE_FIELDS = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
-Object.fromEntries(FIELDS.map((field) => [field, 0n]));
+const ZEROS = Object.fromEntries(FIELDS.map((field) => [field, 0n]));
+function noBalances() {
+	return { ...ZEROS };
+}
+/** `changes` plus so many times `more`, without what comes to nothing. */
+function plus(changes, more = {}, times = 1n) {
+	const sum = {};
+	for (const field of FIELDS) {
+		const units = (changes[field] ?? 0n) + times * (more[field] ?? 0n);
+		if (units !== 0n) sum[field] = units;
+	}
+	return sum;
+}
 /** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
 const RATE = { decimals: 12 };
 const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);
@@ -2137,20 +2149,55 @@ var Operator = class {
 	}
 	/** The newest, unless a height is given. Its signature has not been checked. */
 	async checkpoint(height) {
-		const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature, ...rest } = await this.get("state-signature/block", { height });
-		return {
-			formatVersion,
-			chainId,
-			segmentBlocks,
-			height: Number(rest.height),
-			time,
-			segmentsRoot,
-			accountsRoot,
-			publicKey,
-			signature
-		};
+		return toCheckpoint(await this.get("state-signature/block", { height }));
+	}
+	/** The same for the books. */
+	async books(height) {
+		return toBooks(await this.get("state-signature/books", { height }));
 	}
 };
+function toCheckpoint(json) {
+	const { formatVersion, chainId, segmentBlocks, time, segmentsRoot, accountsRoot, publicKey, signature } = json;
+	return {
+		formatVersion,
+		chainId,
+		segmentBlocks,
+		height: Number(json.height),
+		time,
+		segmentsRoot,
+		accountsRoot,
+		publicKey,
+		signature
+	};
+}
+function toBooks(json) {
+	const { rulesVersion, genesisDigest = null, genesisRoot, factsRoot, balancesRoot, estimatedFrom = null } = json;
+	const roots = {
+		rulesVersion,
+		genesisDigest,
+		genesisRoot,
+		factsRoot,
+		balancesRoot,
+		estimatedFrom
+	};
+	if ([genesisDigest, estimatedFrom].some((value) => typeof value === "number" && !Number.isFinite(value))) throw new ProofError("its books are malformed");
+	return {
+		...toCheckpoint(json),
+		...roots
+	};
+}
+function toBalancePath(json) {
+	if (!json) return void 0;
+	const { figures, path, other } = json;
+	if (figures !== void 0 && typeof figures !== "string") throw new ProofError("an account's balances are malformed");
+	return {
+		...toAccountProof({
+			path,
+			other
+		}),
+		figures
+	};
+}
 /** The symbols are not hashed, so they are derived, not taken. */
 function toEvent(json) {
 	return requirePlainFields({
@@ -2608,16 +2655,17 @@ function totalsOf({ rewards }) {
 function keyOf(account, hash) {
 	return hash(`account:${account}`);
 }
-function leafOf(account, state, hash) {
-	return {
-		key: keyOf(account, hash),
-		stateHash: stateHash(state, hash)
-	};
+function verifyAccount(account, { state, ...proof }, root, hash) {
+	verifyLeaf(account, state && stateHash(state, hash), proof, root, hash);
 }
-function verifyAccount(account, { state, path, other }, root, hash) {
+/** Without a `stateHash`, that the account is absent. */
+function verifyLeaf(account, stateHash, { path, other }, root, hash) {
 	const key = keyOf(account, hash);
-	if (other && (state || requireHash(other.key) === key)) throw new ProofError(`the proof for ${account} contradicts itself`);
-	let node = leafHash(state ? leafOf(account, state, hash) : other, hash);
+	if (other && (stateHash || requireHash(other.key) === key)) throw new ProofError(`the proof for ${account} contradicts itself`);
+	let node = leafHash(stateHash ? {
+		key,
+		stateHash
+	} : other, hash);
 	for (let depth = path.length - 1; depth >= 0; depth--) {
 		const sibling = path[depth];
 		node = bitOf(key, depth) === 1 ? nodeHash$1(sibling, node, hash) : nodeHash$1(node, sibling, hash);
@@ -2634,10 +2682,9 @@ function bitOf(key, depth) {
 	return Number.parseInt(key.charAt(depth >> 2), 16) >> 3 - (depth & 3) & 1;
 }
 // src/proofs/checkpoint.ts
-/** The text that is signed. */
-function messageOfCheckpoint(checkpoint) {
+function fieldsOfCheckpoint(checkpoint) {
 	const { formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot } = checkpoint;
-	return `blurt-wallet-indexer checkpoint:${JSON.stringify([
+	return [
 		formatVersion,
 		chainId,
 		segmentBlocks,
@@ -2645,12 +2692,53 @@ function messageOfCheckpoint(checkpoint) {
 		time,
 		segmentsRoot,
 		accountsRoot
-	])}`;
+	];
 }
-function isSigned(signed) {
+/** The text that is signed. */
+function messageOfCheckpoint(checkpoint) {
+	return `blurt-wallet-indexer checkpoint:${JSON.stringify(fieldsOfCheckpoint(checkpoint))}`;
+}
+function isSigned(signed, message = messageOfCheckpoint(signed)) {
 	const isHex = (value, digits) => typeof value === "string" && value.length === digits && /^[0-9a-f]*$/.test(value);
 	if (!isHex(signed.signature, 128) || !isHex(signed.publicKey, 64)) return false;
-	return ed25519.verify(hexToBytes(signed.signature), utf8ToBytes(messageOfCheckpoint(signed)), hexToBytes(signed.publicKey), { zip215: false });
+	return ed25519.verify(hexToBytes(signed.signature), utf8ToBytes(message), hexToBytes(signed.publicKey), { zip215: false });
+}
+// src/proofs/books.ts
+const ROOT_FIELDS = [
+	"rulesVersion",
+	"genesisDigest",
+	"genesisRoot",
+	"factsRoot",
+	"balancesRoot",
+	"estimatedFrom"
+];
+function messageOfBooks(books) {
+	const fields = [...fieldsOfCheckpoint(books), ...ROOT_FIELDS.map((field) => books[field])];
+	return `blurt-wallet-indexer books:${JSON.stringify(fields)}`;
+}
+/** Why two honest operators' books may differ, if they may. */
+function whyIncomparable(ours, theirs) {
+	if (ours.rulesVersion !== theirs.rulesVersion) return "another release's rules made them";
+	if (ours.genesisDigest !== theirs.genesisDigest) return "they start from another genesis file, or only one has it";
+}
+function balanceLeaf(account, figures, hash) {
+	return {
+		key: keyOf(account, hash),
+		stateHash: hash(`balances:${figures}`)
+	};
+}
+/** An account that is in neither tree holds nothing. */
+function verifyBalances(account, proof, books, hash) {
+	function figuresIn(tree, root) {
+		if (!tree) throw new ProofError(`the proof for ${account} is incomplete`);
+		const { figures } = tree;
+		verifyLeaf(account, figures === void 0 ? void 0 : balanceLeaf(account, figures, hash).stateHash, tree, root, hash);
+		return figures;
+	}
+	const figures = figuresIn(proof.moved, books.balancesRoot) ?? figuresIn(proof.genesis, books.genesisRoot);
+	const balances = noBalances();
+	for (const [slot, units] of figures?.split(",").entries() ?? []) balances[FIELDS[slot]] = BigInt(units);
+	return balances;
 }
 // src/proofs/segment-tree.ts
 function isConsistent(older, newer, proof, hash) {
@@ -2718,25 +2806,50 @@ function checkTrust({ trustedKeys, threshold = 1, chainId }) {
 		chainId: chainId?.trim().toLowerCase()
 	};
 }
+const CHECKPOINTS = {
+	name: "checkpoint",
+	subject: "histories",
+	read: (signer, height) => signer.checkpoint(height),
+	messageOf: messageOfCheckpoint,
+	areComparable: () => true,
+	rankOf: () => 0,
+	isAlwaysSigned: true
+};
+const BOOKS = {
+	name: "statement of the books",
+	subject: "books",
+	read: (signer, height) => signer.books(height),
+	messageOf: messageOfBooks,
+	areComparable: (one, other) => !whyIncomparable(one, other) || messageOfCheckpoint(one) !== messageOfCheckpoint(other),
+	rankOf: ({ rulesVersion, genesisDigest }) => (genesisDigest ? 2 ** 32 : 0) + rulesVersion,
+	isAlwaysSigned: false
+};
 /** The newest checkpoint that enough trusted keys have signed. If answers are only missing, the error is no ProofError. */
-async function findAgreement(operators, trust) {
+function findAgreement(operators, trust) {
+	return agreeOn(CHECKPOINTS, operators, trust);
+}
+function findAgreedBooks(operators, trust) {
+	return agreeOn(BOOKS, operators, trust);
+}
+async function agreeOn(kind, operators, trust) {
 	const { trustedKeys, threshold, chainId } = checkTrust(trust);
 	const notes = /* @__PURE__ */ new Set();
 	const outages = [];
 	let refuted = false;
 	async function vote(operator, height) {
-		const signed = await operator.checkpoint(height).catch((error) => {
-			outages.push(error);
+		const signed = await kind.read(operator, height).catch((error) => {
+			if (error instanceof ProofError) refuted = true;
+			else outages.push(error);
 			notes.add(`${operator.name}: ${error.message}`);
 		});
-		const refuse = (reason) => {
-			refuted = true;
+		const refuse = (reason, refutes = true) => {
+			refuted ||= refutes;
 			notes.add(`${operator.name}: ${reason}`);
 		};
 		if (!signed) return void 0;
-		if (!trustedKeys.includes(signed.publicKey)) return refuse("its key is not trusted");
+		if (!trustedKeys.includes(signed.publicKey)) return refuse("its key is not trusted", kind.isAlwaysSigned);
 		if (signed.formatVersion !== 1) return refuse("its checkpoints have another format");
-		if (!isSigned(signed)) return refuse("its signature is false");
+		if (!isSigned(signed, kind.messageOf(signed))) return refuse("its signature is false");
 		if (chainId && signed.chainId !== chainId) return refuse("its checkpoint is of another chain");
 		return height === void 0 || signed.height === height ? signed : refuse("it gave another checkpoint than the one asked for");
 	}
@@ -2746,19 +2859,29 @@ async function findAgreement(operators, trust) {
 		const camps = /* @__PURE__ */ new Map();
 		for (const signed of votes) {
 			if (signed?.height !== height) continue;
-			const { publicKey, signature: _, ...checkpoint } = signed;
-			const camp = camps.get(messageOfCheckpoint(checkpoint)) ?? {
+			const { publicKey, signature: _, ...statement } = signed;
+			const checkpoint = statement;
+			const camp = camps.get(kind.messageOf(checkpoint)) ?? {
 				checkpoint,
 				signers: /* @__PURE__ */ new Set()
 			};
-			camps.set(messageOfCheckpoint(checkpoint), camp);
+			camps.set(kind.messageOf(checkpoint), camp);
 			camp.signers.add(publicKey);
 		}
-		const disagreement = `trusted operators have signed different histories up to block ${height}`;
-		const [winner, rival] = [...camps.values()].filter(({ signers }) => signers.size >= threshold);
-		if (rival) throw new ProofError(disagreement);
-		if (camps.size > 1) notes.add(disagreement);
-		refuted ||= camps.size > 1;
+		const disagreement = `trusted operators have signed different ${kind.subject} up to block ${height}`;
+		const ranked = [...camps.values()].sort((a, b) => kind.rankOf(b.checkpoint) - kind.rankOf(a.checkpoint));
+		const disagree = (some) => some.some((one, index) => some.slice(index + 1).some((other) => kind.areComparable(one.checkpoint, other.checkpoint)));
+		const strong = ranked.filter(({ signers }) => signers.size >= threshold);
+		if (disagree(strong)) throw new ProofError(disagreement);
+		if (disagree(ranked)) {
+			notes.add(disagreement);
+			refuted = true;
+		} else if (camps.size > 1) {
+			const words = "trusted operators differ in their release or genesis file";
+			notes.add(words);
+			outages.push(failure("unavailable", words));
+		}
+		const [winner] = strong;
 		if (winner) return {
 			checkpoint: winner.checkpoint,
 			signers: [...winner.signers],
@@ -2767,8 +2890,8 @@ async function findAgreement(operators, trust) {
 		};
 	}
 	const [outage] = outages;
-	if (outage && !refuted) throw failure(outage.reason === "malformed" ? "unavailable" : outage.reason, ["too few operators gave a checkpoint", ...notes].join("; "), { cause: outage });
-	throw new ProofError([`no checkpoint is signed by ${threshold} of the trusted keys`, ...notes].join("; "));
+	if (outage && !refuted) throw failure(outage.reason === "malformed" ? "unavailable" : outage.reason, [`too few operators gave a ${kind.name}`, ...notes].join("; "), { cause: outage });
+	throw new ProofError([`no ${kind.name} is signed by ${threshold} of the trusted keys`, ...notes].join("; "));
 }
 function isStale({ time, segmentBlocks }) {
 	return Date.now() / 1e3 - secondsOf(time) > 2 * segmentBlocks * 3 + STALE_SLACK_SECONDS;
@@ -2791,10 +2914,43 @@ var HistoryVerifier = class {
 	}
 	async checkpoint() {
 		const agreement = await findAgreement(this.operators, this.trust);
-		const [seen, now] = [this.lastSeen, agreement.checkpoint];
+		await this.remember(agreement.checkpoint);
+		return agreement;
+	}
+	/** The booked balances at the newest checkpoint that has signed books. An account that the chain lacks holds nothing. */
+	async balances(name) {
+		const account = parseAccount(name);
+		const agreement = await findAgreedBooks(this.operators, this.trust);
+		const { checkpoint: books, notes } = agreement;
+		const { height } = books;
+		await this.remember(books);
+		const proved = await this.fromAny(async (operator) => {
+			const reply = await operator.get("light-client/balances", {
+				account,
+				height
+			});
+			const moved = toBalancePath(reply.moved);
+			return verifyBalances(account, {
+				moved,
+				genesis: toBalancePath(reply.genesis)
+			}, books, portableHash);
+		}, notes);
+		const answered = await this.fromAny((operator) => operator.get("wallet/balances", {
+			account,
+			block: height
+		})).catch(() => null);
+		return {
+			...agreement,
+			account,
+			balances: amountsOf(proved),
+			basis: books.estimatedFrom === null ? "exact" : "estimated",
+			unproved_adjustments: adjustmentsIn(answered?.balances, proved)
+		};
+	}
+	async remember(now) {
+		const seen = this.lastSeen;
 		if (seen) await (seen.height <= now.height ? this.requireExtension(seen, now) : this.requireExtension(now, seen));
 		if (!seen || now.height > seen.height) this.lastSeen = now;
-		return agreement;
 	}
 	async account(name) {
 		const account = parseAccount(name);
@@ -2937,6 +3093,18 @@ async function* olderThan(id, events) {
 	else if (event.block_num < block) break;
 	else found = event.id === id;
 	if (!found) throw toClientError(unknownEvent());
+}
+function amountsOf(changes) {
+	return Object.fromEntries(Object.entries(changes).map(([field, units]) => [field, fromUnits(units, BALANCES[field])]));
+}
+function adjustmentsIn(json, proved) {
+	const answered = {};
+	for (const field of FIELDS) {
+		const amount = json?.[field.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
+		if (typeof amount !== "string" || !/^-?\d{1,30}\.\d{3,6}$/.test(amount)) return null;
+		answered[field] = toUnits(amount);
+	}
+	return amountsOf(plus(answered, proved, -1n));
 }
 function listOf(items) {
 	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];

@@ -31,3 +31,40 @@ export interface BlockFacts extends Block {
   /** Absent for a block without transactions. */
   signed?: SignedFacts;
 }
+
+/** A block's `SignedFacts` as they are stored, sent and hashed. */
+export type SignedRow = [
+  block: number,
+  transactions: [
+    id: string,
+    operations: number,
+    bytes: number,
+    payers: string[],
+    ...others: TransactionFacts["others"],
+  ][],
+  rates: [flat: number, perKilobyte: number] | null,
+  unknown: string | null,
+];
+
+export function toSignedRow([block, { transactions, rates, unknown }]: [number, SignedFacts]): SignedRow {
+  return [
+    block,
+    transactions.map(({ id, operations, bytes, payers, others }) => [id, operations, bytes, payers, ...others]),
+    rates ? [rates.flat, rates.perKilobyte] : null,
+    unknown ?? null,
+  ];
+}
+
+export function fromSignedRow([, transactions, rates, unknown]: SignedRow): SignedFacts {
+  return {
+    transactions: transactions.map(([id, operations, bytes, payers, ...others]) => ({
+      id,
+      operations,
+      bytes,
+      payers,
+      others,
+    })),
+    rates: rates ? { flat: rates[0], perKilobyte: rates[1] } : undefined,
+    unknown: unknown ?? undefined,
+  };
+}

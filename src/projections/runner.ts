@@ -47,13 +47,14 @@ export class Runner {
     this.wakeup.wake();
   }
 
-  /** Goes on until the signal aborts. */
-  async follow(projection: Projection, pollIntervalMs: number): Promise<void> {
+  /** Goes on until the signal aborts. After `enough` it ends too, but not in the middle of its work. */
+  async follow(projection: Projection, pollIntervalMs: number, enough?: AbortSignal): Promise<void> {
     const { name, version, idleEveryMs = Number.POSITIVE_INFINITY } = projection;
     await this.query((sql) => setVersion(sql, name, version));
     let [idledAt, waiting] = [Date.now(), undefined as Wait | undefined];
     await using thread = new Thread(projection, this.address, this.session.timeoutMs);
-    while (!this.signal.aborted) {
+    const ended = enough ? AbortSignal.any([this.signal, enough]) : this.signal;
+    while (!ended.aborted) {
       this.woken = false;
       // The tail reports a database that is down.
       const polled = this.session
@@ -70,8 +71,8 @@ export class Runner {
         if (wait && wait.reason !== waiting?.reason) this.log.warn(`the ${name} is waiting: ${wait.reason}`);
         waiting = wait;
       }
-      if (waiting) await pause(waiting.ms, this.signal);
-      else if (!this.woken) await this.wakeup.wait(pollIntervalMs, this.signal);
+      if (waiting) await pause(waiting.ms, ended);
+      else if (!this.woken) await this.wakeup.wait(pollIntervalMs, ended);
     }
   }
 

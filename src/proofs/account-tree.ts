@@ -49,6 +49,10 @@ export function topLevels(bucketRoots: readonly string[], hash: Hash): (readonly
   return levels;
 }
 
+export function rootAbove(bucketRoots: readonly string[], hash: Hash): string {
+  return topLevels(bucketRoots, hash)[0]?.[0] as string;
+}
+
 /** `bucket` is all leaves of the key's bucket. */
 export function proveKey(
   key: string,
@@ -67,11 +71,22 @@ export function proveKey(
   return { path, other: leaves[0]?.key === key ? undefined : leaves[0] };
 }
 
-export function verifyAccount(account: string, { state, path, other }: AccountProof, root: string, hash: Hash): void {
+export function verifyAccount(account: string, { state, ...proof }: AccountProof, root: string, hash: Hash): void {
+  verifyLeaf(account, state && stateHash(state, hash), proof, root, hash);
+}
+
+/** Without a `stateHash`, that the account is absent. */
+export function verifyLeaf(
+  account: string,
+  stateHash: string | undefined,
+  { path, other }: Omit<AccountProof, "state">,
+  root: string,
+  hash: Hash,
+): void {
   const key = keyOf(account, hash);
-  if (other && (state || requireHash(other.key) === key))
+  if (other && (stateHash || requireHash(other.key) === key))
     throw new ProofError(`the proof for ${account} contradicts itself`);
-  let node = leafHash(state ? leafOf(account, state, hash) : other, hash);
+  let node = leafHash(stateHash ? { key, stateHash } : other, hash);
   for (let depth = path.length - 1; depth >= 0; depth--) {
     const sibling = path[depth] as string;
     node = bitOf(key, depth) === 1 ? nodeHash(sibling, node, hash) : nodeHash(node, sibling, hash);

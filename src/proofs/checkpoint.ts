@@ -14,34 +14,41 @@ export interface Checkpoint {
   accountsRoot: string;
 }
 
-export interface SignedCheckpoint extends Checkpoint {
+export interface Signature {
   publicKey: string;
   signature: string;
 }
 
+export interface SignedCheckpoint extends Checkpoint, Signature {}
+
+export function fieldsOfCheckpoint(checkpoint: Checkpoint): (string | number)[] {
+  const { formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot } = checkpoint;
+  return [formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot];
+}
+
 /** The text that is signed. */
 export function messageOfCheckpoint(checkpoint: Checkpoint): string {
-  const { formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot } = checkpoint;
-  return `blurt-wallet-indexer checkpoint:${JSON.stringify([formatVersion, chainId, segmentBlocks, height, time, segmentsRoot, accountsRoot])}`;
+  return `blurt-wallet-indexer checkpoint:${JSON.stringify(fieldsOfCheckpoint(checkpoint))}`;
 }
 
 export function publicKeyOf(secretKey: string): string {
   return bytesToHex(ed25519.getPublicKey(hexToBytes(secretKey)));
 }
 
-export function signCheckpoint(checkpoint: Checkpoint, secretKey: string): SignedCheckpoint {
-  const signature = ed25519.sign(utf8ToBytes(messageOfCheckpoint(checkpoint)), hexToBytes(secretKey));
-  return { ...checkpoint, publicKey: publicKeyOf(secretKey), signature: bytesToHex(signature) };
+export function sign(message: string, secretKey: string): Signature {
+  const signature = ed25519.sign(utf8ToBytes(message), hexToBytes(secretKey));
+  return { publicKey: publicKeyOf(secretKey), signature: bytesToHex(signature) };
 }
 
-export function isSigned(signed: SignedCheckpoint): boolean {
+export function signCheckpoint(checkpoint: Checkpoint, secretKey: string): SignedCheckpoint {
+  return { ...checkpoint, ...sign(messageOfCheckpoint(checkpoint), secretKey) };
+}
+
+export function isSigned(signed: SignedCheckpoint, message: string = messageOfCheckpoint(signed)): boolean {
   const isHex = (value: unknown, digits: number): boolean =>
     typeof value === "string" && value.length === digits && /^[0-9a-f]*$/.test(value);
   if (!isHex(signed.signature, 128) || !isHex(signed.publicKey, 64)) return false;
-  return ed25519.verify(
-    hexToBytes(signed.signature),
-    utf8ToBytes(messageOfCheckpoint(signed)),
-    hexToBytes(signed.publicKey),
-    { zip215: false },
-  );
+  return ed25519.verify(hexToBytes(signed.signature), utf8ToBytes(message), hexToBytes(signed.publicKey), {
+    zip215: false,
+  });
 }

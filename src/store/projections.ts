@@ -1,4 +1,5 @@
 import type { Queryable, Statement } from "./connection.ts";
+import { LEDGER_HEIGHT } from "./ledger/state.ts";
 
 export interface Progress {
   name: string;
@@ -7,16 +8,22 @@ export interface Progress {
   epoch: number;
   rewindTo: number | null;
   /** The last block of what is irreversible and gap-free from block 1. */
+  stored: number;
+  /** As far as this projection can go. A statement needs the ledger of whole segments. */
   available: number;
 }
 
+export const STATEMENT = "statement";
+
 export async function readProgress(sql: Queryable, name: string): Promise<Progress> {
   const [progress] = await sql<[Progress]>`
-    select name, version, height, epoch, rewind_to as "rewindTo", least(
+    select name, version, height, epoch, rewind_to as "rewindTo", stored, case when name <> ${STATEMENT} then stored else (
+      select least(stored, ${sql.unsafe(LEDGER_HEIGHT)}) / segment_blocks * segment_blocks from seal_state
+    ) end as available
+    from projections, least(
       coalesce((select last_block from block_runs where first_block = 1), 0),
       (select min(block_num) - 1 from reversible_blocks)
-    ) as available
-    from projections where name = ${name}`;
+    ) stored where name = ${name}`;
   return progress;
 }
 
@@ -36,7 +43,16 @@ export async function rewindProjections(sql: Queryable, block: number): Promise<
     lockProjections(sql),
     sql`update projections set epoch = epoch + 1, rewind_to = least(rewind_to, case when ${block} <= height then ${block - 1}::integer end)`,
     sql`delete from checkpoints where height >= ${block}`,
+    sql`delete from statements where height >= ${block}`,
   ]);
+}
+
+/** For a change that outdates every statement. It comes after the lock on any other projection. */
+export function withdrawStatements(sql: Queryable): Statement[] {
+  return [
+    sql`update projections set epoch = epoch + 1, rewind_to = 0 where name = ${STATEMENT}`,
+    sql`delete from statements`,
+  ];
 }
 
 export interface Step {

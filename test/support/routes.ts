@@ -1,7 +1,7 @@
 import document from "../../src/generated/v2/openapi.json";
 
 const PAGE = "account items nextCursor indexer";
-const LEDGER_ROUTE = /wallet\/(balance|ledger|positions)/;
+const LEDGER_ROUTE = /wallet\/(balance|ledger|positions)|light-client\/balances|\/books|catchup\/(facts|genesis)/;
 
 /**
  * For each route that the API serves: a valid request, the fields of its answer on a whole and sealed chain,
@@ -30,6 +30,8 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
     "availability/stream/events": [{ from: 1 }, "id event", 200],
     "availability/transaction": [{ id }, "id height events irreversible", 503],
     "catchup/account-states": [{ accounts }, "checkpoint proofs", 404],
+    "catchup/facts": [{ from: 5 }, "data paths", 404],
+    "catchup/genesis": [{}, "data lastAccount", 404],
     "catchup/segments": [{ from: 5 }, "data paths", 404],
     "config/runtime": [
       {},
@@ -43,6 +45,7 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
     "explorer/search": [{ query: id }, "transactions", 503],
     "explorer/summary": [{}, "indexer latestBlock events lastDay", 503],
     "explorer/transfers": [{}, "transfers", 503],
+    "light-client/balances": [booked, "account books moved", 404],
     "light-client/consistency": [{ from: 3 * segmentBlocks }, "path fromRoot toRoot", 404],
     "light-client/history": [{ account }, "items previousHash nextCursor checkpoint proof", 404],
     "merklized-state/account-path": [{ account, height }, "checkpoint proof", 404],
@@ -57,6 +60,11 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
     "state-signature/block": [
       {},
       "formatVersion chainId segmentBlocks height time segmentsRoot accountsRoot publicKey signature",
+      404,
+    ],
+    "state-signature/books": [
+      {},
+      "formatVersion chainId segmentBlocks height time segmentsRoot accountsRoot publicKey signature rulesVersion genesisDigest genesisRoot factsRoot balancesRoot",
       404,
     ],
     "status/block-height": [{}, "height", 200],

@@ -1,55 +1,102 @@
-import { findAgreement } from "../../client/agreement.ts";
-import { Operator } from "../../client/operator.ts";
+import { findAgreedBooks, findAgreement, type Trust } from "../../client/agreement.ts";
 import type { Settings } from "../../config/schema.ts";
-import { gapsIn } from "../../events/ranges.ts";
 import { describeSizes } from "../../ingest/audit/peer.ts";
 import type { BackfillProgress } from "../../ingest/backfill/backfill.ts";
-import { SegmentDownload } from "../../ingest/catchup/download.ts";
+import { CatchupLoad } from "../../ingest/catchup/load.ts";
+import type { Source } from "../../ingest/catchup/source.ts";
+import { Suppliers } from "../../ingest/catchup/suppliers.ts";
+import type { Books } from "../../proofs/books.ts";
+import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
-import { bindChain, readCoverage } from "../../store/coverage.ts";
+import { bindChain } from "../../store/coverage.ts";
 import { migrate } from "../../store/migrate.ts";
 import { DatabaseRetry } from "../../store/retry.ts";
 import { adoptSegmentBlocks } from "../../store/seal/checkpoints.ts";
+import { expectBooks } from "../../store/seal/statements.ts";
 import { Session } from "../../store/session.ts";
-import { BlockWriter } from "../../store/write/writer.ts";
 import type { Context } from "../context.ts";
 import { openDatabase } from "../database.ts";
+import { reachBooks } from "../ledger/reach-books.ts";
 import { ProgressDisplay } from "../progress.ts";
-import { peerTransport } from "../proofs/peers.ts";
 import { sealingOptions } from "../proofs/seal.ts";
+import { openSource } from "../proofs/sources.ts";
 import { requireTrust } from "../proofs/trust.ts";
 
+interface Offer {
+  sources: Source[];
+  checkpoint: Checkpoint;
+  /** Absent where too few sign them, as release 0.2.0 does not. */
+  books: Books | undefined;
+}
+
 export async function catchupCommand(context: Context): Promise<void> {
-  requirePeers(context.settings);
+  const offer = await findOffer(context);
   await using database = await openDatabase(context, ["writer"]);
   const display = new ProgressDisplay(context.log, "catch-up");
-  await runCatchup(context, database.writer, (progress) => display.show(progress)).finally(() => display.close());
+  await load(
+    context,
+    database.writer,
+    offer,
+    (progress) => display.show(progress),
+    (loading) => (offer.books ? reachBooks(context, database.writer, offer.books, loading) : loading),
+  ).finally(() => display.close());
 }
 
-function requirePeers(settings: Settings) {
-  const trust = requireTrust(settings);
-  if (!settings.CATCHUP_PEER_URLS)
-    throw new FatalError("CATCHUP_PEER_URLS is not set: give it the URL of each peer's API");
-  return { trust, urls: settings.CATCHUP_PEER_URLS };
-}
-
+/** For a process that seals and books by itself. */
 export async function runCatchup(
   context: Context,
   address: DatabaseAddress,
   onProgress: (progress: BackfillProgress) => void,
 ): Promise<void> {
-  const { settings, log, signal } = context;
-  const { trust, urls } = requirePeers(settings);
-  const transport = peerTransport(settings.BACKFILL_RPC_TIMEOUT_MS);
-  const peers = urls.map((url) => new Operator(url, transport));
-  const { checkpoint, signers, stale, notes } = await findAgreement(peers, trust).catch((error) => {
+  await load(context, address, await findOffer(context), onProgress, (loading) => loading);
+}
+
+async function findOffer(context: Context): Promise<Offer> {
+  const { settings, log } = context;
+  const trust = requireTrust(settings);
+  const sources = await Promise.all(
+    requirePeers(settings).map((url) => openSource(url, settings.BACKFILL_RPC_TIMEOUT_MS)),
+  );
+  const { checkpoint, signers, stale, notes } = await findAgreement(sources, trust).catch((error) => {
     throw new FatalError(messageOf(error));
   });
   for (const note of notes) log.warn(note);
-  if (stale) log.warn(`the checkpoint is stale: it is of ${checkpoint.time}`);
-  log.info({ height: checkpoint.height, chain: checkpoint.chainId, signers }, "checkpoint verified");
+  // An archive is expected to be old.
+  if (stale && !sources.every(({ isArchive }) => isArchive))
+    log.warn(`the checkpoint is stale: it is of ${checkpoint.time}`);
+  log.info(
+    { height: checkpoint.height, time: checkpoint.time, chain: checkpoint.chainId, signers },
+    "checkpoint verified",
+  );
+  const books = settings.LEDGER_ENABLED
+    ? await findBooks(context, sources, { ...trust, chainId: checkpoint.chainId })
+    : undefined;
+  return { sources, checkpoint, books };
+}
 
+function requirePeers({ CATCHUP_PEER_URLS: urls }: Settings): string[] {
+  if (!urls) throw new FatalError("CATCHUP_PEER_URLS is not set: give it the URL of each peer's API or archive");
+  return urls;
+}
+
+async function findBooks({ log }: Context, sources: Source[], trust: Trust): Promise<Books | undefined> {
+  try {
+    return (await findAgreedBooks(sources, trust)).checkpoint;
+  } catch (error) {
+    log.warn(`only events are loaded, and the ledger will need a node: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+async function load(
+  context: Context,
+  address: DatabaseAddress,
+  { sources, checkpoint, books }: Offer,
+  onProgress: (progress: BackfillProgress) => void,
+  beside: (loading: Promise<void>) => Promise<void>,
+): Promise<void> {
+  const { settings, log, signal } = context;
   await using session = new Session(address, settings.INDEXER_DATABASE_TIMEOUT_MS);
   const retry = new DatabaseRetry(log, signal);
   await retry.run(() => migrate(address, settings.INDEXER_DATABASE_TIMEOUT_MS, context));
@@ -65,20 +112,12 @@ export async function runCatchup(
     (await retry.run(() => session.run((sql) => adoptSegmentBlocks(sql, theirs))));
   if (ours !== theirs) log.warn(`the roots here will not be the peers': ${describeSizes(ours, theirs)}`);
 
-  const writer = new BlockWriter(session, chainId);
-  const download = new SegmentDownload(peers, checkpoint, settings.BACKFILL_GIVE_UP_MS, log, signal);
-  const range = { first: 1, last: checkpoint.height };
-  const missingNow = async () => gapsIn(range, (await retry.run(() => session.run(readCoverage))).runs);
-  const stored = { blocks: 0, events: 0 };
-  for (let missing = await missingNow(); missing[0]; ) {
-    onProgress({ range, missing, ...stored });
-    for await (const blocks of download.blocksOf(missing[0])) {
-      const written = await retry.run(() => writer.write(blocks));
-      stored.blocks += written.blocks;
-      stored.events += written.events;
-      missing = await missingNow();
-      onProgress({ range, missing, ...stored });
-    }
+  const suppliers = (): Suppliers => new Suppliers(sources, settings.BACKFILL_GIVE_UP_MS, log, signal);
+  const loader = new CatchupLoad({ session, retry, suppliers, onProgress }, checkpoint);
+  if (books) {
+    await retry.run(() => session.run((sql) => expectBooks(sql, books)));
+    if (!settings.LEDGER_GENESIS_FILE) await loader.genesis(books);
   }
-  log.info({ ...stored, height: checkpoint.height }, "catch-up complete; the indexer goes on from here");
+  await beside((books ? loader.booked(books) : Promise.resolve()).then(() => loader.history()));
+  log.info({ ...loader.stored, height: checkpoint.height }, "catch-up complete; the indexer goes on from here");
 }

@@ -9,6 +9,7 @@ import type { Reader } from "../../store/read/reader.ts";
 import { Session } from "../../store/session.ts";
 import type { Context } from "../context.ts";
 import { type NodeChoice, nodeOptions } from "../ingest/ingestion.ts";
+import { followStatements } from "../proofs/statements.ts";
 import { keepGoing } from "../keep-going.ts";
 
 /** Books and checks until the signal aborts. It never throws: history must be served whatever the ledger meets, bugs included. */
@@ -23,6 +24,7 @@ export async function followLedger(
   const { INDEXER_DATABASE_TIMEOUT_MS: timeoutMs, LEDGER_GENESIS_FILE: genesisFile } = settings;
   const nodes = nodeOptions(settings, choice);
   await Promise.all([
+    (settings.PROOF_SEALING || settings.CATCHUP_PEER_URLS) && followStatements(context, address),
     keepGoing(context, "the ledger has stopped", async () => {
       await using runner = new Runner(address, timeoutMs, log, signal);
       using _commits = reader.onCoverageChange(() => runner.wake());

@@ -1,6 +1,7 @@
 import type { Operator } from "../../client/operator.ts";
 import { RequestError } from "../../contract/errors.ts";
-import { compareWithPeer } from "../../ingest/audit/peer.ts";
+import { compareBooks, compareWithPeer } from "../../ingest/audit/peer.ts";
+import { KeptBooks } from "../../queries/proofs/books.ts";
 import { Seal } from "../../queries/proofs/seal.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
 import type { Context } from "../context.ts";
@@ -10,18 +11,22 @@ import { operatorsAt } from "./peers.ts";
 export async function auditPeerCommand(context: Context, url: string): Promise<void> {
   const [peer] = operatorsAt([url], context.settings.BACKFILL_RPC_TIMEOUT_MS) as [Operator];
   await using database = await openReader(context);
-  const { kept, tree } = await database.reader
+  const { kept, tree, books } = await database.reader
     .snapshot(async (sql) => {
       const seal = await Seal.read(sql);
-      return { kept: seal.kept, tree: await seal.segmentTree() };
+      return { kept: seal.kept, tree: await seal.segmentTree(), books: (await KeptBooks.read(sql)).kept };
     }, context.signal)
     .catch((error) =>
       asFatal(
         error instanceof RequestError ? new FatalError(`${error.message} here: run seal, or the indexer`) : error,
       ),
     );
-  const height = await compareWithPeer(kept, tree, peer).catch((error) => {
+  const blame = (error: unknown): never => {
     throw error instanceof FatalError ? error : new FatalError(`peer ${peer.name}: ${messageOf(error)}`);
-  });
+  };
+  const height = await compareWithPeer(kept, tree, peer).catch(blame);
   context.log.info({ height }, `the roots agree with ${peer.name}`);
+  const compared = await compareBooks(books, peer).catch(blame);
+  if (typeof compared === "number") context.log.info({ height: compared }, `the balances agree with ${peer.name}`);
+  else context.log.warn(`the signed books were not compared: ${compared}`);
 }

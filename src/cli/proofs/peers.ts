@@ -1,7 +1,7 @@
 import { isAscii } from "node:buffer";
 import { Operator } from "../../client/operator.ts";
 import type { Transport } from "../../client/rpc.ts";
-import { FLOOD_STATUS } from "../../ingest/catchup/download.ts";
+import { FLOOD_STATUS } from "../../ingest/catchup/suppliers.ts";
 import { toEndpoint } from "../../node/rpc/endpoint.ts";
 import { NodeError } from "../../node/rpc/fault.ts";
 import { asNodeError, callEndpoint } from "../../node/rpc/http.ts";
@@ -9,7 +9,7 @@ import { proxyNote } from "../../node/rpc/proxy.ts";
 import { mayExceedValues } from "../../proofs/json-elements.ts";
 import { readBody } from "../../runtime/read-body.ts";
 
-const MAX_REPLY_BYTES = 128 * 1024 * 1024;
+export const MAX_REPLY_BYTES = 128 * 1024 * 1024;
 // More than a page of the longest memos could hold, if they were all commas.
 const MAX_REPLY_VALUES = 1_000_000;
 // Only segments, in base64, make a longer reply. One wider character would double the memory of all its text.

@@ -2,9 +2,12 @@ import { join } from "node:path";
 import type { Settings } from "../../config/schema.ts";
 import { Runner } from "../../projections/runner.ts";
 import { prepareSeal, type SealingOptions } from "../../projections/seal/sealing.ts";
+import { statementProjection } from "../../projections/statement/statement.ts";
 import { migrate } from "../../store/migrate.ts";
 import type { Context } from "../context.ts";
 import { asFatal, openDatabase } from "../database.ts";
+import { KeyError, loadKey } from "../../projections/seal/key.ts";
+import { signStatements } from "../../store/seal/statements.ts";
 
 export interface SealFlags {
   changeKey?: boolean;
@@ -16,6 +19,8 @@ export async function sealCommand(context: Context, { changeKey }: SealFlags = {
   const { settings, log, signal } = context;
   await using runner = new Runner(database.writer, settings.INDEXER_DATABASE_TIMEOUT_MS, log, signal);
   await runner.once(await prepareSeal(runner, { ...sealingOptions(settings), changeKey }));
+  if (settings.LEDGER_ENABLED) await runner.once(statementProjection(sealingOptions(settings)));
+  await signDueStatements(runner, sealingOptions(settings).keyFile);
 }
 
 export function sealingOptions(settings: Settings): SealingOptions {
@@ -24,4 +29,13 @@ export function sealingOptions(settings: Settings): SealingOptions {
     segmentBlocks: settings.given.has("PROOF_SEGMENT_BLOCKS") ? settings.PROOF_SEGMENT_BLOCKS : undefined,
     keptCheckpoints: settings.PROOF_KEPT_CHECKPOINTS,
   };
+}
+
+/** A wrong or missing key is the seal's to report. */
+export async function signDueStatements(runner: Runner, keyFile: string): Promise<void> {
+  await runner.query((sql) =>
+    signStatements(sql, (signer) => loadKey(keyFile, signer)).catch((error) => {
+      if (!(error instanceof KeyError)) throw error;
+    }),
+  );
 }

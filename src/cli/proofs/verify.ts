@@ -1,6 +1,13 @@
 import { join } from "node:path";
-import { HistoryChangedError, HistoryVerifier, type VerifiedAccount } from "../../client/verifier.ts";
+import { WalletHistoryError } from "../../client/errors.ts";
+import {
+  HistoryChangedError,
+  HistoryVerifier,
+  type VerifiedAccount,
+  type VerifiedBalances,
+} from "../../client/verifier.ts";
 import { formatDuration, secondsOf } from "../../events/time.ts";
+import { BALANCES, type Field } from "../../ledger/balances.ts";
 import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
@@ -37,7 +44,12 @@ export async function verifyCommand(
       signal.throwIfAborted();
       if (!event.verified) unverified++;
     }
-    console.log(report(verified, unverified));
+    // An operator of an earlier release, or one without a ledger, signs no books.
+    const balances = await verifier.balances(account).catch((error) => {
+      if (error instanceof WalletHistoryError) return error;
+      throw error;
+    });
+    console.log(report(verified, unverified, balances));
   } catch (error) {
     const advice =
       error instanceof HistoryChangedError
@@ -53,6 +65,7 @@ export async function verifyCommand(
 function report(
   { account, checkpoint, signers, stale, notes, event_count, totals }: VerifiedAccount,
   unverified: number,
+  balances: VerifiedBalances | WalletHistoryError,
 ): string {
   const age = formatDuration(Math.max(0, Date.now() / 1000 - secondsOf(checkpoint.time)));
   return [
@@ -62,9 +75,23 @@ function report(
         `  ${type}: ${total.count}, ${"amount" in total ? `${total.amount} BLURT and ` : ""}${total.vesting_amount} VESTS`,
     ),
     `Unverified: ${unverified} later events.`,
+    ...reportBalances(balances),
     `Chain: ${checkpoint.chainId}`,
     ...signers.map((key) => `Signed by: ${key}`),
     ...(stale ? [`Warning: the checkpoint is stale, ${age} old. Newer history may be held back.`] : []),
-    ...notes.map((note) => `Warning: ${note}`),
+    ...[...new Set([...notes, ...(balances instanceof Error ? [] : balances.notes)])].map((note) => `Warning: ${note}`),
   ].join("\n");
+}
+
+function reportBalances(verified: VerifiedBalances | WalletHistoryError): string[] {
+  if (verified instanceof Error) return [`Unverified: the balances, as ${verified.message}.`];
+  const { checkpoint, balances, basis, unproved_adjustments: adjustments } = verified;
+  const lines = (amounts: object): string[] =>
+    Object.entries(amounts).map(([field, amount]) => `  ${field}: ${amount} ${BALANCES[field as Field].symbol}`);
+  const added = lines(adjustments ?? {});
+  return [
+    `Verified: these booked balances at block ${checkpoint.height}, which are ${basis}.`,
+    ...lines(balances),
+    ...(added.length > 0 ? ["Unverified: one operator's adjustments to them.", ...added] : []),
+  ];
 }

@@ -1,4 +1,5 @@
 import type { Operator } from "../../client/operator.ts";
+import { type Books, whatDiffers, whyIncomparable } from "../../proofs/books.ts";
 import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import type { SegmentTree } from "../../proofs/segment-tree.ts";
 import { FatalError } from "../../runtime/errors.ts";
@@ -45,5 +46,24 @@ export async function compareWithPeer(kept: readonly Checkpoint[], tree: Segment
   if (own && other && own.accountsRoot !== other.accountsRoot) {
     throw new FatalError(`the segments agree with ${peer.name} up to block ${height}, but the account trees differ`);
   }
+  return height;
+}
+
+/** Returns the height at which the books agree, or why they were not compared. Fails if they differ. */
+export async function compareBooks(kept: readonly Books[], peer: Operator): Promise<number | string> {
+  if (!kept[0]) return "none are signed here";
+  const absent = (error: { code?: number }): undefined => {
+    if (error.code !== 404) throw error;
+  };
+  const newest = await peer.books().catch(absent);
+  if (!newest) return "the peer signs none";
+  const height = Math.min(kept[0].height, newest.height);
+  const ours = kept.find((books) => books.height === height);
+  const theirs = height === newest.height ? newest : await peer.books(height).catch(absent);
+  if (!ours || !theirs) return "the two keep no books of the same height";
+  const reason = whyIncomparable(ours, theirs);
+  if (reason) return reason;
+  const difference = whatDiffers(ours, theirs);
+  if (difference) throw new FatalError(`the events agree with ${peer.name}, but at block ${height} ${difference}`);
   return height;
 }

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import type { AnyNode } from "../../node/pool/any-node.ts";
 import { NodeError } from "../../node/rpc/fault.ts";
-import { forgetChecks } from "../../store/adjustments/sweep.ts";
-import type { Queryable } from "../../store/connection.ts";
 import { Books } from "../../store/ledger/books.ts";
 import { clearGenesis, countGenesis } from "../../store/ledger/genesis.ts";
-import { type LedgerState, type Origin, rewindLedger, storeLedgerState, unbuilt } from "../../store/ledger/state.ts";
-import { commitStep, type Progress } from "../../store/projections.ts";
+import { replaceOrigin } from "../../store/ledger/origin.ts";
+import { type LedgerState, unbuilt } from "../../store/ledger/state.ts";
+import type { Progress } from "../../store/projections.ts";
 import type { Session } from "../../store/session.ts";
 import type { FactSource } from "./fact-source.ts";
 import { digestOf, GenesisError, storeGenesisFile } from "./genesis-file.ts";
@@ -59,8 +58,8 @@ export class Genesis {
   }
 
   /** For a file on trial that a later block has refuted. */
-  drop(progress: Progress): Promise<void> {
-    return this.restart(progress, async (sql) => {
+  async drop(progress: Progress): Promise<void> {
+    await replaceOrigin(this.session, progress, async (sql) => {
       await clearGenesis(sql);
       return { genesis: null };
     });
@@ -68,7 +67,7 @@ export class Genesis {
 
   private async replace(progress: Progress, state: LedgerState, path: string, genesis: string): Promise<void> {
     const { blocks } = await this.facts.read({ first: 1, last: Math.min(progress.available, TRIAL_BLOCKS) });
-    await this.restart(progress, async (sql, onProgress) => {
+    await replaceOrigin(this.session, progress, async (sql, onProgress) => {
       const stored = await countGenesis(sql);
       const genesisPower = await storeGenesisFile(sql, path, onProgress);
       const origin = { genesis, genesisPower, onTrial: blocks.length < TRIAL_BLOCKS };
@@ -88,19 +87,5 @@ export class Genesis {
         );
       return origin;
     });
-  }
-
-  /** What checks found includes the errors of the figures that are replaced, so it goes too. */
-  private async restart(
-    progress: Progress,
-    write: (sql: Queryable, onProgress: () => void) => Promise<Origin>,
-  ): Promise<void> {
-    await this.session.run((sql, extendDeadline) =>
-      commitStep(sql, progress, {
-        write: async () =>
-          sql.batch([storeLedgerState(sql, unbuilt(await write(sql, extendDeadline))), ...forgetChecks(sql)]),
-        finish: () => [rewindLedger(sql)],
-      }),
-    );
   }
 }

@@ -4,10 +4,14 @@ import { createGzip } from "node:zlib";
 import { invalid, RequestError } from "../../contract/errors.ts";
 import { type PageLimits, parseAccount, parseLimit, required, selectOne } from "../../contract/request.ts";
 import { emptyState, totalsOf } from "../../proofs/account-state.ts";
+import type { SignedBooks } from "../../proofs/books.ts";
 import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
+import type { SegmentTree } from "../../proofs/segment-tree.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import { bulkSnapshot } from "../chain/bulk.ts";
-import { type NamedProof, Seal, TreeCache } from "./seal.ts";
+import { KeptBooks } from "./books.ts";
+import { type NamedProof, Seal } from "./seal.ts";
+import { TreeCache } from "./tree-cache.ts";
 
 const AMOUNT_LIMITS = { defaultLimit: 100, maxLimit: 1000 };
 const SEGMENT_LIMITS = { defaultLimit: 50, maxLimit: 50 };
@@ -18,7 +22,8 @@ const MAX_ACCOUNTS = 100;
 const ACCOUNTS_PER_STEP = 4;
 
 type ProofRequest = Partial<
-  Record<"account" | "root" | "cursor", string> & Record<"height" | "segment" | "from" | "to" | "limit", number>
+  Record<"account" | "root" | "cursor" | "after", string> &
+    Record<"height" | "segment" | "from" | "to" | "limit", number>
 >;
 
 /** Answers about sealed history. */
@@ -113,7 +118,51 @@ export class Proofs {
   }
 
   segments(request: ProofRequest, signal: AbortSignal) {
-    return this.readInBulk(signal, (seal) => readSegments(seal, request));
+    return this.readInBulk(signal, async (seal) => {
+      required("from", request.from);
+      const size = seal.segmentsAt("height", request.height);
+      return readSegments(request, size, await seal.segmentTree(), (segment) => seal.packed(segment));
+    });
+  }
+
+  books(height: number | undefined, signal: AbortSignal): Promise<SignedBooks> {
+    return this.reader.snapshot(async (sql) => (await KeptBooks.read(sql)).at(height), signal);
+  }
+
+  balances({ account, height }: ProofRequest, signal: AbortSignal) {
+    const name = parseAccount(account);
+    return this.reader.snapshot(async (sql) => {
+      const kept = await KeptBooks.read(sql, this.cache);
+      const books = kept.at(height);
+      return { account: name, books, ...(await kept.prove(name, books)) };
+    }, signal);
+  }
+
+  facts(request: ProofRequest, signal: AbortSignal) {
+    return this.readBooksInBulk(signal, async (kept) => {
+      const { height, segmentBlocks } = kept.at();
+      const size = (request.height ?? height) / segmentBlocks;
+      if (!Number.isInteger(size))
+        throw invalid("height", `expected a multiple of ${segmentBlocks}, the blocks in a segment`);
+      if (size > height / segmentBlocks) throw new RequestError("not-found", `the newest books are at block ${height}`);
+      let texts: string[] = [];
+      return readSegments(request, size, await kept.factTree(), async function* (segment, end) {
+        if (texts.length === 0) texts = await kept.facts(segment, end);
+        yield texts.shift() as string;
+      });
+    });
+  }
+
+  genesis({ after = "" }: ProofRequest, signal: AbortSignal) {
+    if (!/^[a-z0-9.-]{0,16}$/.test(after)) throw invalid("after", "pass the last_account of an earlier page");
+    return this.readBooksInBulk(signal, async (kept) => {
+      const page = await kept.genesisPage(after);
+      return { data: await compress([page?.text ?? ""]), lastAccount: page?.last };
+    });
+  }
+
+  private readBooksInBulk<T>(signal: AbortSignal, work: (kept: KeptBooks) => Promise<T>): Promise<T> {
+    return bulkSnapshot(this.reader, async (sql) => work(await KeptBooks.read(sql, this.cache)), signal);
   }
 
   private readInBulk<T>(signal: AbortSignal, work: (seal: Seal) => Promise<T>): Promise<T> {
@@ -130,16 +179,20 @@ async function prove(seal: Seal, account: string, checkpoint: SignedCheckpoint) 
 }
 
 /** Compressed as it is read, on another thread, so that only a run of events is in memory at a time. */
-async function readSegments(seal: Seal, request: ProofRequest) {
+async function readSegments(
+  request: ProofRequest,
+  size: number,
+  tree: SegmentTree,
+  piecesOf: (segment: number, end: number) => AsyncIterable<string>,
+) {
   const [from, limit] = [required("from", request.from), parseLimit(request.limit, SEGMENT_LIMITS)];
-  const [size, tree] = [seal.segmentsAt("height", request.height), await seal.segmentTree()];
   if (from >= size) throw new RequestError("not-found", `there are ${size} segments`);
   const paths: string[][] = [];
   async function* json(): AsyncGenerator<string> {
     const end = Math.min(size, from + limit);
     for (let segment = from, characters = 0; segment < end && characters < ENOUGH_CHARACTERS; segment++) {
       yield segment === from ? "[" : ",";
-      for await (const piece of seal.packed(segment)) {
+      for await (const piece of piecesOf(segment, end)) {
         characters += piece.length;
         yield piece;
       }
@@ -147,5 +200,9 @@ async function readSegments(seal: Seal, request: ProofRequest) {
     }
     yield "]";
   }
-  return { data: await pipeline(json, createGzip({ level: 4 }), buffer), paths };
+  return { data: await compress(json()), paths };
+}
+
+function compress(pieces: Iterable<string> | AsyncIterable<string>): Promise<Buffer> {
+  return pipeline(pieces, createGzip({ level: 4 }), buffer);
 }

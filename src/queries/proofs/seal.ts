@@ -2,32 +2,25 @@ import { decodeCursor, encodeCursor } from "../../contract/cursor.ts";
 import { invalid, RequestError } from "../../contract/errors.ts";
 import { OP_TYPES } from "../../events/operations.ts";
 import { ALL_TIME } from "../../events/time.ts";
-import { type AccountProof, bucketOf, keyOf, leafOf, proveKey, topLevels } from "../../proofs/account-tree.ts";
+import { type AccountProof, bucketOf, keyOf, leafOf, proveKey } from "../../proofs/account-tree.ts";
 import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
 import { EVENT_ID, type IdentifiedEvent } from "../../proofs/event-ids.ts";
 import { ZERO_HASH } from "../../proofs/hash.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { packSegment } from "../../proofs/segment-codec.ts";
-import { SegmentTree } from "../../proofs/segment-tree.ts";
+import type { SegmentTree } from "../../proofs/segment-tree.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { readBlockTimes, readEventRuns } from "../../store/read/blocks.ts";
 import { readPage } from "../../store/read/pages.ts";
-import { growTree, readBucketRoots, readCheckpoints } from "../../store/seal/checkpoints.ts";
+import { readBucketRoots, readCheckpoints } from "../../store/seal/checkpoints.ts";
 import { readBuckets, readStateBefore, readStatesAfter } from "../../store/seal/states.ts";
 import { findEvent, identifyPage } from "../event-ids.ts";
-
-const CACHED_TREES = 4;
+import { TreeCache } from "./tree-cache.ts";
 
 export interface ProvedPage {
   items: IdentifiedEvent[];
   previousHash: string;
   nextCursor: string | undefined;
-}
-
-/** The parts of the trees that are dear to compute. Each is checked against a signed root before it is used. */
-export class TreeCache {
-  segments = new SegmentTree(nativeHash);
-  readonly tops = new Map<string, (readonly string[])[]>();
 }
 
 export type NamedProof = AccountProof & { account: string };
@@ -65,21 +58,14 @@ export class Seal {
     return height / segmentBlocks;
   }
 
-  async segmentTree(): Promise<SegmentTree> {
-    const size = this.segmentsAt("height");
-    for (const tree of [this.cache.segments, new SegmentTree(nativeHash)]) {
-      await growTree(this.sql, tree, size);
-      if (tree.size < size || tree.root(size) !== this.checkpoint().segmentsRoot) continue;
-      this.cache.segments = tree;
-      return tree;
-    }
-    throw new Error("the stored segments do not match the checkpoint");
+  segmentTree(): Promise<SegmentTree> {
+    return this.cache.segments(this.sql, "events", this.segmentsAt("height"), this.checkpoint().segmentsRoot);
   }
 
   async proveAccounts(accounts: readonly string[], checkpoint: SignedCheckpoint): Promise<NamedProof[]> {
     const keys = accounts.map((account) => keyOf(account, nativeHash));
     const [top, states] = await Promise.all([
-      this.topOf(checkpoint),
+      this.cache.top(checkpoint.accountsRoot, () => readBucketRoots(this.sql, checkpoint.height)),
       readBuckets(this.sql, keys.map(bucketOf), checkpoint.height),
     ]);
     const buckets = Map.groupBy(
@@ -136,14 +122,5 @@ export class Seal {
     const kept =
       newest && `those kept are every ${newest.segmentBlocks} blocks from ${oldest?.height} to ${newest.height}`;
     throw new RequestError("not-found", kept ? `no such checkpoint; ${kept}` : "nothing is sealed yet");
-  }
-
-  private async topOf({ height, accountsRoot }: SignedCheckpoint): Promise<(readonly string[])[]> {
-    const { tops } = this.cache;
-    const top = tops.get(accountsRoot) ?? topLevels((await readBucketRoots(this.sql, height)) ?? [], nativeHash);
-    if (top[0]?.[0] !== accountsRoot) throw new Error("the stored account tree does not match the checkpoint");
-    tops.delete(accountsRoot);
-    if (tops.set(accountsRoot, top).size > CACHED_TREES) tops.delete(tops.keys().next().value as string);
-    return top;
   }
 }

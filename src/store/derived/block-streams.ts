@@ -11,7 +11,7 @@ import type { DerivedTable, Differences } from "./table.ts";
 const BUCKET_BLOCKS = 64;
 
 /** For a `from` clause: the events of a range, as `e`, beside `wanted.account`, their account. */
-export function eventsOf(sql: Queryable, { first, last }: BlockRange, onlyType?: OpType) {
+export function eventsOf(sql: Queryable, { first, last }: BlockRange, ...onlyTypes: OpType[]) {
   return sql`
     (
       select unnest(streams) as stream, account from (
@@ -19,7 +19,7 @@ export function eventsOf(sql: Queryable, { first, last }: BlockRange, onlyType?:
         select streams, (select name from accounts where id = account_id) as account from (
           select stream / 64 as account_id, array_agg(distinct stream) as streams from block_streams, unnest(streams) stream
           where bucket between ${Math.floor(first / BUCKET_BLOCKS)} and ${Math.floor(last / BUCKET_BLOCKS)}
-            ${onlyType ? sql`and stream & 63 = any(${kindsOf(onlyType).map(({ id }) => id)}::integer[])` : sql``}
+            ${onlyTypes.length > 0 ? sql`and stream & 63 = any(${onlyTypes.flatMap(kindsOf).map(({ id }) => id)}::integer[])` : sql``}
           group by 1
         ) held offset 0
       ) named offset 0

@@ -99,6 +99,18 @@ export function clearDue(sql: Queryable, agreed: readonly [name: string, block: 
     ))`;
 }
 
+/** The next accounts, by name, that have an entry after this block. */
+export async function readNamesMovedAfter(
+  sql: Queryable,
+  block: number,
+  after: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await sql`
+    select name from ledger_accounts where last_block > ${block} and name > ${after} order by name limit ${limit}`.values();
+  return rows.flat();
+}
+
 /** The next accounts, by name, that have moved since they were last compared with the node. */
 export async function readDueNames(sql: Queryable, after: string, limit: number): Promise<string[]> {
   const rows = await sql`select name from ledger_accounts where due and name > ${after} order by name limit ${limit}`;

@@ -1,5 +1,8 @@
+import { pipeline } from "node:stream/promises";
 import type { Queryable } from "../connection.ts";
 import { numberList } from "../event-row.ts";
+
+const LINES_PER_PAGE = 50_000;
 
 export interface GenesisLine {
   name: string;
@@ -35,4 +38,27 @@ export async function namesNotInGenesis(sql: Queryable, names: readonly string[]
     select wanted from json_array_elements_text(${JSON.stringify(names)}::text::json) wanted
     where not exists (select from ledger_genesis where name = wanted offset 0)`.values();
   return rows.flat();
+}
+
+/** The accounts after a name, as the lines that are hashed and sent. Undefined at the end. */
+export async function readGenesisPage(
+  sql: Queryable,
+  after: string,
+): Promise<{ text: string; last: string } | undefined> {
+  const [page] = await sql<{ text: string; last: string }[]>`
+    select string_agg(name || E'\\t' || balance || E'\\t' || power || E'\\n', '' order by name) as text, max(name) as last
+    from (select * from ledger_genesis where name > ${after} order by name limit ${LINES_PER_PAGE}) page having count(*) > 0`;
+  return page;
+}
+
+export async function* readGenesisText(sql: Queryable): AsyncGenerator<string> {
+  for (let page = await readGenesisPage(sql, ""); page; page = await readGenesisPage(sql, page.last)) yield page.text;
+}
+
+/** Replaces the stored accounts with such lines. Returns the sum of their `power`. */
+export async function copyGenesis(sql: Queryable, text: Buffer): Promise<bigint> {
+  await clearGenesis(sql);
+  await pipeline([text], await sql`copy ledger_genesis from stdin`.writable());
+  const [{ power }] = await sql<[{ power: string }]>`select sum(power)::text as power from ledger_genesis`;
+  return BigInt(power);
 }

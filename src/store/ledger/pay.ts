@@ -126,6 +126,21 @@ export async function readMarksAt(sql: Queryable, account: string, blocks: reado
   return rows.map((row, place) => scanRow(row, account, blocks[place] as number, Number.POSITIVE_INFINITY));
 }
 
+/** One block's mark for each who has unlisted pay there, and for everyone else. */
+export async function readAllMarksAt(
+  sql: Queryable,
+  block: number,
+): Promise<{ earners: Map<string, Mark>; others: Mark }> {
+  const [row] = await sql<[Row]>`
+    select first_block as first, blocks from ledger_blocks where first_block <= ${block} order by first_block desc limit 1`;
+  const names: string[] = [];
+  const others = scanRow(row, "", block, Number.POSITIVE_INFINITY, undefined, names);
+  const marks = [TREASURY, ...names].map(
+    (name) => [name, scanRow(row, name, block, Number.POSITIVE_INFINITY)] as const,
+  );
+  return { earners: new Map(marks), others };
+}
+
 export type BlockPay = Omit<BookedBlock, "entries">;
 
 /** From this block to the ledger's last. */
@@ -158,17 +173,17 @@ export async function readMarksBefore(
   });
 }
 
-/** Each block that it passes is added to `passed`. */
+/** Each block that it passes is added to `passed`, and each of the day's producers to `earners`. */
 function scanRow(
   { first, blocks }: Row,
   account: string,
   lastBlock: number,
   before: number,
   passed?: BlockPay[],
+  earners: string[] = [],
 ): Mark {
   const reader = new VarintReader(blocks as Buffer);
   let [treasury, earned] = [reader.big(), 0n];
-  const earners: string[] = [];
   for (let left = reader.unsigned(); left > 0; left--) {
     const [name, vests] = [reader.text(), reader.big()];
     earners.push(name);

@@ -1,4 +1,5 @@
 import type { Block, BlockRange, IndexedEvent, Position, WalletEvent } from "../../events/event.ts";
+import type { OpType } from "../../events/operations.ts";
 import { blockNumbers, contains } from "../../events/ranges.ts";
 import { BLOCK_SECONDS } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
@@ -8,11 +9,15 @@ import { EVENT_ROW, type EventRow, toIndexedEvent } from "../event-row.ts";
 const EVENTS_PER_RUN = 500;
 const CHARACTERS_PER_EVENT = 100;
 
-/** Every event of a range, oldest first. */
-export async function readBlockEvents(sql: Queryable, range: BlockRange): Promise<IndexedEvent[]> {
+/** Every event of a range, or those of some types, oldest first. */
+export async function readBlockEvents(
+  sql: Queryable,
+  range: BlockRange,
+  types: readonly OpType[] = [],
+): Promise<IndexedEvent[]> {
   const events: IndexedEvent[] = [];
   // Row by row as they arrive, so that a crowded block is not held twice.
-  await eventRows(sql, range).forEach((row) => void events.push(toEvent(row)));
+  await eventRows(sql, range, undefined, types).forEach((row) => void events.push(toEvent(row)));
   return events;
 }
 
@@ -25,9 +30,9 @@ export async function* readEventRuns(
   for await (const rows of eventRows(sql, range, account).cursor(EVENTS_PER_RUN)) yield rows.map(toEvent);
 }
 
-function eventRows(sql: Queryable, range: BlockRange, account?: string) {
+function eventRows(sql: Queryable, range: BlockRange, account?: string, types: readonly OpType[] = []) {
   return sql`
-    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range)}
+    select ${sql.unsafe(EVENT_ROW)}, wanted.account from ${eventsOf(sql, range, ...types)}
     ${account ? sql`where wanted.account = ${account}` : sql``} order by e.position`.values();
 }
 

@@ -1,7 +1,10 @@
+import type { Series } from "../../proofs/archive.ts";
 import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
 import type { SegmentTree } from "../../proofs/segment-tree.ts";
 import type { Queryable } from "../connection.ts";
-import type { Step } from "../projections.ts";
+import { type Step, withdrawStatements } from "../projections.ts";
+
+const DIGEST_TABLES = { events: "segments", facts: "fact_segments" };
 
 /** Newest first. */
 export async function readCheckpoints(sql: Queryable): Promise<SignedCheckpoint[]> {
@@ -10,25 +13,34 @@ export async function readCheckpoints(sql: Queryable): Promise<SignedCheckpoint[
   );
 }
 
-export async function readBucketRoots(sql: Queryable, height: number): Promise<string[] | undefined> {
+export async function readBucketRoots(
+  sql: Queryable,
+  height: number,
+  table: "checkpoints" | "statements" = "checkpoints",
+): Promise<string[] | undefined> {
   const [row] = await sql<
     { roots: string }[]
-  >`select encode(bucket_roots, 'hex') as roots from checkpoints where height = ${height}`;
+  >`select encode(bucket_roots, 'hex') as roots from ${sql(table)} where height = ${height}`;
   return row?.roots.match(/.{64}/g) ?? undefined;
 }
 
 /** Appends the stored digests that the tree lacks, up to this size. */
-export async function growTree(sql: Queryable, tree: SegmentTree, size: number): Promise<void> {
+export async function growTree(
+  sql: Queryable,
+  tree: SegmentTree,
+  size: number,
+  series: Series = "events",
+): Promise<void> {
   if (tree.size >= size) return;
   const rows = await sql<{ segment: number; digest: string }[]>`
-    select segment, encode(digest, 'hex') as digest from segments where segment >= ${tree.size} and segment < ${size} order by 1`;
+    select segment, encode(digest, 'hex') as digest from ${sql(DIGEST_TABLES[series])} where segment >= ${tree.size} and segment < ${size} order by 1`;
   // Another request may have appended some meanwhile.
   for (const { segment, digest } of rows) if (segment === tree.size) tree.append(digest);
 }
 
-export function addSegments(sql: Queryable, first: number, digests: readonly string[]) {
+export function addSegments(sql: Queryable, first: number, digests: readonly string[], series: Series = "events") {
   return sql`
-    insert into segments select ${first}::integer + place - 1, decode(digest, 'hex')
+    insert into ${sql(DIGEST_TABLES[series])} select ${first}::integer + place - 1, decode(digest, 'hex')
     from unnest(${digests as string[]}::text[]) with ordinality added (digest, place)`;
 }
 
@@ -56,6 +68,7 @@ export async function setSegmentBlocks(sql: Queryable, segmentBlocks: number): P
     sql`update projections set epoch = epoch + 1, rewind_to = 0 where name = 'seal' returning height`,
     sql`update seal_state set segment_blocks = ${segmentBlocks}`,
     sql`delete from checkpoints`,
+    ...withdrawStatements(sql),
     sql`commit`,
   ]);
   return seal?.height > 0;

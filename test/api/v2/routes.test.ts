@@ -3,7 +3,7 @@ import { LEDGER_GENESIS_FILE, ledgerChain } from "../../../src/simulator/ledger-
 import { blocksOf, busyChain, databaseWith, startNode } from "../../support/chains.ts";
 import { createDatabase } from "../../support/database.ts";
 import { ledgerOf } from "../../support/ledger.ts";
-import { startOperator } from "../../support/operators.ts";
+import { seal, sealEnv, startOperator } from "../../support/operators.ts";
 import { routeProbes } from "../../support/routes.ts";
 import { startApi } from "../../support/services.ts";
 import { until } from "../../support/tools.ts";
@@ -47,6 +47,7 @@ test("every route answers a valid request with exactly its fields", async () => 
   const recorded = await ledgerChain({ head: 200 });
   const booked = await databaseWith(recorded);
   await ledgerOf(booked, recorded, startNode(recorded), LEDGER_GENESIS_FILE).build();
+  await seal(booked, sealEnv());
   const ledgerApi = await startApi(booked, everyModule());
   // An uptime of zero is left out of the answer.
   await until(() => process.uptime() >= 1);

@@ -5,6 +5,7 @@ import type { MerklizedStateService } from "../../../generated/v2/wallet/v2/merk
 import type { AccountProofSchema } from "../../../generated/v2/wallet/v2/proof_pb.ts";
 import type { RewardStateService } from "../../../generated/v2/wallet/v2/reward_state_pb.ts";
 import type { StateSignatureService } from "../../../generated/v2/wallet/v2/state_signature_pb.ts";
+import type { SignedBooks } from "../../../proofs/books.ts";
 import type { SignedCheckpoint } from "../../../proofs/checkpoint.ts";
 import { packPath } from "../../../proofs/hash.ts";
 import type { NamedProof } from "../../../queries/proofs/seal.ts";
@@ -27,6 +28,18 @@ function renderProved({ checkpoint, proof }: { checkpoint: SignedCheckpoint; pro
 
 function renderPath<Answer extends { path: string[] }>(answer: Answer): Omit<Answer, "path"> & { path: Uint8Array } {
   return { ...answer, path: packPath(answer.path) };
+}
+
+function renderBooks({ genesisDigest, estimatedFrom, ...books }: SignedBooks) {
+  return {
+    ...renderHeight(books),
+    genesisDigest: genesisDigest ?? undefined,
+    estimatedFrom: estimatedFrom ?? undefined,
+  };
+}
+
+function renderSegments({ data, paths }: { data: Buffer; paths: string[][] }) {
+  return { data, paths: paths.map(packPath) };
 }
 
 export function merklizedStateService({ proofs }: Queries): Implementation<typeof MerklizedStateService> {
@@ -52,7 +65,10 @@ export function rewardStateService({ proofs }: Queries): Implementation<typeof R
 }
 
 export function stateSignatureService({ proofs }: Queries): Implementation<typeof StateSignatureService> {
-  return { getStateSignature: ({ height }, signal) => proofs.checkpoint(height, signal).then(renderHeight) };
+  return {
+    getStateSignature: ({ height }, signal) => proofs.checkpoint(height, signal).then(renderHeight),
+    getSignedBooks: ({ height }, signal) => proofs.books(height, signal).then(renderBooks),
+  };
 }
 
 export function lightClientService({ proofs }: Queries): Implementation<typeof LightClientService> {
@@ -61,16 +77,19 @@ export function lightClientService({ proofs }: Queries): Implementation<typeof L
       const page = await proofs.history(request, signal);
       return { ...page, ...renderProved(page), items: page.items.map(renderEvent) };
     },
+    async getProvedBalances(request, signal) {
+      const { account, books, moved, genesis } = await proofs.balances(request, signal);
+      return { account, books: renderBooks(books), moved: renderPath(moved), genesis: genesis && renderPath(genesis) };
+    },
     getConsistency: (request, signal) => proofs.consistency(request, signal).then(renderPath),
   };
 }
 
 export function catchupService({ proofs }: Queries): Implementation<typeof CatchupService> {
   return {
-    async getSegments(request, signal) {
-      const { data, paths } = await proofs.segments(request, signal);
-      return { data, paths: paths.map(packPath) };
-    },
+    getSegments: (request, signal) => proofs.segments(request, signal).then(renderSegments),
+    getFacts: (request, signal) => proofs.facts(request, signal).then(renderSegments),
+    getGenesis: async (request, signal) => proofs.genesis(request, signal),
     async getAccountStates(request, signal) {
       const answer = await proofs.accountStates(request, signal);
       return { checkpoint: renderHeight(answer.checkpoint), proofs: answer.proofs.map(renderProof) };

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/catchup.proto.
  */
 export const file_wallet_v2_catchup: GenFile = /*@__PURE__*/
-  fileDesc("Chd3YWxsZXQvdjIvY2F0Y2h1cC5wcm90bxIJd2FsbGV0LnYyIm4KEkdldFNlZ21lbnRzUmVxdWVzdBIRCgRmcm9tGAEgASgNSACIAQESEgoFbGltaXQYAiABKAVIAYgBARITCgZoZWlnaHQYAyABKA1IAogBAUIHCgVfZnJvbUIICgZfbGltaXRCCQoHX2hlaWdodCJLChdHZXRBY2NvdW50U3RhdGVzUmVxdWVzdBIQCghhY2NvdW50cxgBIAMoCRITCgZoZWlnaHQYAiABKA1IAIgBAUIJCgdfaGVpZ2h0Ii8KEFNlZ21lbnRzUmVzcG9uc2USDAoEZGF0YRgBIAEoDBINCgVwYXRocxgCIAMoDCJrChVBY2NvdW50U3RhdGVzUmVzcG9uc2USKQoKY2hlY2twb2ludBgBIAEoCzIVLndhbGxldC52Mi5DaGVja3BvaW50EicKBnByb29mcxgCIAMoCzIXLndhbGxldC52Mi5BY2NvdW50UHJvb2Yy+gEKDkNhdGNodXBTZXJ2aWNlEmcKC0dldFNlZ21lbnRzEh0ud2FsbGV0LnYyLkdldFNlZ21lbnRzUmVxdWVzdBobLndhbGxldC52Mi5TZWdtZW50c1Jlc3BvbnNlIhyC0+STAhYSFC92Mi9jYXRjaHVwL3NlZ21lbnRzEn8KEEdldEFjY291bnRTdGF0ZXMSIi53YWxsZXQudjIuR2V0QWNjb3VudFN0YXRlc1JlcXVlc3QaIC53YWxsZXQudjIuQWNjb3VudFN0YXRlc1Jlc3BvbnNlIiWC0+STAh86ASoiGi92Mi9jYXRjaHVwL2FjY291bnQtc3RhdGVzYgZwcm90bzM", [file_google_api_annotations, file_wallet_v2_proof]);
+  fileDesc("Chd3YWxsZXQvdjIvY2F0Y2h1cC5wcm90bxIJd2FsbGV0LnYyIm4KEkdldFNlZ21lbnRzUmVxdWVzdBIRCgRmcm9tGAEgASgNSACIAQESEgoFbGltaXQYAiABKAVIAYgBARITCgZoZWlnaHQYAyABKA1IAogBAUIHCgVfZnJvbUIICgZfbGltaXRCCQoHX2hlaWdodCJrCg9HZXRGYWN0c1JlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEhIKBWxpbWl0GAIgASgFSAGIAQESEwoGaGVpZ2h0GAMgASgNSAKIAQFCBwoFX2Zyb21CCAoGX2xpbWl0QgkKB19oZWlnaHQiMQoRR2V0R2VuZXNpc1JlcXVlc3QSEgoFYWZ0ZXIYASABKAlIAIgBAUIICgZfYWZ0ZXIiSwoPR2VuZXNpc1Jlc3BvbnNlEgwKBGRhdGEYASABKAwSGQoMbGFzdF9hY2NvdW50GAIgASgJSACIAQFCDwoNX2xhc3RfYWNjb3VudCJLChdHZXRBY2NvdW50U3RhdGVzUmVxdWVzdBIQCghhY2NvdW50cxgBIAMoCRITCgZoZWlnaHQYAiABKA1IAIgBAUIJCgdfaGVpZ2h0Ii8KEFNlZ21lbnRzUmVzcG9uc2USDAoEZGF0YRgBIAEoDBINCgVwYXRocxgCIAMoDCJrChVBY2NvdW50U3RhdGVzUmVzcG9uc2USKQoKY2hlY2twb2ludBgBIAEoCzIVLndhbGxldC52Mi5DaGVja3BvaW50EicKBnByb29mcxgCIAMoCzIXLndhbGxldC52Mi5BY2NvdW50UHJvb2YyvwMKDkNhdGNodXBTZXJ2aWNlEmcKC0dldFNlZ21lbnRzEh0ud2FsbGV0LnYyLkdldFNlZ21lbnRzUmVxdWVzdBobLndhbGxldC52Mi5TZWdtZW50c1Jlc3BvbnNlIhyC0+STAhYSFC92Mi9jYXRjaHVwL3NlZ21lbnRzEl4KCEdldEZhY3RzEhoud2FsbGV0LnYyLkdldEZhY3RzUmVxdWVzdBobLndhbGxldC52Mi5TZWdtZW50c1Jlc3BvbnNlIhmC0+STAhMSES92Mi9jYXRjaHVwL2ZhY3RzEmMKCkdldEdlbmVzaXMSHC53YWxsZXQudjIuR2V0R2VuZXNpc1JlcXVlc3QaGi53YWxsZXQudjIuR2VuZXNpc1Jlc3BvbnNlIhuC0+STAhUSEy92Mi9jYXRjaHVwL2dlbmVzaXMSfwoQR2V0QWNjb3VudFN0YXRlcxIiLndhbGxldC52Mi5HZXRBY2NvdW50U3RhdGVzUmVxdWVzdBogLndhbGxldC52Mi5BY2NvdW50U3RhdGVzUmVzcG9uc2UiJYLT5JMCHzoBKiIaL3YyL2NhdGNodXAvYWNjb3VudC1zdGF0ZXNiBnByb3RvMw", [file_google_api_annotations, file_wallet_v2_proof]);
 
 /**
  * @generated from message wallet.v2.GetSegmentsRequest
@@ -49,6 +49,84 @@ export const GetSegmentsRequestSchema: GenMessage<GetSegmentsRequest> = /*@__PUR
   messageDesc(file_wallet_v2_catchup, 0);
 
 /**
+ * @generated from message wallet.v2.GetFactsRequest
+ */
+export type GetFactsRequest = Message<"wallet.v2.GetFactsRequest"> & {
+  /**
+   * Required: the first segment, counting from 0
+   *
+   * @generated from field: optional uint32 from = 1;
+   */
+  from?: number | undefined;
+
+  /**
+   * The most segments to give; absent means 50, as does anything more
+   *
+   * @generated from field: optional int32 limit = 2;
+   */
+  limit?: number | undefined;
+
+  /**
+   * The height whose tree of facts the paths lead to; absent means the newest that has books
+   *
+   * @generated from field: optional uint32 height = 3;
+   */
+  height?: number | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.GetFactsRequest.
+ * Use `create(GetFactsRequestSchema)` to create a new message.
+ */
+export const GetFactsRequestSchema: GenMessage<GetFactsRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_catchup, 1);
+
+/**
+ * @generated from message wallet.v2.GetGenesisRequest
+ */
+export type GetGenesisRequest = Message<"wallet.v2.GetGenesisRequest"> & {
+  /**
+   * The previous page's last_account
+   *
+   * @generated from field: optional string after = 1;
+   */
+  after?: string | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.GetGenesisRequest.
+ * Use `create(GetGenesisRequestSchema)` to create a new message.
+ */
+export const GetGenesisRequestSchema: GenMessage<GetGenesisRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_catchup, 2);
+
+/**
+ * @generated from message wallet.v2.GenesisResponse
+ */
+export type GenesisResponse = Message<"wallet.v2.GenesisResponse"> & {
+  /**
+   * gzip of a line for each account: its name, balance and power, with tabs between
+   *
+   * @generated from field: bytes data = 1;
+   */
+  data: Uint8Array;
+
+  /**
+   * Absent on the empty page that ends them
+   *
+   * @generated from field: optional string last_account = 2;
+   */
+  lastAccount?: string | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.GenesisResponse.
+ * Use `create(GenesisResponseSchema)` to create a new message.
+ */
+export const GenesisResponseSchema: GenMessage<GenesisResponse> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_catchup, 3);
+
+/**
  * @generated from message wallet.v2.GetAccountStatesRequest
  */
 export type GetAccountStatesRequest = Message<"wallet.v2.GetAccountStatesRequest"> & {
@@ -72,14 +150,14 @@ export type GetAccountStatesRequest = Message<"wallet.v2.GetAccountStatesRequest
  * Use `create(GetAccountStatesRequestSchema)` to create a new message.
  */
 export const GetAccountStatesRequestSchema: GenMessage<GetAccountStatesRequest> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_catchup, 1);
+  messageDesc(file_wallet_v2_catchup, 4);
 
 /**
  * @generated from message wallet.v2.SegmentsResponse
  */
 export type SegmentsResponse = Message<"wallet.v2.SegmentsResponse"> & {
   /**
-   * gzip of a JSON list with [block times, events] for each segment
+   * gzip of a JSON list with [block times, events], or the facts, of each segment
    *
    * @generated from field: bytes data = 1;
    */
@@ -98,7 +176,7 @@ export type SegmentsResponse = Message<"wallet.v2.SegmentsResponse"> & {
  * Use `create(SegmentsResponseSchema)` to create a new message.
  */
 export const SegmentsResponseSchema: GenMessage<SegmentsResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_catchup, 2);
+  messageDesc(file_wallet_v2_catchup, 5);
 
 /**
  * @generated from message wallet.v2.AccountStatesResponse
@@ -120,7 +198,7 @@ export type AccountStatesResponse = Message<"wallet.v2.AccountStatesResponse"> &
  * Use `create(AccountStatesResponseSchema)` to create a new message.
  */
 export const AccountStatesResponseSchema: GenMessage<AccountStatesResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_catchup, 3);
+  messageDesc(file_wallet_v2_catchup, 6);
 
 /**
  * Sealed history in bulk, for a new operator.
@@ -137,6 +215,26 @@ export const CatchupService: GenService<{
     methodKind: "unary";
     input: typeof GetSegmentsRequestSchema;
     output: typeof SegmentsResponseSchema;
+  },
+  /**
+   * Get the ledger's facts for consecutive segments, with paths to the books' facts_root
+   *
+   * @generated from rpc wallet.v2.CatchupService.GetFacts
+   */
+  getFacts: {
+    methodKind: "unary";
+    input: typeof GetFactsRequestSchema;
+    output: typeof SegmentsResponseSchema;
+  },
+  /**
+   * Get a page of the genesis accounts, by name
+   *
+   * @generated from rpc wallet.v2.CatchupService.GetGenesis
+   */
+  getGenesis: {
+    methodKind: "unary";
+    input: typeof GetGenesisRequestSchema;
+    output: typeof GenesisResponseSchema;
   },
   /**
    * Get the proved states of up to 100 accounts

@@ -7,7 +7,7 @@ import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2
 import { file_google_api_annotations } from "../../google/api/annotations_pb.ts";
 import type { WalletEvent } from "./common_pb.ts";
 import { file_wallet_v2_common } from "./common_pb.ts";
-import type { AccountProof, Checkpoint } from "./proof_pb.ts";
+import type { AccountProof, BalancePath, Books, Checkpoint } from "./proof_pb.ts";
 import { file_wallet_v2_proof } from "./proof_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -15,7 +15,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/light_client.proto.
  */
 export const file_wallet_v2_light_client: GenFile = /*@__PURE__*/
-  fileDesc("Chx3YWxsZXQvdjIvbGlnaHRfY2xpZW50LnByb3RvEgl3YWxsZXQudjIimQEKF0dldFByb3ZlZEhpc3RvcnlSZXF1ZXN0EhQKB2FjY291bnQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBARISCgVsaW1pdBgDIAEoBUgCiAEBEhMKBmN1cnNvchgEIAEoCUgDiAEBQgoKCF9hY2NvdW50QgkKB19oZWlnaHRCCAoGX2xpbWl0QgkKB19jdXJzb3IiSwoVR2V0Q29uc2lzdGVuY3lSZXF1ZXN0EhEKBGZyb20YASABKA1IAIgBARIPCgJ0bxgCIAEoDUgBiAEBQgcKBV9mcm9tQgUKA190byLSAQoVUHJvdmVkSGlzdG9yeVJlc3BvbnNlEiUKBWl0ZW1zGAEgAygLMhYud2FsbGV0LnYyLldhbGxldEV2ZW50EhUKDXByZXZpb3VzX2hhc2gYAiABKAkSGAoLbmV4dF9jdXJzb3IYAyABKAlIAIgBARIpCgpjaGVja3BvaW50GAQgASgLMhUud2FsbGV0LnYyLkNoZWNrcG9pbnQSJgoFcHJvb2YYBSABKAsyFy53YWxsZXQudjIuQWNjb3VudFByb29mQg4KDF9uZXh0X2N1cnNvciJHChNDb25zaXN0ZW5jeVJlc3BvbnNlEgwKBHBhdGgYASABKAwSEQoJZnJvbV9yb290GAIgASgJEg8KB3RvX3Jvb3QYAyABKAkyigIKEkxpZ2h0Q2xpZW50U2VydmljZRJ6ChBHZXRQcm92ZWRIaXN0b3J5EiIud2FsbGV0LnYyLkdldFByb3ZlZEhpc3RvcnlSZXF1ZXN0GiAud2FsbGV0LnYyLlByb3ZlZEhpc3RvcnlSZXNwb25zZSIggtPkkwIaEhgvdjIvbGlnaHQtY2xpZW50L2hpc3RvcnkSeAoOR2V0Q29uc2lzdGVuY3kSIC53YWxsZXQudjIuR2V0Q29uc2lzdGVuY3lSZXF1ZXN0Gh4ud2FsbGV0LnYyLkNvbnNpc3RlbmN5UmVzcG9uc2UiJILT5JMCHhIcL3YyL2xpZ2h0LWNsaWVudC9jb25zaXN0ZW5jeWIGcHJvdG8z", [file_google_api_annotations, file_wallet_v2_common, file_wallet_v2_proof]);
+  fileDesc("Chx3YWxsZXQvdjIvbGlnaHRfY2xpZW50LnByb3RvEgl3YWxsZXQudjIimQEKF0dldFByb3ZlZEhpc3RvcnlSZXF1ZXN0EhQKB2FjY291bnQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBARISCgVsaW1pdBgDIAEoBUgCiAEBEhMKBmN1cnNvchgEIAEoCUgDiAEBQgoKCF9hY2NvdW50QgkKB19oZWlnaHRCCAoGX2xpbWl0QgkKB19jdXJzb3IiXAoYR2V0UHJvdmVkQmFsYW5jZXNSZXF1ZXN0EhQKB2FjY291bnQYASABKAlIAIgBARITCgZoZWlnaHQYAiABKA1IAYgBAUIKCghfYWNjb3VudEIJCgdfaGVpZ2h0IpoBChZQcm92ZWRCYWxhbmNlc1Jlc3BvbnNlEg8KB2FjY291bnQYASABKAkSHwoFYm9va3MYAiABKAsyEC53YWxsZXQudjIuQm9va3MSJQoFbW92ZWQYAyABKAsyFi53YWxsZXQudjIuQmFsYW5jZVBhdGgSJwoHZ2VuZXNpcxgEIAEoCzIWLndhbGxldC52Mi5CYWxhbmNlUGF0aCJLChVHZXRDb25zaXN0ZW5jeVJlcXVlc3QSEQoEZnJvbRgBIAEoDUgAiAEBEg8KAnRvGAIgASgNSAGIAQFCBwoFX2Zyb21CBQoDX3RvItIBChVQcm92ZWRIaXN0b3J5UmVzcG9uc2USJQoFaXRlbXMYASADKAsyFi53YWxsZXQudjIuV2FsbGV0RXZlbnQSFQoNcHJldmlvdXNfaGFzaBgCIAEoCRIYCgtuZXh0X2N1cnNvchgDIAEoCUgAiAEBEikKCmNoZWNrcG9pbnQYBCABKAsyFS53YWxsZXQudjIuQ2hlY2twb2ludBImCgVwcm9vZhgFIAEoCzIXLndhbGxldC52Mi5BY2NvdW50UHJvb2ZCDgoMX25leHRfY3Vyc29yIkcKE0NvbnNpc3RlbmN5UmVzcG9uc2USDAoEcGF0aBgBIAEoDBIRCglmcm9tX3Jvb3QYAiABKAkSDwoHdG9fcm9vdBgDIAEoCTKKAwoSTGlnaHRDbGllbnRTZXJ2aWNlEnoKEEdldFByb3ZlZEhpc3RvcnkSIi53YWxsZXQudjIuR2V0UHJvdmVkSGlzdG9yeVJlcXVlc3QaIC53YWxsZXQudjIuUHJvdmVkSGlzdG9yeVJlc3BvbnNlIiCC0+STAhoSGC92Mi9saWdodC1jbGllbnQvaGlzdG9yeRJ+ChFHZXRQcm92ZWRCYWxhbmNlcxIjLndhbGxldC52Mi5HZXRQcm92ZWRCYWxhbmNlc1JlcXVlc3QaIS53YWxsZXQudjIuUHJvdmVkQmFsYW5jZXNSZXNwb25zZSIhgtPkkwIbEhkvdjIvbGlnaHQtY2xpZW50L2JhbGFuY2VzEngKDkdldENvbnNpc3RlbmN5EiAud2FsbGV0LnYyLkdldENvbnNpc3RlbmN5UmVxdWVzdBoeLndhbGxldC52Mi5Db25zaXN0ZW5jeVJlc3BvbnNlIiSC0+STAh4SHC92Mi9saWdodC1jbGllbnQvY29uc2lzdGVuY3liBnByb3RvMw", [file_google_api_annotations, file_wallet_v2_common, file_wallet_v2_proof]);
 
 /**
  * @generated from message wallet.v2.GetProvedHistoryRequest
@@ -58,6 +58,68 @@ export const GetProvedHistoryRequestSchema: GenMessage<GetProvedHistoryRequest> 
   messageDesc(file_wallet_v2_light_client, 0);
 
 /**
+ * @generated from message wallet.v2.GetProvedBalancesRequest
+ */
+export type GetProvedBalancesRequest = Message<"wallet.v2.GetProvedBalancesRequest"> & {
+  /**
+   * Required
+   *
+   * @generated from field: optional string account = 1;
+   */
+  account?: string | undefined;
+
+  /**
+   * A checkpoint's height; absent means the newest that has books
+   *
+   * @generated from field: optional uint32 height = 2;
+   */
+  height?: number | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.GetProvedBalancesRequest.
+ * Use `create(GetProvedBalancesRequestSchema)` to create a new message.
+ */
+export const GetProvedBalancesRequestSchema: GenMessage<GetProvedBalancesRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_light_client, 1);
+
+/**
+ * @generated from message wallet.v2.ProvedBalancesResponse
+ */
+export type ProvedBalancesResponse = Message<"wallet.v2.ProvedBalancesResponse"> & {
+  /**
+   * @generated from field: string account = 1;
+   */
+  account: string;
+
+  /**
+   * @generated from field: wallet.v2.Books books = 2;
+   */
+  books?: Books | undefined;
+
+  /**
+   * In the tree of balances_root
+   *
+   * @generated from field: wallet.v2.BalancePath moved = 3;
+   */
+  moved?: BalancePath | undefined;
+
+  /**
+   * In the tree of genesis_root; only for an account that is absent from the other
+   *
+   * @generated from field: wallet.v2.BalancePath genesis = 4;
+   */
+  genesis?: BalancePath | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.ProvedBalancesResponse.
+ * Use `create(ProvedBalancesResponseSchema)` to create a new message.
+ */
+export const ProvedBalancesResponseSchema: GenMessage<ProvedBalancesResponse> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_light_client, 2);
+
+/**
  * @generated from message wallet.v2.GetConsistencyRequest
  */
 export type GetConsistencyRequest = Message<"wallet.v2.GetConsistencyRequest"> & {
@@ -81,7 +143,7 @@ export type GetConsistencyRequest = Message<"wallet.v2.GetConsistencyRequest"> &
  * Use `create(GetConsistencyRequestSchema)` to create a new message.
  */
 export const GetConsistencyRequestSchema: GenMessage<GetConsistencyRequest> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_light_client, 1);
+  messageDesc(file_wallet_v2_light_client, 3);
 
 /**
  * @generated from message wallet.v2.ProvedHistoryResponse
@@ -122,7 +184,7 @@ export type ProvedHistoryResponse = Message<"wallet.v2.ProvedHistoryResponse"> &
  * Use `create(ProvedHistoryResponseSchema)` to create a new message.
  */
 export const ProvedHistoryResponseSchema: GenMessage<ProvedHistoryResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_light_client, 2);
+  messageDesc(file_wallet_v2_light_client, 4);
 
 /**
  * @generated from message wallet.v2.ConsistencyResponse
@@ -151,7 +213,7 @@ export type ConsistencyResponse = Message<"wallet.v2.ConsistencyResponse"> & {
  * Use `create(ConsistencyResponseSchema)` to create a new message.
  */
 export const ConsistencyResponseSchema: GenMessage<ConsistencyResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_light_client, 3);
+  messageDesc(file_wallet_v2_light_client, 5);
 
 /**
  * What a wallet needs to check history against a checkpoint that it trusts.
@@ -168,6 +230,16 @@ export const LightClientService: GenService<{
     methodKind: "unary";
     input: typeof GetProvedHistoryRequestSchema;
     output: typeof ProvedHistoryResponseSchema;
+  },
+  /**
+   * Get an account's booked balances at a checkpoint, with their proof
+   *
+   * @generated from rpc wallet.v2.LightClientService.GetProvedBalances
+   */
+  getProvedBalances: {
+    methodKind: "unary";
+    input: typeof GetProvedBalancesRequestSchema;
+    output: typeof ProvedBalancesResponseSchema;
   },
   /**
    * Get the proof that a checkpoint extends an older one

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/proof.proto.
  */
 export const file_wallet_v2_proof: GenFile = /*@__PURE__*/
-  fileDesc("ChV3YWxsZXQvdjIvcHJvb2YucHJvdG8SCXdhbGxldC52MiLBAQoKQ2hlY2twb2ludBIWCg5mb3JtYXRfdmVyc2lvbhgBIAEoDRIQCghjaGFpbl9pZBgCIAEoCRIWCg5zZWdtZW50X2Jsb2NrcxgDIAEoDRIOCgZoZWlnaHQYBCABKAQSDAoEdGltZRgFIAEoCRIVCg1zZWdtZW50c19yb290GAYgASgJEhUKDWFjY291bnRzX3Jvb3QYByABKAkSEgoKcHVibGljX2tleRgIIAEoCRIRCglzaWduYXR1cmUYCSABKAkiQgoMQWNjb3VudFN0YXRlEhMKC2V2ZW50X2NvdW50GAEgASgNEgwKBGhlYWQYAiABKAkSDwoHcmV3YXJkcxgDIAMoCSIsCglPdGhlckxlYWYSCwoDa2V5GAEgASgJEhIKCnN0YXRlX2hhc2gYAiABKAkiegoMQWNjb3VudFByb29mEg8KB2FjY291bnQYASABKAkSJgoFc3RhdGUYAiABKAsyFy53YWxsZXQudjIuQWNjb3VudFN0YXRlEgwKBHBhdGgYAyABKAwSIwoFb3RoZXIYBCABKAsyFC53YWxsZXQudjIuT3RoZXJMZWFmImkKFEFjY291bnRQcm9vZlJlc3BvbnNlEikKCmNoZWNrcG9pbnQYASABKAsyFS53YWxsZXQudjIuQ2hlY2twb2ludBImCgVwcm9vZhgCIAEoCzIXLndhbGxldC52Mi5BY2NvdW50UHJvb2ZiBnByb3RvMw");
+  fileDesc("ChV3YWxsZXQvdjIvcHJvb2YucHJvdG8SCXdhbGxldC52MiLBAQoKQ2hlY2twb2ludBIWCg5mb3JtYXRfdmVyc2lvbhgBIAEoDRIQCghjaGFpbl9pZBgCIAEoCRIWCg5zZWdtZW50X2Jsb2NrcxgDIAEoDRIOCgZoZWlnaHQYBCABKAQSDAoEdGltZRgFIAEoCRIVCg1zZWdtZW50c19yb290GAYgASgJEhUKDWFjY291bnRzX3Jvb3QYByABKAkSEgoKcHVibGljX2tleRgIIAEoCRIRCglzaWduYXR1cmUYCSABKAkiQgoMQWNjb3VudFN0YXRlEhMKC2V2ZW50X2NvdW50GAEgASgNEgwKBGhlYWQYAiABKAkSDwoHcmV3YXJkcxgDIAMoCSIsCglPdGhlckxlYWYSCwoDa2V5GAEgASgJEhIKCnN0YXRlX2hhc2gYAiABKAkiegoMQWNjb3VudFByb29mEg8KB2FjY291bnQYASABKAkSJgoFc3RhdGUYAiABKAsyFy53YWxsZXQudjIuQWNjb3VudFN0YXRlEgwKBHBhdGgYAyABKAwSIwoFb3RoZXIYBCABKAsyFC53YWxsZXQudjIuT3RoZXJMZWFmImkKFEFjY291bnRQcm9vZlJlc3BvbnNlEikKCmNoZWNrcG9pbnQYASABKAsyFS53YWxsZXQudjIuQ2hlY2twb2ludBImCgVwcm9vZhgCIAEoCzIXLndhbGxldC52Mi5BY2NvdW50UHJvb2Yi9AIKBUJvb2tzEhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhAKCGNoYWluX2lkGAIgASgJEhYKDnNlZ21lbnRfYmxvY2tzGAMgASgNEg4KBmhlaWdodBgEIAEoBBIMCgR0aW1lGAUgASgJEhUKDXNlZ21lbnRzX3Jvb3QYBiABKAkSFQoNYWNjb3VudHNfcm9vdBgHIAEoCRISCgpwdWJsaWNfa2V5GAggASgJEhEKCXNpZ25hdHVyZRgJIAEoCRIVCg1ydWxlc192ZXJzaW9uGAogASgNEhsKDmdlbmVzaXNfZGlnZXN0GAsgASgJSACIAQESFAoMZ2VuZXNpc19yb290GAwgASgJEhIKCmZhY3RzX3Jvb3QYDSABKAkSFQoNYmFsYW5jZXNfcm9vdBgOIAEoCRIbCg5lc3RpbWF0ZWRfZnJvbRgPIAEoDUgBiAEBQhEKD19nZW5lc2lzX2RpZ2VzdEIRCg9fZXN0aW1hdGVkX2Zyb20iYgoLQmFsYW5jZVBhdGgSFAoHZmlndXJlcxgBIAEoCUgAiAEBEgwKBHBhdGgYAiABKAwSIwoFb3RoZXIYAyABKAsyFC53YWxsZXQudjIuT3RoZXJMZWFmQgoKCF9maWd1cmVzYgZwcm90bzM");
 
 /**
  * An operator's signed commitment to all history up to a block. Hashes, keys and signatures are lower-case hex.
@@ -191,4 +191,136 @@ export type AccountProofResponse = Message<"wallet.v2.AccountProofResponse"> & {
  */
 export const AccountProofResponseSchema: GenMessage<AccountProofResponse> = /*@__PURE__*/
   messageDesc(file_wallet_v2_proof, 4);
+
+/**
+ * An operator's signed commitment to its ledger at a checkpoint. The first seven fields are the checkpoint's.
+ *
+ * @generated from message wallet.v2.Books
+ */
+export type Books = Message<"wallet.v2.Books"> & {
+  /**
+   * @generated from field: uint32 format_version = 1;
+   */
+  formatVersion: number;
+
+  /**
+   * @generated from field: string chain_id = 2;
+   */
+  chainId: string;
+
+  /**
+   * @generated from field: uint32 segment_blocks = 3;
+   */
+  segmentBlocks: number;
+
+  /**
+   * @generated from field: uint64 height = 4;
+   */
+  height: bigint;
+
+  /**
+   * @generated from field: string time = 5;
+   */
+  time: string;
+
+  /**
+   * @generated from field: string segments_root = 6;
+   */
+  segmentsRoot: string;
+
+  /**
+   * @generated from field: string accounts_root = 7;
+   */
+  accountsRoot: string;
+
+  /**
+   * Ed25519
+   *
+   * @generated from field: string public_key = 8;
+   */
+  publicKey: string;
+
+  /**
+   * @generated from field: string signature = 9;
+   */
+  signature: string;
+
+  /**
+   * Books of two versions cannot be compared
+   *
+   * @generated from field: uint32 rules_version = 10;
+   */
+  rulesVersion: number;
+
+  /**
+   * Absent for a ledger without the genesis file
+   *
+   * @generated from field: optional string genesis_digest = 11;
+   */
+  genesisDigest?: string | undefined;
+
+  /**
+   * @generated from field: string genesis_root = 12;
+   */
+  genesisRoot: string;
+
+  /**
+   * @generated from field: string facts_root = 13;
+   */
+  factsRoot: string;
+
+  /**
+   * Of the accounts whose balances are not those of the genesis
+   *
+   * @generated from field: string balances_root = 14;
+   */
+  balancesRoot: string;
+
+  /**
+   * The first block whose rules were not all known; absent while they are
+   *
+   * @generated from field: optional uint32 estimated_from = 15;
+   */
+  estimatedFrom?: number | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.Books.
+ * Use `create(BooksSchema)` to create a new message.
+ */
+export const BooksSchema: GenMessage<Books> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_proof, 5);
+
+/**
+ * An account's leaf in a tree of balances, or that it has none.
+ *
+ * @generated from message wallet.v2.BalancePath
+ */
+export type BalancePath = Message<"wallet.v2.BalancePath"> & {
+  /**
+   * The nine balances in their smallest units, joined by commas; absent where the account is
+   *
+   * @generated from field: optional string figures = 1;
+   */
+  figures?: string | undefined;
+
+  /**
+   * The siblings from the root down, 32 bytes each
+   *
+   * @generated from field: bytes path = 2;
+   */
+  path: Uint8Array;
+
+  /**
+   * @generated from field: wallet.v2.OtherLeaf other = 3;
+   */
+  other?: OtherLeaf | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.BalancePath.
+ * Use `create(BalancePathSchema)` to create a new message.
+ */
+export const BalancePathSchema: GenMessage<BalancePath> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_proof, 6);
 

@@ -5,7 +5,7 @@
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_google_api_annotations } from "../../google/api/annotations_pb.ts";
-import type { CheckpointSchema } from "./proof_pb.ts";
+import type { BooksSchema, CheckpointSchema } from "./proof_pb.ts";
 import { file_wallet_v2_proof } from "./proof_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -13,7 +13,26 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/state_signature.proto.
  */
 export const file_wallet_v2_state_signature: GenFile = /*@__PURE__*/
-  fileDesc("Ch93YWxsZXQvdjIvc3RhdGVfc2lnbmF0dXJlLnByb3RvEgl3YWxsZXQudjIiOgoYR2V0U3RhdGVTaWduYXR1cmVSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBQgkKB19oZWlnaHQyiwEKFVN0YXRlU2lnbmF0dXJlU2VydmljZRJyChFHZXRTdGF0ZVNpZ25hdHVyZRIjLndhbGxldC52Mi5HZXRTdGF0ZVNpZ25hdHVyZVJlcXVlc3QaFS53YWxsZXQudjIuQ2hlY2twb2ludCIhgtPkkwIbEhkvdjIvc3RhdGUtc2lnbmF0dXJlL2Jsb2NrYgZwcm90bzM", [file_google_api_annotations, file_wallet_v2_proof]);
+  fileDesc("Ch93YWxsZXQvdjIvc3RhdGVfc2lnbmF0dXJlLnByb3RvEgl3YWxsZXQudjIiNwoVR2V0U2lnbmVkQm9va3NSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBQgkKB19oZWlnaHQiOgoYR2V0U3RhdGVTaWduYXR1cmVSZXF1ZXN0EhMKBmhlaWdodBgBIAEoDUgAiAEBQgkKB19oZWlnaHQy9AEKFVN0YXRlU2lnbmF0dXJlU2VydmljZRJyChFHZXRTdGF0ZVNpZ25hdHVyZRIjLndhbGxldC52Mi5HZXRTdGF0ZVNpZ25hdHVyZVJlcXVlc3QaFS53YWxsZXQudjIuQ2hlY2twb2ludCIhgtPkkwIbEhkvdjIvc3RhdGUtc2lnbmF0dXJlL2Jsb2NrEmcKDkdldFNpZ25lZEJvb2tzEiAud2FsbGV0LnYyLkdldFNpZ25lZEJvb2tzUmVxdWVzdBoQLndhbGxldC52Mi5Cb29rcyIhgtPkkwIbEhkvdjIvc3RhdGUtc2lnbmF0dXJlL2Jvb2tzYgZwcm90bzM", [file_google_api_annotations, file_wallet_v2_proof]);
+
+/**
+ * @generated from message wallet.v2.GetSignedBooksRequest
+ */
+export type GetSignedBooksRequest = Message<"wallet.v2.GetSignedBooksRequest"> & {
+  /**
+   * A checkpoint's height; absent means the newest that has books
+   *
+   * @generated from field: optional uint32 height = 1;
+   */
+  height?: number | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.GetSignedBooksRequest.
+ * Use `create(GetSignedBooksRequestSchema)` to create a new message.
+ */
+export const GetSignedBooksRequestSchema: GenMessage<GetSignedBooksRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_state_signature, 0);
 
 /**
  * @generated from message wallet.v2.GetStateSignatureRequest
@@ -32,7 +51,7 @@ export type GetStateSignatureRequest = Message<"wallet.v2.GetStateSignatureReque
  * Use `create(GetStateSignatureRequestSchema)` to create a new message.
  */
 export const GetStateSignatureRequestSchema: GenMessage<GetStateSignatureRequest> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_state_signature, 0);
+  messageDesc(file_wallet_v2_state_signature, 1);
 
 /**
  * This operator's signatures.
@@ -49,6 +68,16 @@ export const StateSignatureService: GenService<{
     methodKind: "unary";
     input: typeof GetStateSignatureRequestSchema;
     output: typeof CheckpointSchema;
+  },
+  /**
+   * Get the signed books of a checkpoint; only recent ones are kept
+   *
+   * @generated from rpc wallet.v2.StateSignatureService.GetSignedBooks
+   */
+  getSignedBooks: {
+    methodKind: "unary";
+    input: typeof GetSignedBooksRequestSchema;
+    output: typeof BooksSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_wallet_v2_state_signature, 0);

@@ -1,0 +1,5 @@
+import { serveSteps } from "../projection.ts";
+import type { StatementOptions } from "./statement.ts";
+import { StatementSteps } from "./steps.ts";
+
+serveSteps<StatementOptions>((session, _, options, note) => new StatementSteps(session, options, note));
