@@ -187,7 +187,7 @@ test("a ledger that misses the signed root fails the catch-up, each time", async
 
 test("a peer without books gives its events, and a later catch-up adds the facts", async () => {
   const chain = await ledgerChain({ head: 650 });
-  const [peer, database] = [await startBookkeeper(chain), await createDatabase()];
+  const [peer, database] = [await startBookkeeper(chain, { env: SMALL }), await createDatabase()];
   const released = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -195,7 +195,11 @@ test("a peer without books gives its events, and a later catch-up adds the facts
   });
   afterTest(() => released.stop(true));
   const { error, logged } = await catchup(database, [released.url.href], peer.key);
-  expect([error, logged(/only events are loaded/).length, await runsOf(database)]).toEqual([undefined, 1, [[1, 600]]]);
+  expect([error, logged(/only events are loaded/).length, await runsOf(database)]).toEqual([
+    undefined,
+    1,
+    [[1, Math.floor(chain.irreversible / 10) * 10]],
+  ]);
   expect((await catchup(database, [released.url.href, peer.url], peer.key)).error).toBeUndefined();
   expect(await booksOf(database)).toEqual(await booksOf(peer.database));
 });

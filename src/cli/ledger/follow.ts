@@ -9,8 +9,8 @@ import type { Reader } from "../../store/read/reader.ts";
 import { Session } from "../../store/session.ts";
 import type { Context } from "../context.ts";
 import { type NodeChoice, nodeOptions } from "../ingest/ingestion.ts";
-import { followStatements } from "../proofs/statements.ts";
 import { keepGoing } from "../keep-going.ts";
+import { followStatements } from "../proofs/statements.ts";
 
 /** Books and checks until the signal aborts. It never throws: history must be served whatever the ledger meets, bugs included. */
 export async function followLedger(

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Settings } from "../../config/schema.ts";
 import { Runner } from "../../projections/runner.ts";
+import { KeyError, loadKey } from "../../projections/seal/key.ts";
 import { prepareSeal, type SealingOptions } from "../../projections/seal/sealing.ts";
 import { statementProjection } from "../../projections/statement/statement.ts";
 import { migrate } from "../../store/migrate.ts";
+import { signStatements } from "../../store/seal/statements.ts";
 import type { Context } from "../context.ts";
 import { asFatal, openDatabase } from "../database.ts";
-import { KeyError, loadKey } from "../../projections/seal/key.ts";
-import { signStatements } from "../../store/seal/statements.ts";
 
 export interface SealFlags {
   changeKey?: boolean;

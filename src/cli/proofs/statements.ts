@@ -1,10 +1,10 @@
+import { Runner } from "../../projections/runner.ts";
 import { statementProjection } from "../../projections/statement/statement.ts";
 import { pause } from "../../runtime/waiting.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
 import type { Context } from "../context.ts";
 import { keepGoing } from "../keep-going.ts";
 import { sealingOptions, signDueStatements } from "./seal.ts";
-import { Runner } from "../../projections/runner.ts";
 
 const MOST_POLL_MS = 1000;
 
@@ -27,4 +27,3 @@ export async function followStatements(context: Context, address: DatabaseAddres
       }),
   ]);
 }
-
