@@ -68,6 +68,13 @@ export function verifyInclusion(
   }
 }
 
+/** The root that the tree had when this segment was its last. The path must have been verified. */
+export function rootUpTo(digest: string, index: number, size: number, path: readonly string[], hash: Hash): string {
+  const climb = (node: string, { fromRight }: Step, at: number): string =>
+    fromRight ? nodeHash(path[at] as string, node, hash) : node;
+  return descend(index, size).reverse().reduce(climb, leafHash(digest, hash));
+}
+
 export function isConsistent(
   older: { size: number; root: string },
   newer: { size: number; root: string },

@@ -158,6 +158,32 @@ test("forged facts, genesis and unproved fields are refused before they are stor
   }
 });
 
+test("an older archive gives what it has, and a peer the rest; one from before a repair gives nothing", async () => {
+  const chain = await ledgerChain({ head: 730 });
+  const peer = await startBookkeeper(chain, { env: SMALL });
+  const directory = await archive(peer);
+  const held = manifestOf(directory).books[0].height / 10;
+  await peer.growTo(1300);
+  const asked = [];
+  const watched = startLiar(
+    peer,
+    (_, path, query) => void (/segments|facts/.test(path) && asked.push(Number(query.get("from")))),
+  );
+  const database = await createDatabase();
+  expect((await catchup(database, [directory, watched.url], peer.key)).error).toBeUndefined();
+  expect([Math.min(...asked), await booksOf(database)]).toEqual([held - 1, await booksOf(peer.database)]);
+
+  const [block] = blocksOf(chain, 510, 690).filter((each) => each.events.some(({ op_type }) => op_type === "transfer"));
+  for (const event of block.events) if (event.op_type === "transfer") event.memo = "repaired";
+  await (await openWriter(peer.database, chain)).replace([block]);
+  await seal(peer.database, { ...peer.env, LEDGER_ENABLED: "false" });
+  await peer.database.sql`delete from statements`;
+  const later = await createDatabase();
+  const { error, logged } = await catchup(later, [directory, peer.url], peer.key);
+  expect([error, logged(/not of the checkpoint's history/).length]).toEqual([undefined, 1]);
+  expect((await later.sql`select from wallet_events where memo = 'repaired'`).length).toBeGreaterThan(0);
+});
+
 test("an archive cannot name a file outside itself", async () => {
   const peer = await startOperator(busyChain(50));
   const directory = await archive(peer);

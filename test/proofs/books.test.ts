@@ -9,7 +9,7 @@ import { balanceLeaf, readGenesisLine, signBooks } from "../../src/proofs/books.
 import { decodeFacts, encodeFacts } from "../../src/proofs/facts-codec.ts";
 import { nativeHash } from "../../src/proofs/native-hash.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
-import { blocksOf, busyChain, laterChain, openWriter, startNode } from "../support/chains.ts";
+import { blocksOf, busyChain, fixture, laterChain, openWriter, recordedChain, startNode } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { ROOT, runCommand } from "../support/commands.ts";
 import { createDatabase } from "../support/database.ts";
@@ -203,4 +203,12 @@ test("a ledger without the genesis file is no rival, and a new key signs the boo
   const { publicKey } = await (await fetch(`${whole.url}/v2/state-signature/block`)).json();
   expect(publicKey).not.toBe(whole.key);
   expect((await verifierOf([{ ...whole, key: publicKey }]).balances("alice")).signers).toEqual([publicKey]);
+});
+
+test("a node that doubles its replies after a restart gives the same books", async () => {
+  const honest = await startBookkeeper(await recordedChain(), { env: { PROOF_SEGMENT_BLOCKS: "20" } });
+  const database = await createDatabase();
+  startTail(database, startNode(await recordedChain(fixture("ops.rocksdb-after-restart.jsonl"))), sealEnv());
+  await until(async () => (await booksOf(database)).at(-1)?.height === 320, 30_000);
+  expect(await booksOf(database)).toEqual(await booksOf(honest.database));
 });

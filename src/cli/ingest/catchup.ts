@@ -1,4 +1,4 @@
-import { findAgreedBooks, findAgreement, type Trust } from "../../client/agreement.ts";
+import { findAgreedBooks, findAgreement } from "../../client/agreement.ts";
 import type { Settings } from "../../config/schema.ts";
 import { describeSizes } from "../../ingest/audit/peer.ts";
 import type { BackfillProgress } from "../../ingest/backfill/backfill.ts";
@@ -23,6 +23,8 @@ import { sealingOptions } from "../proofs/seal.ts";
 import { openSource } from "../proofs/sources.ts";
 import { requireTrust } from "../proofs/trust.ts";
 
+const EVENTS_ALONE = "only events are loaded, and the ledger will need a node";
+
 interface Offer {
   sources: Source[];
   checkpoint: Checkpoint;
@@ -39,7 +41,7 @@ export async function catchupCommand(context: Context): Promise<void> {
     database.writer,
     offer,
     (progress) => display.show(progress),
-    (loading) => (offer.books ? reachBooks(context, database.writer, offer.books, loading) : loading),
+    (loading, books) => (books ? reachBooks(context, database.writer, books, loading) : loading),
   ).finally(() => display.close());
 }
 
@@ -58,6 +60,10 @@ async function findOffer(context: Context): Promise<Offer> {
   const sources = await Promise.all(
     requirePeers(settings).map((url) => openSource(url, settings.BACKFILL_RPC_TIMEOUT_MS)),
   );
+  const booked = settings.LEDGER_ENABLED
+    ? await findAgreedBooks(sources, trust).catch((error: Error) => error)
+    : undefined;
+  // After the books, so that it is no older than they are.
   const { checkpoint, signers, stale, notes } = await findAgreement(sources, trust).catch((error) => {
     throw new FatalError(messageOf(error));
   });
@@ -69,10 +75,8 @@ async function findOffer(context: Context): Promise<Offer> {
     { height: checkpoint.height, time: checkpoint.time, chain: checkpoint.chainId, signers },
     "checkpoint verified",
   );
-  const books = settings.LEDGER_ENABLED
-    ? await findBooks(context, sources, { ...trust, chainId: checkpoint.chainId })
-    : undefined;
-  return { sources, checkpoint, books };
+  if (booked instanceof Error) log.warn(`${EVENTS_ALONE}: ${booked.message}`);
+  return { sources, checkpoint, books: booked instanceof Error ? undefined : booked?.checkpoint };
 }
 
 function requirePeers({ CATCHUP_PEER_URLS: urls }: Settings): string[] {
@@ -80,21 +84,12 @@ function requirePeers({ CATCHUP_PEER_URLS: urls }: Settings): string[] {
   return urls;
 }
 
-async function findBooks({ log }: Context, sources: Source[], trust: Trust): Promise<Books | undefined> {
-  try {
-    return (await findAgreedBooks(sources, trust)).checkpoint;
-  } catch (error) {
-    log.warn(`only events are loaded, and the ledger will need a node: ${messageOf(error)}`);
-    return undefined;
-  }
-}
-
 async function load(
   context: Context,
   address: DatabaseAddress,
-  { sources, checkpoint, books }: Offer,
+  { sources, checkpoint, books: offered }: Offer,
   onProgress: (progress: BackfillProgress) => void,
-  beside: (loading: Promise<void>) => Promise<void>,
+  beside: (loading: Promise<void>, books: Books | undefined) => Promise<void>,
 ): Promise<void> {
   const { settings, log, signal } = context;
   await using session = new Session(address, settings.INDEXER_DATABASE_TIMEOUT_MS);
@@ -114,10 +109,15 @@ async function load(
 
   const suppliers = (): Suppliers => new Suppliers(sources, settings.BACKFILL_GIVE_UP_MS, log, signal);
   const loader = new CatchupLoad({ session, retry, suppliers, onProgress }, checkpoint);
+  const books = offered && (await loader.isHistoryOf(offered)) ? offered : undefined;
+  if (offered && !books) log.warn(`${EVENTS_ALONE}: the signed books are not of the checkpoint's history`);
   if (books) {
     await retry.run(() => session.run((sql) => expectBooks(sql, books)));
     if (!settings.LEDGER_GENESIS_FILE) await loader.genesis(books);
   }
-  await beside((books ? loader.booked(books) : Promise.resolve()).then(() => loader.history()));
+  await beside(
+    (books ? loader.booked(books) : Promise.resolve()).then(() => loader.history()),
+    books,
+  );
   log.info({ ...loader.stored, height: checkpoint.height }, "catch-up complete; the indexer goes on from here");
 }

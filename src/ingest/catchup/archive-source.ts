@@ -16,7 +16,7 @@ import { ProofError, requireHash } from "../../proofs/hash.ts";
 import { mayExceedValues } from "../../proofs/json-elements.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { SegmentTree } from "../../proofs/segment-tree.ts";
-import { type Parcel, reading, type Source, unpack } from "./source.ts";
+import { Lacking, type Parcel, reading, type Source, unpack } from "./source.ts";
 
 const MAX_LIST = { bytes: 4 * 1024 * 1024, values: 100_000 };
 
@@ -48,6 +48,11 @@ export class ArchiveSource implements Source {
     return toBooks(statementAt((await this.readManifest()).books, "signed books", height));
   }
 
+  async count(series: Series): Promise<number> {
+    const [newest] = (await this.readManifest())[series === "events" ? "checkpoints" : "books"];
+    return Math.floor(Number(newest?.height) / Number(newest?.segmentBlocks)) || 0;
+  }
+
   async parcel(series: Series, from: number, _: number, { size }: { size: number }): Promise<Parcel> {
     const { tree, files } = await this.list(series, size);
     const { name, first } = files.findLast((file) => file.first <= from) as Listing["files"][0];
@@ -56,7 +61,7 @@ export class ArchiveSource implements Source {
 
   async genesis(): Promise<{ text: Buffer; file: string }> {
     const { genesis: file } = await this.readManifest();
-    if (!file) throw new ProofError("it has no genesis");
+    if (!file) throw new Lacking("it has no genesis");
     const gzip = await this.read(file);
     return { text: await reading("genesis", file, async () => unpack(gzip)), file };
   }
@@ -65,7 +70,7 @@ export class ArchiveSource implements Source {
   private async readManifest(): Promise<Manifest> {
     if (this.manifest) return this.manifest;
     const bytes = await this.readFile(MANIFEST);
-    if (!bytes) throw failure("unavailable", `${MANIFEST} is missing`);
+    if (!bytes) throw new Lacking(`${MANIFEST} is missing`);
     this.manifest = parseManifest(textOfList(MANIFEST, bytes));
     return this.manifest;
   }

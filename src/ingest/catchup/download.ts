@@ -1,17 +1,14 @@
 // Nothing is given out here until it has been checked against what the trusted keys have signed.
 import type { Block, BlockRange } from "../../events/event.ts";
-import type { Series } from "../../proofs/archive.ts";
 import type { Books } from "../../proofs/books.ts";
-import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import { decodeFacts, requireFit, type SegmentFacts } from "../../proofs/facts-codec.ts";
 import { ProofError } from "../../proofs/hash.ts";
-import { elementsOf } from "../../proofs/json-elements.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { openSegment } from "../../proofs/segment-codec.ts";
-import { verifyInclusion } from "../../proofs/segment-tree.ts";
 import { requireOneIndexEach } from "../../proofs/unproved.ts";
 import { digestOfEvents, digestOfFacts } from "./segment-digest.ts";
-import { HELD_BYTES, reading, type Source, unpack } from "./source.ts";
+import type { SignedSeries } from "./signed-series.ts";
+import { HELD_BYTES, reading, type Source } from "./source.ts";
 import type { Suppliers } from "./suppliers.ts";
 
 /** Whole segments. Where there are facts, each block has its `production`. */
@@ -22,22 +19,15 @@ export interface Delivery {
 
 /** The segments that cover the range, a reply at a time. The next is on its way while one is stored. */
 export async function* downloadBlocks(
-  suppliers: Suppliers,
-  checkpoint: Checkpoint,
+  events: SignedSeries,
   { first, last }: BlockRange,
   facts?: FactDownload,
 ): AsyncGenerator<Delivery> {
-  const size = checkpoint.segmentBlocks;
+  const size = events.segmentBlocks;
   const end = Math.ceil(last / size);
   async function fetchChecked(source: Source, from: number): Promise<Delivery> {
-    const series = { name: "events", root: checkpoint.segmentsRoot } as const;
-    const { segments, file } = await fetchSegments(
-      source,
-      checkpoint,
-      series,
-      from,
-      end,
-      (json, segment, requireSigned) => toBlocks(json, segment * size + 1, requireSigned),
+    const { segments, file } = await events.fetch(source, from, end, (json, segment, requireSigned) =>
+      toBlocks(json, segment * size + 1, requireSigned),
     );
     const delivered: SegmentFacts[] = [];
     for (const [index, blocks] of facts ? segments.entries() : []) {
@@ -49,7 +39,7 @@ export async function* downloadBlocks(
     return { blocks: segments.flat(), facts: delivered };
   }
   const ask = (from: number): Promise<Delivery> =>
-    suppliers.ask(`the blocks from ${from * size + 1}`, (source) => fetchChecked(source, from));
+    events.suppliers.ask(`the blocks from ${from * size + 1}`, (source) => fetchChecked(source, from));
 
   let segment = Math.floor((first - 1) / size);
   for (let next: Promise<Delivery> | undefined = ask(segment); next; ) {
@@ -64,19 +54,15 @@ export async function* downloadBlocks(
 export class FactDownload {
   private held = { from: 0, texts: [] as Buffer[] };
 
-  constructor(
-    private readonly suppliers: Suppliers,
-    readonly books: Books,
-  ) {}
+  constructor(private readonly facts: SignedSeries) {}
 
   /** Those up to `end` come with it, as far as one reply goes. */
   async of(segment: number, end: number): Promise<SegmentFacts> {
-    const { books } = this;
+    const { facts } = this;
     if (!this.held.texts[segment - this.held.from]) {
-      const series = { name: "facts", root: books.factsRoot } as const;
-      const what = `the ledger's facts from block ${segment * books.segmentBlocks + 1}`;
-      const { segments } = await this.suppliers.ask(what, (source) =>
-        fetchSegments(source, books, series, segment, end, (text, _, requireSigned) => {
+      const what = `the ledger's facts from block ${segment * facts.segmentBlocks + 1}`;
+      const { segments } = await facts.suppliers.ask(what, (source) =>
+        facts.fetch(source, segment, end, (text, _, requireSigned) => {
           requireSigned(digestOfFacts(text));
           return text;
         }),
@@ -92,30 +78,6 @@ export function downloadGenesis(suppliers: Suppliers, { genesisDigest }: Books):
     const { text, file = "its genesis" } = await source.genesis();
     if (nativeHash(text) !== genesisDigest) throw new ProofError(`${file} is not the one that was signed`);
     return text;
-  });
-}
-
-async function fetchSegments<Segment>(
-  source: Source,
-  { height, segmentBlocks }: Checkpoint,
-  series: { name: Series; root: string },
-  from: number,
-  end: number,
-  open: (json: Buffer, segment: number, requireSigned: (digest: string) => void) => Segment,
-): Promise<{ segments: Segment[]; file?: string }> {
-  const size = height / segmentBlocks;
-  const { gzip, first, pathOf, file } = await source.parcel(series.name, from, end, { size, height });
-  return reading("segments", file, async () => {
-    const segments: Segment[] = [];
-    let bytes = 0;
-    for (const json of elementsOf(await unpack(gzip)).drop(from - first)) {
-      const at = from + segments.length;
-      segments.push(open(json, at, (digest) => verifyInclusion(digest, at, size, pathOf(at), series.root, nativeHash)));
-      bytes += json.length;
-      if (at + 1 === end || bytes > HELD_BYTES) break;
-    }
-    if (segments.length === 0) throw new ProofError("it sent no segment");
-    return { segments, file };
   });
 }
 

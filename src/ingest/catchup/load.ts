@@ -16,6 +16,7 @@ import type { Session } from "../../store/session.ts";
 import { BlockWriter } from "../../store/write/writer.ts";
 import type { BackfillProgress } from "../backfill/backfill.ts";
 import { downloadBlocks, downloadGenesis, FactDownload } from "./download.ts";
+import { SignedSeries } from "./signed-series.ts";
 import type { Suppliers } from "./suppliers.ts";
 
 export interface LoadParts {
@@ -29,13 +30,24 @@ export interface LoadParts {
 /** Stores what the database lacks of signed history, from block 1 up, so that the seal and the ledger can follow. */
 export class CatchupLoad {
   readonly stored = { blocks: 0, events: 0 };
-  private readonly events: Suppliers;
+  private readonly events: SignedSeries;
 
   constructor(
     private readonly parts: LoadParts,
     private readonly checkpoint: Checkpoint,
   ) {
-    this.events = parts.suppliers();
+    this.events = new SignedSeries(parts.suppliers(), "events", checkpoint, checkpoint.segmentsRoot);
+  }
+
+  /** Books that are older than the checkpoint may be from before a repair. */
+  async isHistoryOf({ height, chainId, segmentBlocks, segmentsRoot }: Books): Promise<boolean> {
+    if (
+      chainId !== this.checkpoint.chainId ||
+      segmentBlocks !== this.checkpoint.segmentBlocks ||
+      height > this.checkpoint.height
+    )
+      return false;
+    return (await this.events.rootAt(height / segmentBlocks)) === segmentsRoot;
   }
 
   /** A genesis that is stored already stays. */
@@ -57,7 +69,7 @@ export class CatchupLoad {
 
   /** Up to the books' height, with the ledger's facts. Blocks that are stored and not yet booked get theirs too. */
   async booked(books: Books): Promise<void> {
-    const facts = new FactDownload(this.parts.suppliers(), books);
+    const facts = new FactDownload(new SignedSeries(this.parts.suppliers(), "facts", books, books.factsRoot));
     const unbooked = { first: (await this.query(ledgerHeight)) + 1, last: books.height };
     const held = gapsIn(unbooked, gapsIn(unbooked, (await this.query(readCoverage)).runs));
     const size = books.segmentBlocks;
@@ -73,7 +85,7 @@ export class CatchupLoad {
   async history(signed: Checkpoint = this.checkpoint, facts?: FactDownload): Promise<void> {
     const writer = new BlockWriter(this.parts.session, signed.chainId);
     for (let gap = await this.firstGap(signed); gap; gap = await this.firstGap(signed)) {
-      for await (const delivery of downloadBlocks(this.events, signed, gap, facts)) {
+      for await (const delivery of downloadBlocks(this.events, gap, facts)) {
         // First, or a ledger that follows would ask a node for them.
         await this.query((sql) => storeSigned(sql, delivery.facts));
         const written = await this.parts.retry.run(() => writer.write(delivery.blocks));

@@ -10,6 +10,10 @@ const MAX_GENESIS_PAGES = 1000;
 export class PeerSource extends Operator implements Source {
   readonly isArchive = false;
 
+  async count(): Promise<number> {
+    return Number.POSITIVE_INFINITY;
+  }
+
   async parcel(series: Series, from: number, end: number, { height }: { height: number }): Promise<Parcel> {
     const { data = "", paths = [] } = await this.get<{ data?: string; paths?: string[] }>(ROUTES[series], {
       from,

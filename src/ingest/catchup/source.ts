@@ -18,10 +18,15 @@ export interface Parcel {
   file?: string;
 }
 
+/** A source does not have what is asked for, which is no fault. */
+export class Lacking extends Error {}
+
 /** A live peer or an archive. Nothing that it gives is believed before it has been checked. */
 export interface Source extends Signer {
   /** What is wrong with one of its files says nothing of the others, and does not pass. */
   isArchive: boolean;
+  /** How many segments it has, where that is known. */
+  count(series: Series): Promise<number>;
   /** One that holds segment `from`, with paths in the tree of `size` segments. Those from `end` on are not needed. */
   parcel(series: Series, from: number, end: number, tree: { size: number; height: number }): Promise<Parcel>;
   genesis(): Promise<{ text: Buffer; file?: string }>;

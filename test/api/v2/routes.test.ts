@@ -63,7 +63,10 @@ test("every route answers a valid request with exactly its fields", async () => 
 test("on an empty database, each route has its own status and reason", async () => {
   const api = await startApi(await createDatabase(), everyModule());
   const REASONS = { 404: "nothing is sealed yet", 503: "history incomplete" };
-  const NO_LEDGER = "history incomplete: the ledger is not built yet; start the indexer, or run ledger";
+  const WITHOUT_LEDGER = {
+    404: "no books are signed yet: that needs both the seal and the ledger",
+    503: "history incomplete: the ledger is not built yet; start the indexer, or run ledger",
+  };
   const answers = {};
   for (const { path, send, isStream } of PROBES) {
     const response = await send(api.url);
@@ -72,7 +75,7 @@ test("on an empty database, each route has its own status and reason", async () 
   }
   const refusalOf = ({ path, statusWhenEmpty, needsLedger }) => [
     path,
-    [statusWhenEmpty, needsLedger ? NO_LEDGER : REASONS[statusWhenEmpty]],
+    [statusWhenEmpty, needsLedger ? WITHOUT_LEDGER[statusWhenEmpty] : REASONS[statusWhenEmpty]],
   ];
   expect(answers).toEqual(Object.fromEntries(PROBES.map(refusalOf)));
 });
