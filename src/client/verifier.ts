@@ -89,15 +89,15 @@ export class HistoryVerifier {
       const moved = toBalancePath(reply.moved) as BalancePath;
       return verifyBalances(account, { moved, genesis: toBalancePath(reply.genesis) }, books, portableHash);
     }, notes);
-    const answered = await this.fromAny((operator) =>
-      operator.get("wallet/balances", { account, block: height }),
-    ).catch(() => null);
+    const told = await this.fromAny((operator) => operator.get("wallet/balances", { account, block: height })).catch(
+      () => null,
+    );
     return {
       ...agreement,
       account,
       balances: amountsOf(proved) as Amounts,
       basis: books.estimatedFrom === null ? "exact" : "estimated",
-      unproved_adjustments: adjustmentsIn(answered?.balances, proved),
+      unproved_adjustments: adjustmentsIn(told?.balances, proved),
     };
   }
 
@@ -261,13 +261,13 @@ function amountsOf(changes: Changes): Partial<Amounts> {
 }
 
 function adjustmentsIn(json: unknown, proved: Balances): Partial<Amounts> | null {
-  const answered: Changes = {};
+  const told: Changes = {};
   for (const field of FIELDS) {
     const amount = (json as Json | undefined)?.[field.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
     if (typeof amount !== "string" || !/^-?\d{1,30}\.\d{3,6}$/.test(amount)) return null;
-    answered[field] = toUnits(amount);
+    told[field] = toUnits(amount);
   }
-  return amountsOf(plus(answered, proved, -1n));
+  return amountsOf(plus(told, proved, -1n));
 }
 
 function listOf(items: unknown): Json[] {

@@ -2935,7 +2935,7 @@ var HistoryVerifier = class {
 				genesis: toBalancePath(reply.genesis)
 			}, books, portableHash);
 		}, notes);
-		const answered = await this.fromAny((operator) => operator.get("wallet/balances", {
+		const told = await this.fromAny((operator) => operator.get("wallet/balances", {
 			account,
 			block: height
 		})).catch(() => null);
@@ -2944,7 +2944,7 @@ var HistoryVerifier = class {
 			account,
 			balances: amountsOf(proved),
 			basis: books.estimatedFrom === null ? "exact" : "estimated",
-			unproved_adjustments: adjustmentsIn(answered?.balances, proved)
+			unproved_adjustments: adjustmentsIn(told?.balances, proved)
 		};
 	}
 	async remember(now) {
@@ -3098,13 +3098,13 @@ function amountsOf(changes) {
 	return Object.fromEntries(Object.entries(changes).map(([field, units]) => [field, fromUnits(units, BALANCES[field])]));
 }
 function adjustmentsIn(json, proved) {
-	const answered = {};
+	const told = {};
 	for (const field of FIELDS) {
 		const amount = json?.[field.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
 		if (typeof amount !== "string" || !/^-?\d{1,30}\.\d{3,6}$/.test(amount)) return null;
-		answered[field] = toUnits(amount);
+		told[field] = toUnits(amount);
 	}
-	return amountsOf(plus(answered, proved, -1n));
+	return amountsOf(plus(told, proved, -1n));
 }
 function listOf(items) {
 	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];
