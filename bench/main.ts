@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command } from "commander";
+import { archiveEvents, archiveReady } from "./sections/archive.ts";
 import { ceilings } from "./sections/ceilings.ts";
 import { cost } from "./sections/cost.ts";
 import { crowded } from "./sections/crowded.ts";
@@ -29,6 +30,8 @@ const SECTIONS = {
   ...USUAL,
   "small-load": smallLoad,
   ready,
+  archive: archiveReady,
+  "archive-dense": archiveEvents,
   ceilings,
   crowded,
   pool,

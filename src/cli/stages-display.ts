@@ -51,14 +51,13 @@ export class StagesDisplay implements Disposable {
     this.close();
   }
 
-  /** The slowest stage's. */
+  /** The slowest stage's. One that has not moved yet is taken to be waiting for the others. */
   private secondsLeft(stages: readonly Stage[], now: number): number {
     const [then] = this.samples;
-    const times = stages.map(({ done, total }, index) => {
+    const times = stages.flatMap(({ done, total }, index) => {
       const gained = done - (then?.stages[index]?.done ?? done);
-      if (done >= total) return 0;
-      return then && gained > 0 ? ((total - done) / gained) * ((now - then.at) / 1000) : Number.POSITIVE_INFINITY;
+      return then && gained > 0 && done < total ? [((total - done) / gained) * ((now - then.at) / 1000)] : [];
     });
-    return Math.max(...times);
+    return times.length > 0 ? Math.max(...times) : Number.POSITIVE_INFINITY;
   }
 }

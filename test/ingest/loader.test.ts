@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { runIndexer } from "../../src/cli/ingest/indexer.ts";
 import { blocksAsked } from "../../src/simulator/faults.ts";
 import { busyChain, chainWith, cleanContents, databaseWith, startNode, transfer } from "../support/chains.ts";
+import { temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { checkpointsOf, sealEnv, startOperator, unsigned } from "../support/operators.ts";
@@ -111,6 +112,18 @@ test("with peers and no node, it loads and seals as they did, and stays alive", 
   expect((await fetch(`http://127.0.0.1:${port}`)).status).toBe(200);
   expect(indexer.logged(/BLURT_RPC_URL is not set/)).toHaveLength(1);
   expect(await indexer.stop()).toBeUndefined();
+});
+
+test("from an archive and no node, it is ready only once the books are signed", async () => {
+  const [source, sealing, output] = [await createDatabase(), sealEnv(), temporaryDirectory()];
+  const operator = startTail(source, startNode(busyChain(100)), sealing);
+  await ready(operator);
+  expect((await runCommand(["archive", "--output", output], { ...source.env, ...sealing })).code).toBe(0);
+  const database = await createDatabase();
+  const PROOF_TRUSTED_KEYS = operator.logged(/^sealing$/)[0].publicKey;
+  const env = sealEnv({ CATCHUP_PEER_URLS: Bun.pathToFileURL(output).href, PROOF_TRUSTED_KEYS });
+  await ready(startService(env, (context) => runIndexer(context, database.writer)));
+  expect(await heightsOf(database)).toEqual({ seal: 100, ledger: 100, statement: 100 });
 });
 
 test.each([
