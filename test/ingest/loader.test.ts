@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { runIndexer } from "../../src/cli/ingest/indexer.ts";
 import { blocksAsked } from "../../src/simulator/faults.ts";
+import { readSignedBooks } from "../../src/store/seal/statements.ts";
 import { busyChain, chainWith, cleanContents, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
@@ -122,8 +123,10 @@ test("from an archive and no node, it is ready only once the books are signed", 
   const database = await createDatabase();
   const PROOF_TRUSTED_KEYS = operator.logged(/^sealing$/)[0].publicKey;
   const env = sealEnv({ CATCHUP_PEER_URLS: Bun.pathToFileURL(output).href, PROOF_TRUSTED_KEYS });
-  await ready(startService(env, (context) => runIndexer(context, database.writer)));
+  const slowToSign = { ...env, INDEXER_POLL_INTERVAL_MS: "1000" };
+  await ready(startService(slowToSign, (context) => runIndexer(context, database.writer)));
   expect(await heightsOf(database)).toEqual({ seal: 100, ledger: 100, statement: 100 });
+  expect((await readSignedBooks(database.sql))[0].height).toBe(100);
 });
 
 test.each([

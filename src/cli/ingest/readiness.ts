@@ -6,8 +6,9 @@ import type { DatabaseAddress, Queryable } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import { classify } from "../../store/faults.ts";
 import { LEDGER, ledgerHeight } from "../../store/ledger/state.ts";
-import { readHeights } from "../../store/read/heights.ts";
+import { readProgress } from "../../store/projections.ts";
 import { readSealSettings } from "../../store/seal/checkpoints.ts";
+import { readSignedBooks } from "../../store/seal/statements.ts";
 import { Session } from "../../store/session.ts";
 import type { Context } from "../context.ts";
 import { type Stage, StagesDisplay } from "../stages-display.ts";
@@ -56,16 +57,21 @@ async function readStages(sql: Queryable, settings: Settings, goal: number, fixe
   const last = fixed ?? Math.min(highest, (reversible[0]?.number ?? Number.POSITIVE_INFINITY) - 1);
   const missing = gapsIn({ first: 1, last }, runs);
   const stages: Stage[] = [{ name: "history", done: last - countBlocks(missing), total: last }];
-  const heights = await readHeights(sql);
   const { segmentBlocks } = await readSealSettings(sql);
   const sealable = last - (last % segmentBlocks);
-  if (settings.PROOF_SEALING) stages.push({ name: "seal", done: heights.get("seal") ?? 0, total: sealable });
+  if (settings.PROOF_SEALING) stages.push({ name: "seal", done: await sealedHeight(sql), total: sealable });
   if (settings.LEDGER_ENABLED) {
-    const signed = settings.PROOF_SEALING ? (heights.get("statement") ?? sealable) : sealable;
+    const signed = settings.PROOF_SEALING ? ((await readSignedBooks(sql))[0]?.height ?? 0) : sealable;
     // Its last block counts only once the books are signed too.
     const done = Math.min(await ledgerHeight(sql), signed < sealable ? last - 1 : last);
     stages.push({ name: LEDGER, done, total: last });
   }
   const awaitsBackfill = missing.length > 0 && missing.every((gap) => gap.last < settings.INDEXER_START_BLOCK);
   return { stages, last, whole: last > 0 && missing.length === 0, awaitsBackfill };
+}
+
+/** A seal that waits to be rewound counts from where it will be. */
+async function sealedHeight(sql: Queryable): Promise<number> {
+  const { height, rewindTo } = await readProgress(sql, "seal");
+  return Math.min(height, rewindTo ?? height);
 }
