@@ -5,8 +5,9 @@ insert into projections (name, version) values ('statement', 3);
 create table statement_state (
   -- The digest and root of the genesis accounts, once they are hashed.
   genesis jsonb,
-  -- The books that a catch-up was given, which the ledger must reach.
-  expected jsonb
+  -- The books that a catch-up was given, which the ledger must reach, and its own roots at their height.
+  expected jsonb,
+  reached jsonb
 );
 create unique index on statement_state ((true));
 insert into statement_state default values;

@@ -4,17 +4,29 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { archiveCommand } from "../../src/cli/archive/archive.ts";
 import { catchupCommand } from "../../src/cli/ingest/catchup.ts";
+import { runIndexer } from "../../src/cli/ingest/indexer.ts";
 import { fileName } from "../../src/proofs/archive.ts";
 import { signBooks } from "../../src/proofs/books.ts";
 import { nativeHash } from "../../src/proofs/native-hash.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { ledgerHeight } from "../../src/store/ledger/state.ts";
+import { readSignedBooks } from "../../src/store/seal/statements.ts";
 import { blocksOf, busyChain, databaseWith, openWriter } from "../support/chains.ts";
 import { afterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
 import { contentsOf, createDatabase, runsOf } from "../support/database.ts";
 import { ledgerOf, namesOf, nodeFieldsOf } from "../support/ledger.ts";
-import { booksOf, seal, startBookkeeper, startLiar, startOperator } from "../support/operators.ts";
-import { startService } from "../support/services.ts";
+import {
+  booksOf,
+  checkpointsOf,
+  seal,
+  sealEnv,
+  startBookkeeper,
+  startLiar,
+  startOperator,
+} from "../support/operators.ts";
+import { startApi, startService } from "../support/services.ts";
+import { until } from "../support/tools.ts";
 
 const SMALL = { PROOF_SEGMENT_BLOCKS: "10", PROOF_KEPT_CHECKPOINTS: "3" };
 
@@ -209,6 +221,47 @@ test("a ledger that misses the signed root fails the catch-up, each time", async
     expect((await catchup(database, [directory], peer.key)).error.message).toContain(
       "at block 300: the balances differ",
     );
+
+  const env = {
+    ...database.env,
+    ...sealEnv({ PROOF_SEGMENT_BLOCKS: "" }),
+    CATCHUP_PEER_URLS: directory,
+    PROOF_TRUSTED_KEYS: peer.key,
+  };
+  const indexer = startService(env, (context) => runIndexer(context, database.writer));
+  await until(
+    async () => indexer.logged(/the balances differ/).length > 0 && (await checkpointsOf(database)).length === 3,
+  );
+  await Bun.sleep(600);
+  expect([indexer.logged(/^ready$/), await readSignedBooks(database.sql)]).toEqual([[], []]);
+});
+
+test("an indexer with no node is ready only with signed books, and never serves half a load as the newest", async () => {
+  const peer = await startBookkeeper(await ledgerChain({ head: 1300 }), { env: SMALL });
+  const [good, database] = [await archive(peer), await createDatabase()];
+  const bad = copyOf(good);
+  rmSync(join(bad, Object.keys(filesIn(bad)).filter((name) => name.startsWith("events"))[1]));
+  const env = { ...database.env, ...sealEnv({ PROOF_SEGMENT_BLOCKS: "" }), PROOF_TRUSTED_KEYS: peer.key };
+  const start = (source) =>
+    startService({ ...env, CATCHUP_PEER_URLS: source }, (context) => runIndexer(context, database.writer));
+  const [halted, api] = [start(bad), await startApi(database)];
+  await until(async () => (await ledgerHeight(database.sql)) === 500);
+  for (const route of ["history", "balances"])
+    expect((await (await fetch(`${api.url}/v2/wallet/${route}?account=alice`)).json()).error.message).toStartWith(
+      "history incomplete",
+    );
+  await halted.stop();
+  const indexer = start(good);
+  await until(() => indexer.logged(/^ready$/).length > 0, 30_000);
+  expect((await readSignedBooks(database.sql))[0].balancesRoot).toBe(manifestOf(good).books[0].balancesRoot);
+});
+
+test("a ledger without the genesis file does not take the place of an archive's books", async () => {
+  const directory = await archive(await startBookkeeper(await ledgerChain({ head: 350 })));
+  const { books, genesis } = manifestOf(directory);
+  await archive(await startBookkeeper(await ledgerChain({ head: 550 }), { genesisFile: null }), directory);
+  const { checkpoints, ...manifest } = manifestOf(directory);
+  expect([checkpoints[0].height, manifest]).toMatchObject([500, { books, genesis }]);
 });
 
 test("a peer without books gives its events, and a later catch-up adds the facts", async () => {

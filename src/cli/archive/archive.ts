@@ -30,10 +30,15 @@ export async function archiveCommand(context: Context, output: string): Promise<
   const old = await directory.readManifest();
   if (old?.checkpoints[0]) requireSuccessor(newest, old.checkpoints[0], output);
 
-  // While the ledger is off or being built again, the archive keeps the books that it has, if they still hold.
-  const [oldBooks, booksHeight] = [old?.books[0], books[0]?.height ?? 0];
-  const keepsBooks =
-    old && oldBooks && oldBooks.height > booksHeight && oldBooks.segmentsRoot === tree.root(oldBooks.height / size);
+  // While the ledger is off, being built again or without its genesis, the archive keeps the books that it has.
+  const oldBooks = old?.books[0];
+  const losesGenesis = Boolean(oldBooks?.genesisDigest) && !books[0]?.genesisDigest;
+  const keepsBooks = old && oldBooks && (losesGenesis || oldBooks.height > (books[0]?.height ?? 0));
+  if (keepsBooks) {
+    const reason = `it has books up to block ${oldBooks.height}, and those signed here ${books[0] && losesGenesis ? "lack the genesis file" : "do not reach that yet"}`;
+    if (oldBooks.segmentsRoot !== tree.root(oldBooks.height / size)) throw leftAsItIs(output, reason);
+    log.warn(`only the archive's events are brought up to date: ${reason}`);
+  }
   const display = new ProgressDisplay(log, "archive");
   const range = { first: 1, last: height };
   const events: SeriesInput = {
@@ -96,10 +101,14 @@ async function readSigned(sql: Queryable) {
   return { checkpoints: seal.kept, books: books.kept, tree: await seal.segmentTree(), factDigests };
 }
 
+function leftAsItIs(output: string, reason: string): FatalError {
+  return new FatalError(`the archive in ${output} is left as it is: ${reason}`);
+}
+
 /** An archive is a backup, so nothing less takes its place. */
 function requireSuccessor(ours: Checkpoint, old: Checkpoint, output: string): void {
   const refuse = (reason: string): never => {
-    throw new FatalError(`the archive in ${output} is left as it is: ${reason}`);
+    throw leftAsItIs(output, reason);
   };
   if (old.chainId !== ours.chainId) refuse("it is of another chain");
   if (old.segmentBlocks !== ours.segmentBlocks) refuse("it has another segment size, so choose a new directory");

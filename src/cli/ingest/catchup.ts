@@ -32,26 +32,31 @@ interface Offer {
   books: Books | undefined;
 }
 
+interface Manner {
+  onProgress(progress: BackfillProgress): void;
+  /** Does other work while the blocks are loaded. */
+  beside(loading: Promise<void>, books: Books | undefined): Promise<void>;
+  newestFirst?: boolean;
+}
+
 export async function catchupCommand(context: Context): Promise<void> {
   const offer = await findOffer(context);
   await using database = await openDatabase(context, ["writer"]);
   const display = new ProgressDisplay(context.log, "catch-up");
-  await load(
-    context,
-    database.writer,
-    offer,
-    (progress) => display.show(progress),
-    (loading, books) => (books ? reachBooks(context, database.writer, books, loading) : loading),
-  ).finally(() => display.close());
+  await load(context, database.writer, offer, {
+    onProgress: (progress) => display.show(progress),
+    beside: (loading, books) => (books ? reachBooks(context, database.writer, books, loading) : loading),
+  }).finally(() => display.close());
 }
 
-/** For a process that seals and books by itself. */
+/** For a process that seals, books and serves by itself. */
 export async function runCatchup(
   context: Context,
   address: DatabaseAddress,
-  onProgress: (progress: BackfillProgress) => void,
+  onProgress: Manner["onProgress"],
 ): Promise<void> {
-  await load(context, address, await findOffer(context), onProgress, (loading) => loading);
+  const newestFirst = !context.settings.BLURT_RPC_URL;
+  await load(context, address, await findOffer(context), { onProgress, newestFirst, beside: (loading) => loading });
 }
 
 async function findOffer(context: Context): Promise<Offer> {
@@ -88,8 +93,7 @@ async function load(
   context: Context,
   address: DatabaseAddress,
   { sources, checkpoint, books: offered }: Offer,
-  onProgress: (progress: BackfillProgress) => void,
-  beside: (loading: Promise<void>, books: Books | undefined) => Promise<void>,
+  { onProgress, beside, newestFirst }: Manner,
 ): Promise<void> {
   const { settings, log, signal } = context;
   await using session = new Session(address, settings.INDEXER_DATABASE_TIMEOUT_MS);
@@ -115,6 +119,7 @@ async function load(
     await retry.run(() => session.run((sql) => expectBooks(sql, books)));
     if (!settings.LEDGER_GENESIS_FILE) await loader.genesis(books);
   }
+  if (newestFirst) await loader.newestSegment(books);
   await beside(
     (books ? loader.booked(books) : Promise.resolve()).then(() => loader.history()),
     books,

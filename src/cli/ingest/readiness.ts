@@ -1,5 +1,6 @@
 import type { Settings } from "../../config/schema.ts";
 import { countBlocks, gapsIn } from "../../events/ranges.ts";
+import { compareWithExpected } from "../../projections/statement/statement.ts";
 import { PassingError } from "../../runtime/errors.ts";
 import { pause, unlessAborted } from "../../runtime/waiting.ts";
 import type { DatabaseAddress, Queryable } from "../../store/connection.ts";
@@ -62,8 +63,9 @@ async function readStages(sql: Queryable, settings: Settings, goal: number, fixe
   if (settings.PROOF_SEALING) stages.push({ name: "seal", done: await sealedHeight(sql), total: sealable });
   if (settings.LEDGER_ENABLED) {
     const signed = settings.PROOF_SEALING ? ((await readSignedBooks(sql))[0]?.height ?? 0) : sealable;
-    // Its last block counts only once the books are signed too.
-    const done = Math.min(await ledgerHeight(sql), signed < sealable ? last - 1 : last);
+    const isAgreed = !settings.CATCHUP_PEER_URLS || (await compareWithExpected(sql))?.level !== "error";
+    // Its last block counts only once the books are signed too, and are the peers'.
+    const done = Math.min(await ledgerHeight(sql), signed >= sealable && isAgreed ? last : last - 1);
     stages.push({ name: LEDGER, done, total: last });
   }
   const awaitsBackfill = missing.length > 0 && missing.every((gap) => gap.last < settings.INDEXER_START_BLOCK);

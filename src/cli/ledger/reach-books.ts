@@ -1,13 +1,11 @@
 import { ledgerProjection } from "../../projections/ledger/ledger.ts";
 import type { Projection } from "../../projections/projection.ts";
 import { Runner } from "../../projections/runner.ts";
-import { requireReached, statementProjection } from "../../projections/statement/statement.ts";
+import { compareWithExpected, statementProjection } from "../../projections/statement/statement.ts";
 import type { Books } from "../../proofs/books.ts";
 import { FatalError } from "../../runtime/errors.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
 import { ledgerHeight } from "../../store/ledger/state.ts";
-import { readSealSettings } from "../../store/seal/checkpoints.ts";
-import { readRoots } from "../../store/seal/statements.ts";
 import { Session } from "../../store/session.ts";
 import type { Context } from "../context.ts";
 import { nodeOptions } from "../ingest/ingestion.ts";
@@ -42,7 +40,7 @@ export async function reachBooks(
   await using session = new Session(address, timeoutMs);
   const height = await session.run(ledgerHeight);
   if (height < books.height) throw new FatalError(`the ledger stops at block ${height}: ${await booking}`);
-  const isSameSize = (await session.run(readSealSettings)).segmentBlocks === books.segmentBlocks;
-  const own = isSameSize ? await session.run((sql) => readRoots(sql, books.height)) : undefined;
-  if (own && !requireReached(books, own)) log.info({ height: books.height }, "the ledger has reached the signed books");
+  const outcome = await session.run(compareWithExpected);
+  if (outcome?.level === "error") throw new FatalError(outcome.words);
+  if (outcome) log[outcome.level](outcome.words);
 }

@@ -32,9 +32,9 @@ export function sealingOptions(settings: Settings): SealingOptions {
 }
 
 /** A wrong or missing key is the seal's to report. */
-export async function signDueStatements(runner: Runner, keyFile: string): Promise<void> {
+export async function signDueStatements(runner: Runner, keyFile: string, upTo?: number): Promise<void> {
   await runner.query((sql) =>
-    signStatements(sql, (signer) => loadKey(keyFile, signer)).catch((error) => {
+    signStatements(sql, (signer) => loadKey(keyFile, signer), upTo).catch((error) => {
       if (!(error instanceof KeyError)) throw error;
     }),
   );

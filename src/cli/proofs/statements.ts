@@ -1,7 +1,8 @@
 import { Runner } from "../../projections/runner.ts";
-import { statementProjection } from "../../projections/statement/statement.ts";
+import { compareWithExpected, statementProjection } from "../../projections/statement/statement.ts";
 import { pause } from "../../runtime/waiting.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
+import { readStatementState } from "../../store/seal/statements.ts";
 import type { Context } from "../context.ts";
 import { keepGoing } from "../keep-going.ts";
 import { sealingOptions, signDueStatements } from "./seal.ts";
@@ -18,12 +19,20 @@ export async function followStatements(context: Context, address: DatabaseAddres
       await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, log, signal);
       await runner.follow(statementProjection(options), pollMs);
     }),
-    settings.PROOF_SEALING &&
-      keepGoing(context, "the signing of the books has stopped", async () => {
-        // The tail reports a database that is down.
-        const silent = log.child({}, { level: "silent" });
-        await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, silent, signal);
-        for (; !signal.aborted; await pause(pollMs, signal)) await signDueStatements(runner, options.keyFile);
-      }),
+    keepGoing(context, "the signing of the books has stopped", async () => {
+      // The tail reports a database that is down.
+      const silent = log.child({}, { level: "silent" });
+      await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, silent, signal);
+      let said: string | undefined;
+      for (; !signal.aborted; await pause(pollMs, signal)) {
+        // First, so that none is signed that was made after the comparison.
+        const { newest } = await runner.query(readStatementState);
+        const outcome = settings.CATCHUP_PEER_URLS && (await runner.query(compareWithExpected));
+        const advice = outcome?.level === "error" ? ". No books are signed while CATCHUP_PEER_URLS is set" : "";
+        if (outcome && outcome.words !== said) log[outcome.level](outcome.words + advice);
+        said = outcome?.words;
+        if (settings.PROOF_SEALING && !advice) await signDueStatements(runner, options.keyFile, newest);
+      }
+    }),
   ]);
 }

@@ -88,9 +88,12 @@ function reportBalances(verified: VerifiedBalances | WalletHistoryError): string
   const { checkpoint, balances, basis, unproved_adjustments: adjustments } = verified;
   const lines = (amounts: object): string[] =>
     Object.entries(amounts).map(([field, amount]) => `  ${field}: ${amount} ${BALANCES[field as Field].symbol}`);
+  const cause = checkpoint.genesisDigest
+    ? `not all rules are known from block ${checkpoint.estimatedFrom}`
+    : "the signers have no genesis file, so opening balances are left out";
   const added = lines(adjustments ?? {});
   return [
-    `Verified: these booked balances at block ${checkpoint.height}, which are ${basis}.`,
+    `Verified: these booked balances at block ${checkpoint.height}, which are ${basis}${basis === "exact" ? "" : `: ${cause}`}.`,
     ...lines(balances),
     ...(added.length > 0 ? ["Unverified: one operator's adjustments to them.", ...added] : []),
   ];

@@ -11,6 +11,8 @@ import type { SignedSeries } from "./signed-series.ts";
 import { HELD_BYTES, reading, type Source } from "./source.ts";
 import type { Suppliers } from "./suppliers.ts";
 
+const WAY_OUT = "(LEDGER_ENABLED=false loads the events without them)";
+
 /** Whole segments. Where there are facts, each block has its `production`. */
 export interface Delivery {
   blocks: Block[];
@@ -60,7 +62,7 @@ export class FactDownload {
   async of(segment: number, end: number): Promise<SegmentFacts> {
     const { facts } = this;
     if (!this.held.texts[segment - this.held.from]) {
-      const what = `the ledger's facts from block ${segment * facts.segmentBlocks + 1}`;
+      const what = `the ledger's facts from block ${segment * facts.segmentBlocks + 1} ${WAY_OUT}`;
       const { segments } = await facts.suppliers.ask(what, (source) =>
         facts.fetch(source, segment, end, (text, _, requireSigned) => {
           requireSigned(digestOfFacts(text));
@@ -74,7 +76,7 @@ export class FactDownload {
 }
 
 export function downloadGenesis(suppliers: Suppliers, { genesisDigest }: Books): Promise<Buffer> {
-  return suppliers.ask("the genesis accounts", async (source) => {
+  return suppliers.ask(`the genesis accounts ${WAY_OUT}`, async (source) => {
     const { text, file = "its genesis" } = await source.genesis();
     if (nativeHash(text) !== genesisDigest) throw new ProofError(`${file} is not the one that was signed`);
     return text;

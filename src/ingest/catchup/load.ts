@@ -3,6 +3,7 @@ import { gapsIn } from "../../events/ranges.ts";
 import type { Books } from "../../proofs/books.ts";
 import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import type { SegmentFacts } from "../../proofs/facts-codec.ts";
+import { FatalError } from "../../runtime/errors.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import { readProduction, recordProduction } from "../../store/facts/production.ts";
@@ -67,9 +68,23 @@ export class CatchupLoad {
     }
   }
 
+  /** For a new database without a tail. It is served first, so the gap below tells wallets that history is incomplete, not merely old. */
+  async newestSegment(books: Books | undefined): Promise<void> {
+    const { height, segmentBlocks } = this.checkpoint;
+    if ((await this.query(readCoverage)).runs.length > 0) return;
+    const facts = books?.height === height ? this.factsOf(books) : undefined;
+    try {
+      await this.store({ first: height - segmentBlocks + 1, last: height }, facts);
+      await this.query((sql) => sql`update indexer_state set checkpoint = ${height} where checkpoint = 0`);
+    } catch (error) {
+      // The load meets it again, after all that comes before.
+      if (!(error instanceof FatalError)) throw error;
+    }
+  }
+
   /** Up to the books' height, with the ledger's facts. Blocks that are stored and not yet booked get theirs too. */
   async booked(books: Books): Promise<void> {
-    const facts = new FactDownload(new SignedSeries(this.parts.suppliers(), "facts", books, books.factsRoot));
+    const facts = this.factsOf(books);
     const unbooked = { first: (await this.query(ledgerHeight)) + 1, last: books.height };
     const held = gapsIn(unbooked, gapsIn(unbooked, (await this.query(readCoverage)).runs));
     const size = books.segmentBlocks;
@@ -82,17 +97,23 @@ export class CatchupLoad {
     await this.history(books, facts);
   }
 
-  async history(signed: Checkpoint = this.checkpoint, facts?: FactDownload): Promise<void> {
-    const writer = new BlockWriter(this.parts.session, signed.chainId);
-    for (let gap = await this.firstGap(signed); gap; gap = await this.firstGap(signed)) {
-      for await (const delivery of downloadBlocks(this.events, gap, facts)) {
-        // First, or a ledger that follows would ask a node for them.
-        await this.query((sql) => storeSigned(sql, delivery.facts));
-        const written = await this.parts.retry.run(() => writer.write(delivery.blocks));
-        this.stored.blocks += written.blocks;
-        this.stored.events += written.events;
-        await this.firstGap(signed);
-      }
+  async history(upTo: Checkpoint = this.checkpoint, facts?: FactDownload): Promise<void> {
+    for (let gap = await this.firstGap(upTo); gap; gap = await this.firstGap(upTo)) await this.store(gap, facts);
+  }
+
+  private factsOf(books: Books): FactDownload {
+    return new FactDownload(new SignedSeries(this.parts.suppliers(), "facts", books, books.factsRoot));
+  }
+
+  private async store(range: BlockRange, facts: FactDownload | undefined): Promise<void> {
+    const writer = new BlockWriter(this.parts.session, this.checkpoint.chainId);
+    for await (const delivery of downloadBlocks(this.events, range, facts)) {
+      // First, or a ledger that follows would ask a node for them.
+      await this.query((sql) => storeSigned(sql, delivery.facts));
+      const written = await this.parts.retry.run(() => writer.write(delivery.blocks));
+      this.stored.blocks += written.blocks;
+      this.stored.events += written.events;
+      await this.firstGap(this.checkpoint);
     }
   }
 

@@ -1,5 +1,6 @@
 import { Operator } from "../../client/operator.ts";
-import type { Series } from "../../proofs/archive.ts";
+import { MANIFEST, type Series } from "../../proofs/archive.ts";
+import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
 import { ProofError, unpackPath } from "../../proofs/hash.ts";
 import { MAX_UNPACKED_BYTES, type Parcel, reading, type Source, unpack } from "./source.ts";
 
@@ -9,6 +10,14 @@ const MAX_GENESIS_PAGES = 1000;
 
 export class PeerSource extends Operator implements Source {
   readonly isArchive = false;
+
+  /** It was taken for a peer only because it has no manifest. */
+  override checkpoint(height?: number): Promise<SignedCheckpoint> {
+    return super.checkpoint(height).catch((error) => {
+      if (error.code === 404 && height === undefined) error.message += `, and it has no archive's ${MANIFEST}`;
+      throw error;
+    });
+  }
 
   async count(): Promise<number> {
     return Number.POSITIVE_INFINITY;

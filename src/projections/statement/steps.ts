@@ -14,6 +14,7 @@ import {
   addStatement,
   finishRetreat,
   type GenesisRoots,
+  noteReached,
   pruneStatements,
   readStatementState,
   retreatStatements,
@@ -23,7 +24,7 @@ import type { Session } from "../../store/session.ts";
 import type { Steps } from "../projection.ts";
 import { storeBalanceTrees } from "./balance-tree.ts";
 import { storeGenesisTree } from "./genesis-tree.ts";
-import { requireReached, type StatementOptions } from "./statement.ts";
+import type { StatementOptions } from "./statement.ts";
 
 const STEP_MS = 5000;
 
@@ -32,7 +33,6 @@ export class StatementSteps implements Steps {
   constructor(
     private readonly session: Session,
     private readonly options: StatementOptions,
-    private readonly note: (warning: string) => void,
   ) {}
 
   async advance(progress: Progress): Promise<undefined> {
@@ -49,8 +49,7 @@ export class StatementSteps implements Steps {
       .map((_, index) => (from + index + 1) * size)
       .filter((height) => height > unwanted || height === expected?.height);
 
-    const made = new Map<number, BookRoots>();
-    const stored = await this.session.run((sql, extendDeadline) => {
+    await this.session.run((sql, extendDeadline) => {
       const last: Statement[] = [];
       async function write(): Promise<void> {
         await addSegments(sql, from, digests, "facts");
@@ -58,18 +57,15 @@ export class StatementSteps implements Steps {
         const trees = await storeBalanceTrees(sql, newest, heights, extendDeadline);
         const rootsAt = await otherRoots(sql, genesis as GenesisRoots, reached, size);
         for (const [height, buckets] of trees) {
-          made.set(height, { ...rootsAt(height), balancesRoot: rootAbove(buckets, nativeHash) });
-          last.push(addStatement(sql, height, made.get(height) as BookRoots, buckets));
+          const roots = { ...rootsAt(height), balancesRoot: rootAbove(buckets, nativeHash) };
+          last.push(addStatement(sql, height, roots, buckets));
         }
         const oldestKept = (heights.at(-1) as number) - window + size;
         if (newest > 0) await pruneStatedBalances(sql, oldest, oldestKept);
-        last.push(pruneStatements(sql, oldestKept));
+        last.push(noteReached(sql), pruneStatements(sql, oldestKept));
       }
       return commitStep(sql, progress, { height: reached, write, finish: () => last });
     });
-    const own = stored && expected?.segmentBlocks === size && made.get(expected.height);
-    const warning = own && requireReached(expected, own);
-    if (warning) this.note(warning);
   }
 
   async rewind(progress: Progress, block: number): Promise<void> {

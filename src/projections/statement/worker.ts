@@ -2,4 +2,4 @@ import { serveSteps } from "../projection.ts";
 import type { StatementOptions } from "./statement.ts";
 import { StatementSteps } from "./steps.ts";
 
-serveSteps<StatementOptions>((session, _, options, note) => new StatementSteps(session, options, note));
+serveSteps<StatementOptions>((session, _, options) => new StatementSteps(session, options));

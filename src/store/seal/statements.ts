@@ -1,3 +1,4 @@
+import { MAX_INT32 } from "../../events/event.ts";
 import { type BookRoots, type Books, type SignedBooks, signBooks } from "../../proofs/books.ts";
 import type { SignedCheckpoint } from "../../proofs/checkpoint.ts";
 import type { Queryable, Statement } from "../connection.ts";
@@ -7,6 +8,8 @@ export type GenesisRoots = Pick<BookRoots, "genesisDigest" | "genesisRoot">;
 interface StatementState {
   genesis: GenesisRoots | null;
   expected: Books | null;
+  /** Our own at the expected height. They outlast the statement, so that a difference is not forgotten. */
+  reached: BookRoots | null;
   /** The heights of the oldest and the newest statement, or 0. */
   oldest: number;
   newest: number;
@@ -25,7 +28,13 @@ export function setGenesisRoots(sql: Queryable, roots: GenesisRoots): Statement 
 }
 
 export function expectBooks(sql: Queryable, books: Books): Statement {
-  return sql`update statement_state set expected = ${json(sql, books)}`;
+  return sql`update statement_state set expected = ${json(sql, books)}, reached = coalesce(
+    (select roots from statements where height = ${books.height}),
+    case when (expected ->> 'height')::integer = ${books.height} then reached end)`;
+}
+
+export function noteReached(sql: Queryable): Statement {
+  return sql`update statement_state set reached = roots from statements where height = (expected ->> 'height')::integer`;
 }
 
 export function addStatement(
@@ -41,10 +50,6 @@ export function pruneStatements(sql: Queryable, oldestKept: number): Statement {
   return sql`delete from statements where height < ${oldestKept}`;
 }
 
-export async function readRoots(sql: Queryable, height: number): Promise<BookRoots | undefined> {
-  return (await sql<{ roots: BookRoots }[]>`select roots from statements where height = ${height}`)[0]?.roots;
-}
-
 /** Newest first: those whose checkpoint stands, under the same key. */
 export async function readSignedBooks(sql: Queryable): Promise<SignedBooks[]> {
   const rows = await sql<{ signed: SignedBooks }[]>`
@@ -54,10 +59,14 @@ export async function readSignedBooks(sql: Queryable): Promise<SignedBooks[]> {
 }
 
 /** Signs each statement whose checkpoint has been signed since, with the secret key that `keyOf` gives for that signer. */
-export async function signStatements(sql: Queryable, keyOf: (signer: string) => string): Promise<void> {
+export async function signStatements(
+  sql: Queryable,
+  keyOf: (signer: string) => string,
+  upTo = MAX_INT32,
+): Promise<void> {
   const rows = await sql<{ roots: BookRoots; checkpoint: SignedCheckpoint }[]>`
     select roots, checkpoints.signed as checkpoint from statements join checkpoints using (height)
-    where statements.signed -> 'publicKey' is distinct from checkpoints.signed -> 'publicKey' order by height`;
+    where statements.signed -> 'publicKey' is distinct from checkpoints.signed -> 'publicKey' and height <= ${upTo} order by height`;
   for (const { roots, checkpoint } of rows) {
     const signed = signBooks({ ...checkpoint, ...roots }, keyOf(checkpoint.publicKey));
     // A repair may have come between.
@@ -80,6 +89,7 @@ export function retreatStatements(sql: Queryable, height: number, segments: numb
 export function finishRetreat(sql: Queryable, height: number): Statement[] {
   return [
     sql`delete from statements where height > ${height}`,
+    sql`update statement_state set reached = null where (expected ->> 'height')::integer > ${height}`,
     ...(height === 0 ? [sql`update statement_state set genesis = null`] : []),
   ];
 }
