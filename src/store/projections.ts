@@ -14,17 +14,33 @@ export interface Progress {
 }
 
 export const STATEMENT = "statement";
+const SEGMENTS_PER_RUN = 500;
 
 export async function readProgress(sql: Queryable, name: string): Promise<Progress> {
   const [progress] = await sql<[Progress]>`
-    select name, version, height, epoch, rewind_to as "rewindTo", stored, case when name <> ${STATEMENT} then stored else (
-      select least(stored, ${sql.unsafe(LEDGER_HEIGHT)}) / segment_blocks * segment_blocks from seal_state
-    ) end as available
+    select name, version, height, epoch, rewind_to as "rewindTo", stored,
+      case when name = ${STATEMENT} then (${statable(sql)}) else stored end as available
     from projections, least(
       coalesce((select last_block from block_runs where first_block = 1), 0),
       (select min(block_num) - 1 from reversible_blocks)
     ) stored where name = ${name}`;
   return progress;
+}
+
+/**
+ * The ledger's whole segments. While it is being built they come in long runs, since each starts a thread,
+ * and during a catch-up not at all: the load needs the memory, and later a core is free.
+ */
+function statable(sql: Queryable) {
+  return sql`
+    select booked / step * step
+    from seal_state, least(stored, ${sql.unsafe(LEDGER_HEIGHT)}) booked,
+      (select case when reached is null then (expected ->> 'height')::integer end as due from statement_state) catchup,
+      lateral (select segment_blocks * case
+        when booked >= coalesce(due, stored - ${SEGMENTS_PER_RUN}::integer * segment_blocks) then 1 else ${SEGMENTS_PER_RUN}::integer end as step
+      ) pace
+    where stored >= coalesce(due, 0)
+    union all select 0 order by 1 desc limit 1`;
 }
 
 /** Other rules than the stored ones rewind the projection to the start. */

@@ -4,6 +4,7 @@ import type { Books } from "../../proofs/books.ts";
 import type { Checkpoint } from "../../proofs/checkpoint.ts";
 import type { SegmentFacts } from "../../proofs/facts-codec.ts";
 import { FatalError } from "../../runtime/errors.ts";
+import { Garbage } from "../../runtime/memory.ts";
 import type { Queryable } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import { readProduction, recordProduction } from "../../store/facts/production.ts";
@@ -19,6 +20,9 @@ import type { BackfillProgress } from "../backfill/backfill.ts";
 import { downloadBlocks, downloadGenesis, FactDownload } from "./download.ts";
 import { SignedSeries } from "./signed-series.ts";
 import type { Suppliers } from "./suppliers.ts";
+
+// In blocks without events, by the memory that they take.
+const [EVENT_WEIGHT, WEIGHT_PER_COLLECTION] = [3, 200_000];
 
 export interface LoadParts {
   session: Session;
@@ -107,6 +111,7 @@ export class CatchupLoad {
 
   private async store(range: BlockRange, facts: FactDownload | undefined): Promise<void> {
     const writer = new BlockWriter(this.parts.session, this.checkpoint.chainId);
+    const garbage = new Garbage(WEIGHT_PER_COLLECTION);
     for await (const delivery of downloadBlocks(this.events, range, facts)) {
       // First, or a ledger that follows would ask a node for them.
       await this.query((sql) => storeSigned(sql, delivery.facts));
@@ -114,6 +119,8 @@ export class CatchupLoad {
       this.stored.blocks += written.blocks;
       this.stored.events += written.events;
       await this.firstGap(this.checkpoint);
+      garbage.add(written.blocks + EVENT_WEIGHT * written.events);
+      garbage.collectIfDue();
     }
   }
 
