@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { publicKeyOf } from "../../src/proofs/checkpoint.ts";
+import { accountName } from "../../src/simulator/traffic.ts";
 import { BATCH_BLOCKS } from "../contenders/plain-fetch.ts";
 import { blurtdSeconds } from "../node/costs.ts";
 import { CHAINS } from "../support/chains.ts";
-import type { BenchCluster } from "../support/cluster.ts";
+import type { BenchCluster, BenchDatabase } from "../support/cluster.ts";
 import { checkRows, checkSums } from "../support/digest.ts";
 import { genesisFile } from "../support/ledger.ts";
-import { command, type Nodes, run, script, startNodes } from "../support/processes.ts";
+import { command, type Nodes, run, script, startApi, startNodes } from "../support/processes.ts";
 import { figure, heading, medianOfRounds } from "../support/report.ts";
 import { startUntilReady, temporaryDirectory } from "../support/start.ts";
 
@@ -21,16 +22,32 @@ export async function archiveReady(cluster: BenchCluster): Promise<void> {
   using genesis = await genesisFile(GENESIS_ACCOUNTS);
   using written = await writeArchive(cluster, nodes, blocks, { LEDGER_GENESIS_FILE: genesis.path });
   const nodeSeconds = blurtdSeconds(blocks, await nodes.countWithTransactions(blocks), BATCH_BLOCKS);
-  const { seconds, peakMegabytes } = await medianOfRounds(async () => {
+  const { seconds, peakMegabytes, proofBytes } = await medianOfRounds(async () => {
     await using database = await cluster.createDatabase({ migrated: false });
     const found = await startUntilReady(database, blocks, written.env);
     await checkRows(database.sql, "wallet_events", await nodes.expected(blocks));
-    return found;
+    return { ...found, proofBytes: await largestBalanceProof(database) };
   });
   figure("the pace of a node with blurtd's costs", blocks / nodeSeconds, "blocks/s");
   figure("from an archive to ready", blocks / seconds, "blocks/s");
   figure("from an archive, against the node's pace", nodeSeconds / seconds, "×", { atLeast: 3 });
   figure("peak memory from an archive, with the API", peakMegabytes, "MB", { atMost: 800 });
+  figure("the largest proof of balances, without its statement", proofBytes, "B", { atMost: 3000 });
+}
+
+/** As JSON, among accounts that have moved, that have not, and that do not exist. */
+async function largestBalanceProof(database: BenchDatabase): Promise<number> {
+  await using api = await startApi(database.env);
+  let largest = 0;
+  for (let rank = 1; rank <= 500; rank++) {
+    for (const account of [accountName(rank), accountName(2500 * rank), `nobody-${rank}x`]) {
+      const response = await fetch(`${api.url}/v2/light-client/balances?account=${account}`);
+      const { moved, genesis } = await response.json();
+      if (!moved) throw new Error(`no proof for ${account}`);
+      largest = Math.max(largest, JSON.stringify({ moved, genesis }).length);
+    }
+  }
+  return largest;
 }
 
 export async function archiveEvents(cluster: BenchCluster): Promise<void> {
