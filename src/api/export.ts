@@ -6,7 +6,7 @@ import { HTTP_STATUS } from "./http-status.ts";
 import type { Requester } from "./limits/limits.ts";
 import type { ApiParts } from "./parts.ts";
 
-const PARAMETERS = ["account", "from", "to", "op_types", "counterparty", "direction", "memo", "format"];
+const PARAMETERS = ["account", "from", "to", "op_types", "counterparty", "direction", "memo", "format", "merge"];
 
 /** Reads only as fast as the client does. A failure on the way breaks the connection, and never ends the body. */
 export async function handleExport(
@@ -66,7 +66,7 @@ function parseQuery(query: URLSearchParams): ExportRequest {
     if (!PARAMETERS.includes(name)) throw invalid("params", `unknown parameter ${JSON.stringify(name.slice(0, 40))}`);
     if (name !== "op_types" && query.getAll(name).length > 1) throw invalid(name, "it is given twice");
   }
-  const [account, from, to, , counterparty, direction, memo, format] = PARAMETERS.map(
+  const [account, from, to, , counterparty, direction, memo, format, merge] = PARAMETERS.map(
     (name) => query.get(name) || null,
   );
   return {
@@ -77,6 +77,7 @@ function parseQuery(query: URLSearchParams): ExportRequest {
     direction,
     memo,
     format,
+    merge,
     op_types: splitList(query.getAll("op_types")),
   };
 }

@@ -92,6 +92,7 @@ command("export", "Write an account's ledger or events as CSV or a workbook.", [
   .option("--from <time>", "from this date or time, included")
   .option("--to <time>", "up to this date or time, not included")
   .option("--format <name>", "ledger (the default), events, xlsx, koinly or cointracking")
+  .option("--merge <how>", "in a tax file: day (the default) for one row of each kind of reward or fee a day, or none")
   .option("--op-types <list>", "only these types, separated by commas")
   .option("--counterparty <name>", "only what passed between the account and this one")
   .option("--direction <way>", "only what came in, or what went out")

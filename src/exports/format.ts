@@ -8,6 +8,7 @@ export type Sources = Pick<Queries, "history" | "ledger">;
 
 export interface ExportRequest extends HistoryRequest, FilterRequest {
   format?: string | null;
+  merge?: string | null;
 }
 
 /** A file, a piece at a time. A piece may be empty. */
@@ -20,6 +21,8 @@ export interface Format {
   /** Of the file's name. */
   ending: string;
   type: string;
+  /** Whether it takes `merge`. */
+  merges?: boolean;
   /** `period` is as far as the file is whole, and `window` the blocks that it is read from. */
   open(
     sources: Sources,

@@ -27,6 +27,7 @@ export interface ExportFile {
 export async function openExport(sources: Sources, request: ExportRequest, signal?: AbortSignal): Promise<ExportFile> {
   const format = FORMATS.get(request.format ?? "ledger");
   if (!format) throw invalid("format", `expected one of ${[...FORMATS.keys()].join(", ")}`);
+  if (request.merge != null && !format.merges) throw invalid("merge", "only the files for tax tools merge rows");
   const { window, period, body } = await format.open(sources, request, signal);
   const isFiltered = request.op_types?.length || request.counterparty || request.direction || request.memo;
   const span = `${Number.isFinite(period.from) ? stamp(period.from) : "start"}-before-${stamp(period.to)}`;

@@ -1,11 +1,22 @@
 import type { Format } from "./format.ts";
 import { taxCsv } from "./tax-csv.ts";
 
+const LABELS = { income: "reward", fee: "cost", transfer: "" };
+
 export const KOINLY_CSV: Format = taxCsv(
   "koinly",
   "Date,Sent Amount,Sent Currency,Received Amount,Received Currency,Fee Amount,Fee Currency,Net Worth Amount,Net Worth Currency,Label,Description,TxHash",
-  ({ effect, entry }, { date, sent, received, comment }) => {
-    const label = effect === "earned" ? "reward" : effect === "fee" ? "cost" : "";
-    return [date, ...sent, ...received, "", "", "", "", label, comment, entry.trxId];
-  },
+  // Koinly skips a row whose time, amount and hash it has seen, so a transaction's id would not do.
+  ({ type, id }, { date, sent, received, comment }) => [
+    date,
+    ...sent,
+    ...received,
+    "",
+    "",
+    "",
+    "",
+    LABELS[type],
+    comment,
+    id,
+  ],
 );

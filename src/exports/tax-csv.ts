@@ -1,31 +1,47 @@
+import { invalid } from "../contract/errors.ts";
 import { BLURT, fromUnits } from "../events/amounts.ts";
 import { formatTime } from "../events/time.ts";
-import { asText } from "./csv.ts";
+import { asText, CSV_TYPE, csvBody } from "./csv.ts";
 import type { Format } from "./format.ts";
-import type { LedgerRow } from "./ledger-columns.ts";
-import { entriesCsv } from "./ledger-csv.ts";
+import { rowOf } from "./ledger-columns.ts";
+import { type TaxRow, TaxRows } from "./tax-rows.ts";
 
 /** `sent` and `received` are an amount and its currency. */
-type Parts = { date: string; sent: string[]; received: string[]; comment: string };
+type Parts = { account: string; date: string; sent: string[]; received: string[]; comment: string };
 
-/** A file for a tax tool: in BLURT alone, and without the rows that change nothing that is owned. */
-export function taxCsv(name: string, header: string, cellsOf: (row: LedgerRow, parts: Parts) => unknown[]): Format {
+/** A file for a tax tool, whose columns `cellsOf` fills. */
+export function taxCsv(name: string, header: string, cellsOf: (row: TaxRow, parts: Parts) => unknown[]): Format {
   const side = (units: bigint): string[] => (units > 0n ? [fromUnits(units, BLURT), BLURT.symbol] : ["", ""]);
-  return entriesCsv({
-    name,
-    header,
-    withEvents: false,
-    line(row) {
-      const { entry, value } = row;
-      if (value === 0n || row.carriedOver) return undefined;
-      return cellsOf(row, {
-        date: formatTime(entry.time).slice(0, 19).replace("T", " "),
-        sent: side(-value),
-        received: side(value),
-        comment: asText(
-          [entry.kind, entry.counterparty && `@${entry.counterparty}`, entry.memo].filter(Boolean).join(" "),
-        ),
-      }).join();
+  function lineOf(row: TaxRow, account: string): string {
+    const cells = cellsOf(row, {
+      account,
+      date: formatTime(row.time).slice(0, 19).replace("T", " "),
+      sent: side(-row.value),
+      received: side(row.value),
+      comment: asText(row.estimated ? `estimated: ${row.description}` : row.description),
+    });
+    return `${cells.join()}\r\n`;
+  }
+  return {
+    ending: `-${name}.csv`,
+    type: CSV_TYPE,
+    merges: true,
+    async open(sources, request, signal) {
+      const merge = request.merge?.trim().toLowerCase() ?? "day";
+      if (merge !== "day" && merge !== "none") throw invalid("merge", 'expected "day" or "none"');
+      const ledger = await sources.ledger.openExport(request, signal);
+      ledger.withEvents = false;
+      const closing = rowOf(ledger.start.closing);
+      const worth = ledger.isFiltered ? undefined : { closing, valuations: await ledger.monthEnds(signal) };
+      const rows = new TaxRows({ merges: merge === "day", worth });
+      const body = csvBody(ledger, header, async (within) => {
+        for (const row of await ledger.read(within)) rows.add(rowOf(row));
+        return rows
+          .take(ledger.done)
+          .map((row) => lineOf(row, closing.entry.account))
+          .join("");
+      });
+      return { ...ledger.start, body };
     },
-  });
+  };
 }

@@ -79,9 +79,11 @@ test("every account's books add up to the node's balances, in each format", asyn
   expect(Date.parse(lastKnown) / 1000).toBe(chain.header(chain.head).time);
   const koinly = await rowsOf({ account, format: "koinly" });
   const tracking = await rowsOf({ account, format: "cointracking" });
-  expect(sum(koinly, "Received Amount") - sum(koinly, "Sent Amount")).toBe(sum(rows, "value_blurt"));
-  expect(sum(tracking, "Buy Amount") - sum(tracking, "Sell Amount")).toBe(sum(rows, "value_blurt"));
-  expect(koinly.find(({ Label }) => Label === "cost").Description).toBe("transaction_fee @null");
+  const rate = toUnits((await api.call("get_balances", { account })).vesting_rate);
+  const worth = net(rows, "blurt") + worthOf(net(rows, "vests"), rate);
+  expect(sum(koinly, "Received Amount") - sum(koinly, "Sent Amount")).toBe(worth);
+  expect(sum(tracking, "Buy Amount") - sum(tracking, "Sell Amount")).toBe(worth);
+  expect(koinly.find(({ Description }) => Description.startsWith("transaction_fee")).Label).toBe("cost");
   expect(new Set(koinly.map(({ Label }) => Label))).toEqual(new Set(["", "reward", "cost"]));
   expect(new Set(tracking.map((row) => row["Tx-ID"])).size).toBe(tracking.length);
 
@@ -119,6 +121,8 @@ test("every account's books add up to the node's balances, in each format", asyn
     expect(totals).toEqual([net(rows, "blurt"), net(rows, "vests"), closingValue].map((units) => [units, units]));
     expect(Summary.at(-2)[0]).toEndWith("change in value of VESTS");
   }
+  const { Summary: year } = await sheetsIn(await (await get({ account, to: "2021-01-01" }, "xlsx")).bytes());
+  expect(year.at(-1)[1].toISOString()).toStartWith("2020-12-31T23:59:59");
 
   const { memo } = rows.find((row) => row.op_type === "transfer" && /^\w/.test(row.memo));
   for (const query of [{ op_types: "transfer" }, { op_types: "transfer", format: "events", to: rows[0].timestamp }]) {

@@ -77,7 +77,7 @@ export class Workbook implements ExportBody {
     const rest = plus(totalOf(closing), listed, -1n);
     if (isFiltered) add("rows filtered out, and change in value of VESTS", rest);
     else add("change in value of VESTS", { ...rest, blurt: 0n, vests: 0n });
-    add("closing balance", totalOf(closing), formatTime(closing.entry.time));
+    add("closing balance", totalOf(closing), formatTime(start.period.to - 1));
   }
 }
 

@@ -1,4 +1,5 @@
 import { RequestError } from "../../contract/errors.ts";
+import { startOfInterval } from "../../contract/series.ts";
 import type { BlockRange, WalletEvent } from "../../events/event.ts";
 import { kindsOf } from "../../events/kinds.ts";
 import { isOpType } from "../../events/operations.ts";
@@ -105,14 +106,22 @@ export class LedgerExport {
     return (counterparty ?? direction ?? memo) !== undefined;
   }
 
+  /** The vesting rate at the end of each UTC month in the period, and at the period's own. Oldest first. */
+  async monthEnds(signal?: AbortSignal): Promise<{ before: number; rate: bigint }[]> {
+    const { period, closing } = this.start;
+    const times: number[] = [];
+    const first = Math.max(period.from, GENESIS.time);
+    for (let time = startOfInterval(period.to - 1, "month"); time > first; time = startOfInterval(time - 1, "month"))
+      times.unshift(time);
+    const marks = times.length > 0 ? await this.again((ledger) => ledger.marksBefore(times), signal) : [];
+    const ends = marks.map(({ rate }, place) => ({ before: times[place] as number, rate }));
+    return [...ends, { before: period.to, rate: closing.entry.rate }];
+  }
+
   /** Newest first. The last row is the opening balance, unless a filter keeps the rows from adding up. */
   async read(signal?: AbortSignal): Promise<ExportedEntry[]> {
-    const { account, search, start } = this;
-    const { rows, resume } = await this.reader.snapshot(async (sql, tip) => {
-      const ledger = tip.ledgerBlock > 0 ? await AccountLedger.open(sql, tip, account) : undefined;
-      if (ledger?.state.build !== start.build)
-        throw new RequestError("unavailable", "the ledger was rebuilt during the export; try again");
-      ledger.adjustments = start.adjustments;
+    const { search, start } = this;
+    const { rows, resume } = await this.again(async (ledger) => {
       const entries: ListedEntry[] = [];
       let [characters, resume] = [0, undefined as Search["resume"]];
       for await (const { entry, position } of listEntries(ledger, { ...search, expected: this.rowsPerRead + 1 })) {
@@ -124,13 +133,23 @@ export class LedgerExport {
         entries.push(entry);
         characters += CHARACTERS_BESIDES_TEXT + (entry.memo?.length ?? 0);
       }
-      const events = this.withEvents ? await readEventsAt(sql, entries.map(eventPlaceOf)) : [];
+      const events = this.withEvents ? await readEventsAt(ledger.sql, entries.map(eventPlaceOf)) : [];
       return { rows: entries.map((entry, place): ExportedEntry => ({ entry, event: events[place] })), resume };
     }, signal);
     [search.resume, this.done] = [resume, !resume];
     const opens = !this.isFilteredBesidesKinds && (search.kinds?.includes("opening") ?? true);
     if (this.done && opens) rows.push(start.opening);
     return rows;
+  }
+
+  private again<T>(work: (ledger: AccountLedger) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.reader.snapshot(async (sql, tip) => {
+      const ledger = tip.ledgerBlock > 0 ? await AccountLedger.open(sql, tip, this.account) : undefined;
+      if (ledger?.state.build !== this.start.build)
+        throw new RequestError("unavailable", "the ledger was rebuilt during the export; try again");
+      ledger.adjustments = this.start.adjustments;
+      return work(ledger);
+    }, signal);
   }
 }
 
