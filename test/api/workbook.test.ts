@@ -26,7 +26,7 @@ const entry = {
 async function piecesOf(memos, rowsPerSheet?) {
   const rows = memos.map((memo, place) => ({ entry: { ...entry, number: place + 1, memo } }));
   const ledger = {
-    start: { opening: rows[0], closing: rows[0] },
+    start: { period: { from: 0, to: 1_600_000_000 }, opening: rows[0], closing: rows[0] },
     async read() {
       ledger.done = rows.length <= 100;
       return rows.splice(0, 100);
