@@ -45,11 +45,12 @@ export function costlyChain(): SimulatedChain {
 /** Stored, sealed and booked, so that every route has an answer. */
 export async function storeCostly(database: BenchDatabase, chain: SimulatedChain, nodeUrl: string): Promise<void> {
   await storeProduced(database, chain);
+  using genesis = await genesisFile(CROWDED_BLOCK.events + 100);
+  await buildLedger(database, HEAD, { LEDGER_GENESIS_FILE: genesis.path, BACKFILL_RPC_URLS: nodeUrl });
+  // After the ledger, so that the books are signed too.
   const directory = mkdtempSync(join(tmpdir(), "wallet-bench-key-"));
   await run(command("seal"), { ...database.env, WALLET_DATA_DIR: directory }).finally(() =>
     rmSync(directory, { recursive: true }),
   );
-  using genesis = await genesisFile(CROWDED_BLOCK.events + 100);
-  await buildLedger(database, HEAD, { LEDGER_GENESIS_FILE: genesis.path, BACKFILL_RPC_URLS: nodeUrl });
   await database.sql`vacuum analyze`;
 }
