@@ -1,12 +1,13 @@
+import { describeAmounts } from "../contract/amounts.ts";
 import type { Totals } from "../contract/answers.ts";
 import { encodeCursor } from "../contract/cursor.ts";
 import type { Amounts, Basis } from "../contract/ledger.ts";
 import { parseAccount } from "../contract/request.ts";
-import { fromUnits, toUnits } from "../events/amounts.ts";
+import { toUnits } from "../events/amounts.ts";
 import type { WalletEvent } from "../events/event.ts";
 import { OP_TYPES } from "../events/operations.ts";
 import { BLOCK_SECONDS, secondsOf } from "../events/time.ts";
-import { BALANCES, type Balances, type Changes, FIELDS, type Field, plus } from "../ledger/balances.ts";
+import { type Balances, type Changes, FIELDS, plus } from "../ledger/balances.ts";
 import { type AccountState, emptyState, totalsOf } from "../proofs/account-state.ts";
 import { verifyAccount } from "../proofs/account-tree.ts";
 import { type BalancePath, type Books, verifyBalances } from "../proofs/books.ts";
@@ -95,7 +96,7 @@ export class HistoryVerifier {
     return {
       ...agreement,
       account,
-      balances: amountsOf(proved) as Amounts,
+      balances: describeAmounts(proved),
       basis: books.estimatedFrom === null ? "exact" : "estimated",
       unproved_adjustments: adjustmentsIn(told?.balances, proved),
     };
@@ -254,12 +255,6 @@ async function* olderThan<Event extends IdentifiedEvent>(
   if (!found) throw toClientError(unknownEvent());
 }
 
-function amountsOf(changes: Changes): Partial<Amounts> {
-  return Object.fromEntries(
-    Object.entries(changes).map(([field, units]) => [field, fromUnits(units, BALANCES[field as Field])]),
-  );
-}
-
 function adjustmentsIn(json: unknown, proved: Balances): Partial<Amounts> | null {
   const told: Changes = {};
   for (const field of FIELDS) {
@@ -267,7 +262,7 @@ function adjustmentsIn(json: unknown, proved: Balances): Partial<Amounts> | null
     if (typeof amount !== "string" || !/^-?\d{1,30}\.\d{3,6}$/.test(amount)) return null;
     told[field] = toUnits(amount);
   }
-  return amountsOf(plus(told, proved, -1n));
+  return describeAmounts(plus(told, proved, -1n));
 }
 
 function listOf(items: unknown): Json[] {

@@ -2625,6 +2625,15 @@ function endsOf(period) {
 		...describePeriod(period)
 	};
 }
+// src/contract/amounts.ts
+function describeAmounts(changes) {
+	const amounts = {};
+	for (const field of FIELDS) {
+		const units = changes[field];
+		if (units !== void 0) amounts[field] = fromUnits(units, BALANCES[field]);
+	}
+	return amounts;
+}
 // src/proofs/account-state.ts
 function emptyState() {
 	return {
@@ -2942,7 +2951,7 @@ var HistoryVerifier = class {
 		return {
 			...agreement,
 			account,
-			balances: amountsOf(proved),
+			balances: describeAmounts(proved),
 			basis: books.estimatedFrom === null ? "exact" : "estimated",
 			unproved_adjustments: adjustmentsIn(told?.balances, proved)
 		};
@@ -3094,9 +3103,6 @@ async function* olderThan(id, events) {
 	else found = event.id === id;
 	if (!found) throw toClientError(unknownEvent());
 }
-function amountsOf(changes) {
-	return Object.fromEntries(Object.entries(changes).map(([field, units]) => [field, fromUnits(units, BALANCES[field])]));
-}
 function adjustmentsIn(json, proved) {
 	const told = {};
 	for (const field of FIELDS) {
@@ -3104,7 +3110,7 @@ function adjustmentsIn(json, proved) {
 		if (typeof amount !== "string" || !/^-?\d{1,30}\.\d{3,6}$/.test(amount)) return null;
 		told[field] = toUnits(amount);
 	}
-	return amountsOf(plus(told, proved, -1n));
+	return describeAmounts(plus(told, proved, -1n));
 }
 function listOf(items) {
 	return Array.isArray(items) ? items.map((item) => item ?? {}) : [];

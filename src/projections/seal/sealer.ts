@@ -1,7 +1,7 @@
 import type { Block } from "../../events/event.ts";
 import { formatTime } from "../../events/time.ts";
 import type { AccountState } from "../../proofs/account-state.ts";
-import { topLevels } from "../../proofs/account-tree.ts";
+import { rootAbove } from "../../proofs/account-tree.ts";
 import { FORMAT_VERSION, publicKeyOf, type SignedCheckpoint, signCheckpoint } from "../../proofs/checkpoint.ts";
 import { nativeHash } from "../../proofs/native-hash.ts";
 import { SegmentTree } from "../../proofs/segment-tree.ts";
@@ -163,7 +163,7 @@ export class Sealer implements Steps {
       height: pass.height,
       time: formatTime(pass.lastTime),
       segmentsRoot: tree.root(tree.size),
-      accountsRoot: topLevels(roots, nativeHash)[0]?.[0] as string,
+      accountsRoot: rootAbove(roots, nativeHash),
     };
     return { signed: signCheckpoint(checkpoint, this.options.secretKey), roots };
   }

@@ -1,19 +1,9 @@
-import type { Amounts, LedgerEntry } from "../../contract/ledger.ts";
+import { describeAmounts } from "../../contract/amounts.ts";
+import type { LedgerEntry } from "../../contract/ledger.ts";
 import { fromUnits } from "../../events/amounts.ts";
 import { formatTime } from "../../events/time.ts";
-import { BALANCES, type Balances, type Changes, FIELDS, RATE } from "../../ledger/balances.ts";
+import { RATE } from "../../ledger/balances.ts";
 import { blockSeqOf, idOf, type ListedEntry } from "../../ledger/entry.ts";
-
-export function describeAmounts(balances: Balances): Amounts;
-export function describeAmounts(changes: Changes): Partial<Amounts>;
-export function describeAmounts(changes: Changes): Partial<Amounts> {
-  const amounts: Partial<Amounts> = {};
-  for (const field of FIELDS) {
-    const units = changes[field];
-    if (units !== undefined) amounts[field] = fromUnits(units, BALANCES[field]);
-  }
-  return amounts;
-}
 
 export function describeRate(rate: bigint): string {
   return fromUnits(rate, RATE);

@@ -1,3 +1,4 @@
+import { describeAmounts } from "../../contract/amounts.ts";
 import { describePeriod } from "../../contract/answers.ts";
 import { invalid } from "../../contract/errors.ts";
 import { type FilterRequest, parseFilters } from "../../contract/filters.ts";
@@ -25,7 +26,7 @@ import type { Reader } from "../../store/read/reader.ts";
 import { AnswerCache, covered } from "../answer-cache.ts";
 import type { HistoryOptions } from "../history/history.ts";
 import { AccountLedger, hasPassed } from "./account.ts";
-import { describeAmounts, describeRate } from "./answers.ts";
+import { describeRate } from "./answers.ts";
 import { LedgerExport } from "./export.ts";
 import { parseLedgerCursor, readLedgerPage } from "./page.ts";
 import { decodePlaces, POSITION_LIMITS, readPositionsPage } from "./positions.ts";

@@ -1,3 +1,4 @@
+import { describeAmounts } from "../../contract/amounts.ts";
 import type { BalancePoint } from "../../contract/ledger.ts";
 import { type Interval, startOfInterval } from "../../contract/series.ts";
 import { BLURT, fromUnits, VESTS } from "../../events/amounts.ts";
@@ -7,7 +8,7 @@ import { INCOME_KINDS } from "../../ledger/entry.ts";
 import { incomeIn, type Sums, subtractSums } from "../../ledger/sums.ts";
 import type { Mark } from "../../store/ledger/pay.ts";
 import { type AccountLedger, GENESIS } from "./account.ts";
-import { describeAmounts, describeRate } from "./answers.ts";
+import { describeRate } from "./answers.ts";
 
 const LONGEST_DAYS = { day: 1, week: 7, month: 31 };
 
