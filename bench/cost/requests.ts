@@ -18,6 +18,7 @@ export function costlyRequests(transactionId: string): CostlyRequest[] {
   const [account, height] = [WHALE, CROWDED_BLOCK.number];
   // Eight blocks of long memos are just within the limit on text.
   const mostText = { from: HEAD - 7, to: HEAD };
+  const accounts = [account, ...Array.from({ length: 99 }, (_, rank) => accountName(rank + 2))].join();
   const table: Record<string, object[]> = {
     "availability/block": [{ height }, { height, fromSeq: 0 }],
     "availability/block-range": [LONG_MEMOS, mostText],
@@ -47,14 +48,18 @@ export function costlyRequests(transactionId: string): CostlyRequest[] {
     "state-signature/block": [{}],
     "state-signature/books": [{}],
     "wallet/author-rewards": [{ account, limit }],
-    "wallet/balance-series": [{ account }],
+    "wallet/balance-series": [{ account }, { accounts }],
     "wallet/balances": [{ account, block: height }],
     "wallet/curation-rewards": [{ account, limit }],
     "wallet/history": [{ account, limit }],
-    "wallet/ledger": [{ account, limit }],
+    "wallet/ledger": [
+      { account, limit },
+      { accounts, limit },
+    ],
     "wallet/positions": [{ account }],
     "wallet/reward-series": [{ account }],
     "wallet/reward-totals": [{ account }],
+    "wallet/top-accounts": [{ limit }],
   };
   // Only the relay submits.
   const requests = ROUTES.filter(({ path }) => path !== "/v2/submit/transaction").flatMap(({ verb, path, method }) => {

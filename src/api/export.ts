@@ -1,4 +1,5 @@
 import { invalid, RequestError } from "../contract/errors.ts";
+import { splitAccounts } from "../contract/owner.ts";
 import { restorePlus, splitList } from "../contract/request.ts";
 import type { ExportRequest } from "../exports/format.ts";
 import { type ExportFile, openExport } from "../exports/formats.ts";
@@ -6,7 +7,19 @@ import { HTTP_STATUS } from "./http-status.ts";
 import type { Requester } from "./limits/limits.ts";
 import type { ApiParts } from "./parts.ts";
 
-const PARAMETERS = ["account", "from", "to", "op_types", "counterparty", "direction", "memo", "format", "merge"];
+const SINGLE = [
+  "account",
+  "from",
+  "to",
+  "counterparty",
+  "direction",
+  "memo",
+  "format",
+  "merge",
+  "timezone",
+  "currency",
+];
+const LISTS = ["op_types", "accounts"];
 
 /** Reads only as fast as the client does. A failure on the way breaks the connection, and never ends the body. */
 export async function handleExport(
@@ -63,26 +76,20 @@ export async function handleExport(
 
 function parseQuery(query: URLSearchParams): ExportRequest {
   for (const name of query.keys()) {
-    if (!PARAMETERS.includes(name)) throw invalid("params", `unknown parameter ${JSON.stringify(name.slice(0, 40))}`);
-    if (name !== "op_types" && query.getAll(name).length > 1) throw invalid(name, "it is given twice");
+    if (LISTS.includes(name)) continue;
+    if (!SINGLE.includes(name)) throw invalid("params", `unknown parameter ${JSON.stringify(name.slice(0, 40))}`);
+    if (query.getAll(name).length > 1) throw invalid(name, "it is given twice");
   }
-  const [account, from, to, , counterparty, direction, memo, format, merge] = PARAMETERS.map(
-    (name) => query.get(name) || null,
-  );
   return {
-    account,
-    from: restorePlus(from),
-    to: restorePlus(to),
-    counterparty,
-    direction,
-    memo,
-    format,
-    merge,
+    ...Object.fromEntries(SINGLE.map((name) => [name, query.get(name) || null])),
+    from: restorePlus(query.get("from") || null),
+    to: restorePlus(query.get("to") || null),
+    accounts: splitAccounts(query.getAll("accounts")),
     op_types: splitList(query.getAll("op_types")),
   };
 }
 
-function headersOf({ name, type, blocks }: ExportFile): Record<string, string> {
+function headersOf({ name, type, window: blocks }: ExportFile): Record<string, string> {
   return {
     "content-type": type,
     "content-disposition": `attachment; filename="${name}"`,

@@ -10,6 +10,7 @@ import {
 } from "../store/adjustments/accounts.ts";
 import { readRecent } from "../store/adjustments/recent.ts";
 import { commitChecks } from "../store/adjustments/sweep.ts";
+import { markStale } from "../store/balances/stale.ts";
 import type { Queryable } from "../store/connection.ts";
 import { readProduction } from "../store/facts/production.ts";
 import { clearDue } from "../store/ledger/accounts.ts";
@@ -167,7 +168,7 @@ export class Checker {
     // On a chain that has stopped, a pending transaction stays.
     const gapMs = this.stillMs * (balances.get(NULL_ACCOUNT)?.balance ? 6 : 1);
 
-    const [rows, rested]: [CheckRow[], [string, number][]] = [[], []];
+    const [rows, rested, restated]: [CheckRow[], [string, number][], string[]] = [[], [], []];
     for (const account of accounts.filter(({ name }) => open.has(name))) {
       const { name, checked, last } = account;
       if (unlisted.length > 0) discountUnlisted(account, unlisted);
@@ -182,6 +183,7 @@ export class Checker {
       const { seen, findings } = chosen;
       const adjustments = checked.adjustments.with(findings);
       rows.push(await checkRowOf(sql, { adjustments, checkedBlock: seen.block }, checkedOf(TREASURY).kept));
+      if (adjustments.changesFigures || checked.adjustments.changesFigures || checked.kept.unknown) restated.push(name);
       // A new finding is looked at again.
       if (chosen.rank <= RANKS.estimateError || seen.provisional) rested.push([name, seen.block]);
     }
@@ -191,7 +193,7 @@ export class Checker {
     const isFirst = this.waiting[0] === reading;
     await sql`commit`;
 
-    const writes = [storeChecks(sql, rows, ledger.state.build), clearDue(sql, rested)];
+    const writes = [storeChecks(sql, rows, ledger.state.build), clearDue(sql, rested), markStale(sql, restated)];
     if (!(await commitChecks(sql, reading.generation, isDone && isFirst ? reading.swept : undefined, writes)))
       return "done";
     for (const name of [...rows.map((row) => row.name), ...absent]) {

@@ -86,9 +86,15 @@ command("audit", "Compare stored blocks with a node, and sums with their rows. E
     const { auditCommand } = await import("./ingest/audit.ts");
     await runCommand((context) => auditCommand(context, { ...flags, sums: flags.sums || flags.repair }));
   });
-command("export", "Write an account's ledger or events as CSV or a workbook.", ["Database"])
+command("export", "Write a ledger or an account's events as CSV or a workbook.", ["Database"])
   .argument("[account]", "whose history")
   .option("--account <name>", "the same, as an option")
+  .option("--accounts <names>", "up to 100 accounts of one owner, separated by commas")
+  .addOption(
+    new Option("--all", "every account's entries, as one CSV").conflicts(["account", "accounts", "format", "merge"]),
+  )
+  .option("--timezone <name>", "read dates and cut days in this zone, such as Europe/London")
+  .option("--currency <code>", "add values in this currency, at the stored prices")
   .option("--from <time>", "from this date or time, included")
   .option("--to <time>", "up to this date or time, not included")
   .option("--format <name>", "ledger (the default), events, xlsx, koinly or cointracking")

@@ -1,5 +1,15 @@
 import { describePeriod } from "../contract/answers.ts";
-import type { AccountBalances, BalanceSeries, LedgerEntry, LedgerPage, LedgerRequest } from "../contract/ledger.ts";
+import type {
+  AccountBalances,
+  BalanceSeries,
+  Currencies,
+  LedgerEntry,
+  LedgerPage,
+  LedgerRequest,
+  Ranking,
+  TopAccounts,
+} from "../contract/ledger.ts";
+import { parseZone } from "../contract/owner.ts";
 import { parseAccount, parseLimit, parsePeriod } from "../contract/request.ts";
 import { type Interval, parseInterval } from "../contract/series.ts";
 import type { WalletEvent } from "../events/event.ts";
@@ -148,12 +158,25 @@ export class WalletHistoryClient {
     params: WithInterval<LedgerFields<"from" | "to">, Text>,
   ): Promise<BalanceSeries & Answered> {
     return this.askLedger("get_balance_series", params, (read, period) =>
-      this.periods.balanceSeries(period, parseInterval(params.interval), (part) => read(endsOf(part))),
+      this.periods.balanceSeries(period, parseInterval(params.interval), parseZone(params.timezone), (part) =>
+        read(endsOf(part)),
+      ),
     );
   }
 
   getPositions(params: { account: string }): Promise<WholePositions & Answered> {
     return this.askLedger("get_positions", params, (read) => readPositions(read<PositionsPage>));
+  }
+
+  getTopAccounts(
+    params: Pick<LedgerRequest, "limit" | "cursor"> & { by?: Ranking | null } = {},
+  ): Promise<TopAccounts & Answered> {
+    return this.askLedger("get_top_accounts", params, (read) => read<TopAccounts>({}));
+  }
+
+  /** Those for which the indexer has prices. */
+  getCurrencies(): Promise<Currencies & Answered> {
+    return this.askLedger("get_currencies", {}, (read) => read<Currencies>({}));
   }
 
   /** Every matching entry, newest first. */
@@ -200,7 +223,10 @@ export class WalletHistoryClient {
       const request = withoutDates<LedgerRequest>(params);
       const read = <Part>(replaced: LedgerRequest) =>
         call<Part>(`wallet_history.${method}`, { ...request, ...replaced });
-      return { ...(await question(read, parsePeriod(request, Number.POSITIVE_INFINITY))), source: "indexer" };
+      return {
+        ...(await question(read, parsePeriod(request, Number.POSITIVE_INFINITY, parseZone(request.timezone)))),
+        source: "indexer",
+      };
     } catch (cause) {
       const error = toClientError(cause);
       if (error.reason !== "unknown-method") throw error;

@@ -5,8 +5,12 @@ export type {
   BalancePoint,
   BalanceSeries,
   Basis,
+  Currencies,
+  Holdings,
   LedgerEntry,
   LedgerPage,
+  Ranking,
+  TopAccounts,
 } from "../contract/ledger.ts";
 export type { WalletEvent } from "../events/event.ts";
 export { OP_TYPES, type OpType, type Role } from "../events/operations.ts";

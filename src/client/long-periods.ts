@@ -6,6 +6,7 @@ import { toUnits } from "../events/amounts.ts";
 import type { RewardPart } from "../events/event.ts";
 import { REWARD_TYPES } from "../events/operations.ts";
 import { ALL_TIME, DAY_SECONDS, HOUR_SECONDS, type Period, secondsOf } from "../events/time.ts";
+import type { Zone } from "../events/zone.ts";
 import { failedAs } from "./errors.ts";
 
 export class LongPeriods {
@@ -43,14 +44,21 @@ export class LongPeriods {
   balanceSeries(
     period: Period,
     interval: Interval,
+    zone: Zone,
     read: (period: Period) => Promise<BalanceSeries>,
   ): Promise<BalanceSeries> {
     return this.withinLimit(period, async (maxDays) => {
       if (!maxDays) return read(period);
-      const from = Math.max(period.from, startOfInterval(period.to - 1, interval));
+      const from = Math.max(period.from, startOfInterval(period.to - 1, interval, zone));
       const [onwards, last] = await Promise.all([read({ ...period, to: ALL_TIME.to }), read({ ...period, from })]);
       const series = [...onwards.series.filter(({ start }) => secondsOf(start) < from), ...last.series];
-      return { ...last, ...describePeriod(period), series, indexer: commonCover([onwards, last]) };
+      const earlier = onwards.days_without_price?.filter(
+        (day) => secondsOf(`${day}T00:00:00`) < Math.min(from, zone.local(from)),
+      );
+      const unpriced = earlier && {
+        days_without_price: [...new Set([...earlier, ...(last.days_without_price ?? [])])],
+      };
+      return { ...last, ...describePeriod(period), ...unpriced, series, indexer: commonCover([onwards, last]) };
     });
   }
 

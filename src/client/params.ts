@@ -30,8 +30,7 @@ export type Params = Omit<HistoryRequest, "op_types" | "interval"> &
     interval?: Interval | null;
   };
 
-export type SubscriptionParams = Pick<Params, "op_types" | "counterparty" | "direction" | "memo"> &
-  ({ account: string; accounts?: never } | { accounts: readonly string[]; account?: never });
+export type SubscriptionParams = Pick<Params, "op_types" | "counterparty" | "direction" | "memo"> & OneOrSeveral;
 
 /** A subscription's parameters after checking. */
 export interface Watch extends Selection {
@@ -44,12 +43,14 @@ export type Dated<Fields> = {
 };
 
 /** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
-export type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
+export type WithInterval<Fields, Text> = (Fields extends unknown ? Omit<Dated<Fields>, "interval"> : never) & {
   interval?: (string extends Text ? Text : Interval) | null;
 };
 
-export type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & { account: string };
-export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterparty"> &
+type OneOrSeveral = { account: string; accounts?: never } | { accounts: readonly string[]; account?: never };
+export type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field | "timezone" | "currency"> &
+  OneOrSeveral;
+export type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterparty" | "trx_id"> &
   FilterParams & { kinds?: readonly EntryKind[] | null };
 
 export function withoutDates<Fields>(params: Dated<Fields>): Fields {

@@ -1,10 +1,11 @@
-import type { Field } from "../ledger/balances.ts";
+import type { Field, Ranking } from "../ledger/balances.ts";
 import type { Basis, EntryKind, INCOME_KINDS } from "../ledger/entry.ts";
+import type { Movement } from "../ledger/movement.ts";
 import type { Covered } from "./answers.ts";
+import type { OwnerRequest } from "./owner.ts";
 
 /** A request's fields as a caller sent them. Null means absent. */
-export interface LedgerRequest {
-  account?: string | null;
+export interface LedgerRequest extends OwnerRequest {
   block?: number | null;
   at?: string | null;
   from?: string | null;
@@ -14,30 +15,59 @@ export interface LedgerRequest {
   kinds?: readonly string[] | null;
   counterparty?: string | null;
   interval?: string | null;
+  trx_id?: string | null;
+  by?: string | null;
 }
 
 /** Decimals without a symbol: BLURT with 3 places, and VESTS with 6. */
 export type Amounts = Record<Field, string>;
-export type { Basis };
+export type { Basis, Ranking };
 
 interface Answer {
+  /** Several are in the order of their names, with commas between. */
   account: string;
   indexer: Covered;
 }
 
-export interface AccountBalances extends Answer {
-  block_num: number;
-  timestamp: string;
-  balances: Amounts;
-  /** BLURT for one VESTS, with 12 places. */
-  vesting_rate: string;
-  basis: Basis;
-  checked_block: number | null;
+interface OwnerAnswer extends Answer {
+  /** Both only if they were asked for. */
+  timezone?: string;
+  currency?: string;
 }
 
-export interface LedgerEntry {
+/** Only with a `currency`. Both are null for a day without a price. */
+export interface Valued {
+  /** Of one BLURT. */
+  price?: string | null;
+  /** With 8 places. */
+  fiat_value?: string | null;
+}
+
+/** `fiat_value` is of all that is owned. */
+export interface Holdings extends Valued {
+  account: string;
+  balances: Amounts;
+  basis: Basis;
+  /** Of several accounts, the oldest. */
+  checked_block: number | null;
+  /** Of several accounts, whether all do. */
+  exists: boolean;
+}
+
+export interface AccountBalances extends OwnerAnswer, Holdings {
+  block_num: number;
+  timestamp: string;
+  /** BLURT for one VESTS, with 12 places. */
+  vesting_rate: string;
+  /** Only if `accounts` was given. */
+  accounts?: Holdings[];
+}
+
+/** `fiat_value` is of the change in what is owned. */
+export interface LedgerEntry extends Valued {
   /** No other entry has it, and no rebuild changes it. */
   id: string;
+  account: string;
   /** 0 for the opening. */
   block_num: number;
   /** Of the event that it was booked from, if from one. */
@@ -45,10 +75,13 @@ export interface LedgerEntry {
   /** The block's own time. */
   timestamp: string;
   kind: EntryKind;
+  /** A payment between two of the `accounts` is `moved_within`. */
+  effect: Movement["effect"];
   counterparty: string | null;
   trx_id: string | null;
   memo: string | null;
   changes: Partial<Amounts>;
+  /** After it. Of several accounts, their sum. */
   balances: Amounts;
   vesting_rate: string;
   basis: Basis;
@@ -56,7 +89,7 @@ export interface LedgerEntry {
   since_block?: number;
 }
 
-export interface LedgerPage extends Answer {
+export interface LedgerPage extends OwnerAnswer {
   items: LedgerEntry[];
   next_cursor: string | null;
 }
@@ -66,9 +99,12 @@ export interface Income {
   vesting_amount: string;
   /** In BLURT: `amount`, plus the VESTS at each entry's own rate. */
   value: string;
+  /** Each entry at the price of its UTC day. Null if one has none. */
+  fiat_value?: string | null;
 }
 
-export interface BalancePoint {
+/** `fiat_value` is of all that is owned at its end, at the price of its last day. */
+export interface BalancePoint extends Valued {
   /** The start of the day, week or month. */
   start: string;
   /** At its end, or at the end of the period if that is earlier. */
@@ -78,14 +114,33 @@ export interface BalancePoint {
   income: Partial<Record<(typeof INCOME_KINDS)[number], Income>>;
   /** In BLURT. */
   fees: string;
+  fees_fiat_value?: string | null;
   basis: Basis;
 }
 
-export interface BalanceSeries extends Answer {
+export interface BalanceSeries extends OwnerAnswer {
   from?: string;
   to?: string;
   interval: string;
   series: BalancePoint[];
+  /** Only with a `currency`: the dates for which a figure lacks its price. */
+  days_without_price?: string[];
+}
+
+export interface TopAccounts {
+  by: Ranking;
+  block_num: number;
+  timestamp: string;
+  vesting_rate: string;
+  /** Largest first. `owned` is in BLURT, with VESTS at `vesting_rate`. */
+  items: { account: string; owned: string; balances: Amounts; basis: Basis }[];
+  next_cursor: string | null;
+  indexer: Covered;
+}
+
+export interface Currencies {
+  /** `made_up` is true for the demo's prices. */
+  items: { currency: string; first_day: string; last_day: string; made_up: boolean }[];
 }
 
 export interface Delegation {

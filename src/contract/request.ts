@@ -1,6 +1,8 @@
+import { TRANSACTION_ID } from "../events/event.ts";
 import { normalizeAccount } from "../events/names.ts";
 import { DEFAULT_OP_TYPES, OP_TYPES, type OpType } from "../events/operations.ts";
-import { DAY_SECONDS, type Period, parseTypedTime } from "../events/time.ts";
+import { DAY_SECONDS, dayOf, HOUR_SECONDS, type Period, parseTypedTime, spellingOf } from "../events/time.ts";
+import { Zone } from "../events/zone.ts";
 import { invalid } from "./errors.ts";
 
 /** A request's fields as a caller sent them. Null means absent. */
@@ -44,6 +46,12 @@ export function parseCounterparty(typed: string | null | undefined): string | un
   return typed == null ? undefined : parseAccount(typed, "counterparty");
 }
 
+export function parseTransactionId(field: string, typed: string): string {
+  const id = typed.trim().toLowerCase();
+  if (TRANSACTION_ID.test(id)) return id;
+  throw invalid(field, "expected 40 hex digits");
+}
+
 /** A list as a URL or a command line has it: separated by commas, or given several times. */
 export function splitList(typed: readonly string[]): string[] {
   return typed.flatMap((text) => text.split(",")).filter((entry) => entry.trim() !== "");
@@ -54,22 +62,36 @@ export function restorePlus(time: string | null | undefined): string | undefined
   return time?.replace(/(:\d\d(?:[.,]\d+)?) (?=\d\d(:?\d\d)?$)/, "$1+");
 }
 
-export function parsePeriod(request: Pick<HistoryRequest, "from" | "to">, maxRangeDays: number): Period {
-  const from = parseTime("from", request.from) ?? Number.NEGATIVE_INFINITY;
-  const to = parseTime("to", request.to) ?? Number.POSITIVE_INFINITY;
+export function parsePeriod(
+  request: Pick<HistoryRequest, "from" | "to">,
+  maxRangeDays: number,
+  zone = Zone.UTC,
+): Period {
+  const from = parseTime("from", request.from, zone) ?? Number.NEGATIVE_INFINITY;
+  const to = parseTime("to", request.to, zone) ?? Number.POSITIVE_INFINITY;
   if (from > to) throw invalid("from", "it is after to");
-  if (Number.isFinite(to - from) && to - from > maxRangeDays * DAY_SECONDS) {
+  // A local day is longer where the clocks are put back.
+  const longest = maxRangeDays * DAY_SECONDS + (zone === Zone.UTC ? 0 : 2 * HOUR_SECONDS);
+  if (Number.isFinite(to - from) && to - from > longest) {
     throw invalid("date range", `from and to are more than ${maxRangeDays} days apart`);
   }
   // Events fall on whole seconds, so rounding either end up selects the same ones.
   return { from: Math.ceil(from), to: Math.ceil(to) };
 }
 
-export function parseTime(field: string, typed: string | null | undefined): number | undefined {
+/** A date or time without an offset is read in the zone. */
+export function parseTime(field: string, typed: string | null | undefined, zone = Zone.UTC): number | undefined {
   if (typed == null) return undefined;
   const seconds = parseTypedTime(typed);
-  if (seconds !== undefined) return seconds;
-  throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+  if (seconds === undefined)
+    throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+  const spelling = zone === Zone.UTC ? "absolute" : spellingOf(typed);
+  if (spelling === "absolute") return seconds;
+  if (spelling === "date") return zone.startOfDay(dayOf(seconds));
+  const [moment, again] = zone.momentsOf(Math.floor(seconds));
+  if (moment !== undefined && again === undefined) return moment + (seconds - Math.floor(seconds));
+  const problem = moment === undefined ? "skip that time" : "show that time twice";
+  throw invalid(field, `the clocks in ${zone.name} ${problem}; add its offset, such as +01:00`);
 }
 
 export function parseLimit(limit: number | null | undefined, { defaultLimit, maxLimit }: PageLimits): number {

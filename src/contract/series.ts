@@ -1,5 +1,6 @@
 import type { DatedRewards, RewardPart } from "../events/event.ts";
 import { DAY_SECONDS, formatTime } from "../events/time.ts";
+import { Zone } from "../events/zone.ts";
 import { addUp, type SeriesPoint } from "./answers.ts";
 import { invalid } from "./errors.ts";
 
@@ -12,11 +13,17 @@ export function parseInterval(typed: string | null | undefined): Interval {
   throw invalid("interval", "expected day, week or month");
 }
 
-/** In UTC. A week starts on Monday. */
-export function startOfInterval(seconds: number, interval: Interval): number {
-  const time = new Date(seconds * 1000);
-  const daysIn = { day: 0, week: (time.getUTCDay() + 6) % 7, month: time.getUTCDate() - 1 }[interval];
-  return (Math.floor(seconds / DAY_SECONDS) - daysIn) * DAY_SECONDS;
+/** A week starts on Monday. */
+export function startOfInterval(seconds: number, interval: Interval, zone = Zone.UTC): number {
+  const day = zone.dayOf(seconds);
+  const date = new Date(day * DAY_SECONDS * 1000);
+  return zone.startOfDay(day - { day: 0, week: (date.getUTCDay() + 6) % 7, month: date.getUTCDate() - 1 }[interval]);
+}
+
+/** The start of the interval after the one that starts here. */
+export function nextInterval(start: number, interval: Interval, zone = Zone.UTC): number {
+  // Half a day more, for a day on which the clocks change.
+  return startOfInterval(start + { day: 1.5, week: 7.5, month: 31.5 }[interval] * DAY_SECONDS, interval, zone);
 }
 
 /** Oldest first, and only the intervals that have a reward. */

@@ -21,6 +21,22 @@ export function formatTime(seconds: number): string {
   return `${formattedDay.text}${PADDED[Math.floor(time / HOUR_SECONDS)]}:${PADDED[Math.floor(time / 60) % 60]}:${PADDED[Math.floor(time) % 60]}Z`;
 }
 
+/** Days since 1970 as "2020-07-04". */
+export function formatDay(day: number): string {
+  return formatTime(day * DAY_SECONDS).slice(0, 10);
+}
+
+/** Days since 1970, in order, with each run of them as "2021-03-01 to 2021-03-09". */
+export function describeDays(days: readonly number[]): string {
+  const has = new Set(days);
+  const sorted = [...has].sort((a, b) => a - b);
+  const lasts = sorted.filter((day) => !has.has(day + 1));
+  return sorted
+    .filter((day) => !has.has(day - 1))
+    .map((first, run) => formatDay(first) + (lasts[run] === first ? "" : ` to ${formatDay(lasts[run] as number)}`))
+    .join(", ");
+}
+
 /** Rounded, as a person would say it: "45 s", "12 min", "3.5 h", "20 days". */
 export function formatDuration(seconds: number): string {
   if (seconds < 100) return `${Math.round(seconds)} s`;
@@ -53,6 +69,13 @@ export function secondsOf(time: string): number {
 
 function twoDigits(text: string, at: number): number {
   return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+}
+
+/** Whether a typed time is a bare date, a time of day with no offset, or one with an offset. */
+export function spellingOf(text: string): "date" | "local" | "absolute" {
+  const parts = TYPED_TIME.exec(text.trim());
+  if (!parts?.[2]) return "date";
+  return parts[5] || /z$/i.test(parts[0]) ? "absolute" : "local";
 }
 
 /** ISO-8601 as people write it, in Unix seconds with any fraction. No zone means UTC; a bare date, its midnight. */

@@ -1,3 +1,7 @@
+import { describePeriod } from "../contract/answers.ts";
+import { invalid } from "../contract/errors.ts";
+import { parseOwner } from "../contract/owner.ts";
+import { parsePeriod } from "../contract/request.ts";
 import type { WalletEvent } from "../events/event.ts";
 import { asText, CSV_TYPE, csvBody } from "./csv.ts";
 import type { Format } from "./format.ts";
@@ -27,7 +31,12 @@ export const EVENTS_CSV: Format = {
   ending: "-events.csv",
   type: CSV_TYPE,
   async open({ history }, request, signal) {
-    const events = await history.openExport(request, signal);
+    const { accounts, zone, currency } = parseOwner(request);
+    if (currency) throw invalid("currency", "plain events have no value; the ledger's formats do");
+    if (accounts.length > 1)
+      throw invalid("accounts", "plain events are of one account; the ledger's formats take several");
+    const period = describePeriod(parsePeriod(request, Number.POSITIVE_INFINITY, zone));
+    const events = await history.openExport({ ...request, account: accounts[0], ...period }, signal);
     // Without the byte order mark, spreadsheets do not read the file as UTF-8.
     const body = csvBody(events, `\uFEFF${FIELDS.join()},last_row`, async (within) =>
       csvRows(await events.read(within), events.done),

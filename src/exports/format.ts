@@ -1,4 +1,5 @@
 import type { FilterRequest } from "../contract/filters.ts";
+import type { OwnerRequest } from "../contract/owner.ts";
 import type { HistoryRequest } from "../contract/request.ts";
 import type { BlockRange } from "../events/event.ts";
 import type { Period } from "../events/time.ts";
@@ -6,7 +7,7 @@ import type { Queries } from "../queries/queries.ts";
 
 export type Sources = Pick<Queries, "history" | "ledger">;
 
-export interface ExportRequest extends HistoryRequest, FilterRequest {
+export interface ExportRequest extends HistoryRequest, FilterRequest, OwnerRequest {
   format?: string | null;
   merge?: string | null;
 }

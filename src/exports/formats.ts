@@ -1,7 +1,7 @@
 import { invalid } from "../contract/errors.ts";
-import { parseAccount } from "../contract/request.ts";
+import { labelOf, parseOwner } from "../contract/owner.ts";
 import type { BlockRange } from "../events/event.ts";
-import { formatTime } from "../events/time.ts";
+import type { Zone } from "../events/zone.ts";
 import { COINTRACKING_CSV } from "./cointracking.ts";
 import { EVENTS_CSV } from "./events-csv.ts";
 import type { ExportBody, ExportRequest, Format, Sources } from "./format.ts";
@@ -20,7 +20,7 @@ const FORMATS = new Map<string, Format>([
 export interface ExportFile {
   name: string;
   type: string;
-  blocks: BlockRange;
+  window: BlockRange;
   body: ExportBody;
 }
 
@@ -28,13 +28,14 @@ export async function openExport(sources: Sources, request: ExportRequest, signa
   const format = FORMATS.get(request.format ?? "ledger");
   if (!format) throw invalid("format", `expected one of ${[...FORMATS.keys()].join(", ")}`);
   if (request.merge != null && !format.merges) throw invalid("merge", "only the files for tax tools merge rows");
+  const { accounts, zone } = parseOwner(request);
   const { window, period, body } = await format.open(sources, request, signal);
   const isFiltered = request.op_types?.length || request.counterparty || request.direction || request.memo;
-  const span = `${Number.isFinite(period.from) ? stamp(period.from) : "start"}-before-${stamp(period.to)}`;
-  const name = `${parseAccount(request.account)}-${span}${isFiltered ? "-filtered" : ""}${format.ending}`;
-  return { name, type: format.type, blocks: window, body };
+  const span = `${Number.isFinite(period.from) ? stamp(period.from, zone) : "start"}-before-${stamp(period.to, zone)}`;
+  const name = `${labelOf(accounts)}-${span}${isFiltered ? "-filtered" : ""}${format.ending}`;
+  return { name, type: format.type, window, body };
 }
 
-function stamp(time: number): string {
-  return formatTime(time).slice(0, 19).replace("T00:00:00", "").replaceAll(":", "");
+function stamp(time: number, zone: Zone): string {
+  return zone.format(time).replace("T00:00:00", "").replaceAll(":", "");
 }

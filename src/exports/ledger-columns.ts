@@ -1,21 +1,44 @@
 // The columns that the ledger's CSV and the workbook share.
 import { type Asset, BLURT, fromUnits, VESTS } from "../events/amounts.ts";
 import type { WalletEvent } from "../events/event.ts";
-import { formatTime } from "../events/time.ts";
+import { dayOf, formatTime } from "../events/time.ts";
 import { BALANCES, FIELDS, RATE } from "../ledger/balances.ts";
+import { blockSeqOf } from "../ledger/entry.ts";
 import { type Movement, movementOf } from "../ledger/movement.ts";
-import type { ExportedEntry } from "../queries/ledger/export.ts";
+import { describeFiat, FIAT, type Fiat, type Prices } from "../ledger/prices.ts";
+import type { ExportedEntry, Terms } from "../queries/ledger/exported.ts";
 import type { SheetColumn } from "./workbook/xlsx.ts";
 
-export type LedgerRow = ExportedEntry & Movement;
+export type LedgerRow = ExportedEntry & Movement & { fiat: Fiat };
 
-export function rowOf({ entry, event, carriedOver }: ExportedEntry): LedgerRow {
-  const { effect, blurt, vests, value } = movementOf(entry);
-  return { entry, event, carriedOver, effect, blurt, vests, value };
+export function rowOf({ entry, event, carriedOver }: ExportedEntry, { owned, prices }: Terms): LedgerRow {
+  const { effect, blurt, vests, value } = movementOf(entry, owned);
+  return {
+    entry,
+    event,
+    carriedOver,
+    effect,
+    blurt,
+    vests,
+    value,
+    fiat: prices?.valueOf(value, dayOf(entry.time)) ?? null,
+  };
 }
 
 export interface Column extends SheetColumn {
   cell(row: LedgerRow): string | null;
+  needsEvent?: boolean;
+}
+
+/** Most balances are as in the row before. */
+function repeating(name: string, asset: Pick<Asset, "decimals">, unitsOf: (row: LedgerRow) => bigint): Column {
+  let [last, text] = [0n, fromUnits(0n, asset)];
+  function cell(row: LedgerRow): string {
+    const units = unitsOf(row);
+    if (units !== last) [last, text] = [units, fromUnits(units, asset)];
+    return text;
+  }
+  return { name, type: asset.decimals, cell };
 }
 
 function amount(name: string, asset: Asset, unitsOf: (row: LedgerRow) => bigint): Column {
@@ -23,11 +46,11 @@ function amount(name: string, asset: Asset, unitsOf: (row: LedgerRow) => bigint)
 }
 
 function ofEvent(name: keyof WalletEvent, type: Column["type"]): Column {
-  return { name, type, cell: ({ event }) => event?.[name]?.toString() ?? null };
+  return { name, type, needsEvent: true, cell: ({ event }) => event?.[name]?.toString() ?? null };
 }
 
 // Up to `virtual_op`, in the order of the events' own CSV.
-export const LEDGER_COLUMNS: readonly Column[] = [
+const LEDGER_COLUMNS: readonly Column[] = [
   { name: "timestamp", type: "time", cell: ({ entry }) => formatTime(entry.time) },
   { name: "account", type: "name", cell: ({ entry }) => entry.account },
   { name: "op_type", type: "name", cell: ({ entry }) => entry.kind },
@@ -35,6 +58,7 @@ export const LEDGER_COLUMNS: readonly Column[] = [
   {
     name: "role",
     type: "name",
+    needsEvent: true,
     cell: ({ entry, event }) => (event ? (event.account === entry.account ? event.role : "sender") : null),
   },
   { name: "counterparty", type: "name", cell: ({ entry }) => entry.counterparty },
@@ -47,7 +71,7 @@ export const LEDGER_COLUMNS: readonly Column[] = [
   ofEvent("permlink", "text"),
   ofEvent("request_id", 0),
   { name: "block_num", type: 0, cell: ({ entry }) => String(entry.number) },
-  ofEvent("block_seq", 0),
+  { name: "block_seq", type: 0, cell: ({ entry }) => blockSeqOf(entry)?.toString() ?? null },
   { name: "trx_id", type: "name", cell: ({ entry }) => entry.trxId },
   ofEvent("op_in_trx", 0),
   ofEvent("virtual_op", 0),
@@ -57,13 +81,17 @@ export const LEDGER_COLUMNS: readonly Column[] = [
   amount("vests_in", VESTS, ({ vests }) => vests.net),
   amount("vests_out", VESTS, ({ vests }) => -vests.net),
   { name: "value_blurt", type: BLURT.decimals, cell: ({ value }) => fromUnits(value, BLURT) },
-  { name: "vesting_rate", type: RATE.decimals, cell: ({ entry }) => fromUnits(entry.rate, RATE) },
-  ...FIELDS.map(
-    (name): Column => ({
-      name,
-      type: BALANCES[name].decimals,
-      cell: ({ entry }) => fromUnits(entry.balances[name], BALANCES[name]),
-    }),
-  ),
+  repeating("vesting_rate", RATE, ({ entry }) => entry.rate),
+  ...FIELDS.map((name) => repeating(name, BALANCES[name], ({ entry }) => entry.balances[name])),
   { name: "basis", type: "name", cell: ({ entry }) => entry.basis },
 ];
+
+export function ledgerColumns(prices: Prices | undefined): readonly Column[] {
+  if (!prices) return LEDGER_COLUMNS;
+  return [
+    ...LEDGER_COLUMNS,
+    { name: "currency", type: "name", cell: () => prices.currency },
+    { name: "price", type: FIAT.decimals, cell: ({ entry }) => prices.on(dayOf(entry.time)) },
+    { name: "fiat_value", type: FIAT.decimals, cell: ({ fiat }) => describeFiat(fiat) },
+  ];
+}

@@ -1,23 +1,42 @@
+import type { ExportedEntry, Terms } from "../queries/ledger/exported.ts";
 import { asText, CSV_TYPE, csvBody } from "./csv.ts";
-import type { Format } from "./format.ts";
-import { LEDGER_COLUMNS, type LedgerRow, rowOf } from "./ledger-columns.ts";
+import type { ExportBody, Format } from "./format.ts";
+import { type Column, ledgerColumns, rowOf } from "./ledger-columns.ts";
 
-const HEADER = `\uFEFF${LEDGER_COLUMNS.map(({ name }) => name).join()},last_row`;
+interface Rows {
+  done: boolean;
+  start: Terms;
+  read(signal?: AbortSignal): Promise<ExportedEntry[]>;
+}
 
 export const LEDGER_CSV: Format = {
   ending: "-ledger.csv",
   type: CSV_TYPE,
   async open(sources, request, signal) {
     const ledger = await sources.ledger.openExport(request, signal);
-    const body = csvBody(ledger, HEADER, async (within) => {
-      const rows = await ledger.read(within);
-      return rows.map((row, place) => lineOf(rowOf(row), ledger.done && place === rows.length - 1)).join("");
-    });
-    return { ...ledger.start, body };
+    return { ...ledger.start, body: bodyOf(ledger, ledgerColumns(ledger.start.prices), "\uFEFF") };
   },
 };
 
-function lineOf(row: LedgerRow, isLast: boolean): string {
-  const cells = LEDGER_COLUMNS.map(({ type, cell }) => (type === "text" ? asText(cell(row)) : cell(row)));
-  return `${cells.join()},${isLast ? "true" : ""}\r\n`;
+/** For programs, so it has no byte order mark. */
+export const CSV_OF_ALL: Pick<Format, "open"> = {
+  async open(sources, request, signal) {
+    const ledger = await sources.ledger.openExportOfAll(request, signal);
+    const columns = ledgerColumns(ledger.start.prices).filter(({ needsEvent }) => !needsEvent);
+    return { ...ledger.start, body: bodyOf(ledger, columns, "") };
+  },
+};
+
+function bodyOf(source: Rows, columns: readonly Column[], mark: string): ExportBody {
+  // A line's end waits for the next read, which may have no rows and be the last.
+  let isOpen = false;
+  return csvBody(source, `${mark}${columns.map(({ name }) => name).join()},last_row`, async (signal) => {
+    const lines = (await source.read(signal)).map((exported) => {
+      const row = rowOf(exported, source.start);
+      return columns.map(({ type, cell }) => (type === "text" ? asText(cell(row)) : cell(row))).join();
+    });
+    const text = (isOpen && lines.length > 0 ? ",\r\n" : "") + lines.join(",\r\n");
+    isOpen ||= lines.length > 0;
+    return source.done && isOpen ? `${text},true\r\n` : text;
+  });
 }

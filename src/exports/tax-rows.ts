@@ -2,6 +2,8 @@
 import { dayOf, formatTime } from "../events/time.ts";
 import { worthOf } from "../ledger/balances.ts";
 import { idOf } from "../ledger/entry.ts";
+import { addFiat, type Fiat } from "../ledger/prices.ts";
+import type { Terms } from "../queries/ledger/exported.ts";
 import type { LedgerRow } from "./ledger-columns.ts";
 
 // Rows wait for the gain that comes before them in the file. With so many, it is reckoned early.
@@ -13,6 +15,7 @@ export interface TaxRow {
   time: number;
   type: "income" | "fee" | "transfer";
   value: bigint;
+  fiat: Fiat;
   description: string;
   estimated: boolean;
 }
@@ -37,11 +40,14 @@ export class TaxRows {
   private readonly merged = new Map<string, { row: TaxRow; count: number }>();
   private day = Number.NaN;
   /** Whole once the valuation before it is known. */
-  private gain: TaxRow | undefined;
+  private gain: (TaxRow & { day: number }) | undefined;
   /** Before the rows that have been read. An entry's own balances would not do: they count witness pay that a later row lists. */
   private readonly held = { blurt: 0n, vests: 0n };
 
-  constructor(private readonly period: TaxPeriod) {
+  constructor(
+    private readonly period: TaxPeriod,
+    private readonly terms: Terms,
+  ) {
     const closing = period.worth?.closing;
     if (closing) this.held = { blurt: closing.blurt.net, vests: closing.vests.net };
   }
@@ -49,15 +55,21 @@ export class TaxRows {
   add(row: LedgerRow): void {
     const { entry, effect } = row;
     const { worth } = this.period;
+    const { zone } = this.terms;
     const isOpening = effect === "opening";
     const estimated = entry.basis === "estimated";
     while (worth?.valuations.length && (isOpening || entry.time < (worth.valuations.at(-1) as Valuation).before)) {
       const { before, rate } = worth.valuations.pop() as Valuation;
-      const id = `${entry.account}-gain-before-${formatTime(before).replace(/\D/g, "")}`;
-      this.value(rate, { id, time: before - 1, estimated: worth.closing.entry.basis === "estimated" });
+      const id = `${worth.closing.entry.account}-gain-before-${formatTime(before).replace(/\D/g, "")}`;
+      this.value(rate, {
+        id,
+        time: before - 1,
+        day: zone.dayOf(before - 1),
+        estimated: worth.closing.entry.basis === "estimated",
+      });
     }
-    if (dayOf(entry.time) !== this.day) this.merged.clear();
-    this.day = dayOf(entry.time);
+    if (zone.dayOf(entry.time) !== this.day) this.merged.clear();
+    this.day = zone.dayOf(entry.time);
     if (isOpening) this.value(entry.rate, undefined);
     if (row.value !== 0n && !row.carriedOver) this.list(row, estimated);
     if (!worth || isOpening) return;
@@ -68,7 +80,7 @@ export class TaxRows {
     const isFull = this.waiting.size >= MOST_WAITING;
     // What leaves the VESTS has been realised, and must have come in first.
     if (row.vests.net < 0n || isFull)
-      this.value(entry.rate, { id: `${idOf(entry)}-gain`, time: entry.time, estimated });
+      this.value(entry.rate, { id: `${idOf(entry)}-gain`, time: entry.time, day: dayOf(entry.time), estimated });
   }
 
   /** The rows that nothing older can change any more; at the end, all. */
@@ -85,17 +97,18 @@ export class TaxRows {
   }
 
   /** Ends the newer gain here, and starts the one that leads up to here. */
-  private value(rate: bigint, next: Pick<TaxRow, "id" | "time" | "estimated"> | undefined): void {
+  private value(rate: bigint, next: (Pick<TaxRow, "id" | "time" | "estimated"> & { day: number }) | undefined): void {
     const worth = this.held.blurt + worthOf(this.held.vests, rate);
     if (this.gain) {
       this.gain.value -= worth;
       if (this.gain.value < 0n) this.gain.type = "fee";
+      this.gain.fiat = this.terms.prices?.valueOf(this.gain.value, this.gain.day) ?? null;
     }
-    this.gain = next && { ...next, type: "income", value: worth, description: GAIN };
+    this.gain = next && { ...next, type: "income", value: worth, fiat: null, description: GAIN };
     if (this.gain) this.waiting.add(this.gain);
   }
 
-  private list({ entry, effect, value }: LedgerRow, estimated: boolean): void {
+  private list({ entry, effect, value, fiat }: LedgerRow, estimated: boolean): void {
     const { kind, counterparty, memo, trxId, time } = entry;
     const isIncome = effect === "earned" || (kind === "escrow_fee" && value > 0n);
     const type = isIncome ? "income" : effect === "fee" ? "fee" : "transfer";
@@ -103,7 +116,7 @@ export class TaxRows {
     const known = type === "transfer" ? undefined : this.merged.get(`${type} ${kind}`);
     if (!known) {
       const description = [kind, counterparty && `@${counterparty}`, memo, trxId].filter(Boolean).join(" ");
-      const row: TaxRow = { id, time, type, value, description, estimated };
+      const row: TaxRow = { id, time, type, value, fiat, description, estimated };
       if (type !== "transfer" && this.period.merges) this.merged.set(`${type} ${kind}`, { row, count: 1 });
       this.waiting.add(row);
       return;
@@ -112,6 +125,7 @@ export class TaxRows {
     // The oldest entry's id, so that two periods that share a day have different ones.
     row.id = id;
     row.value += value;
+    row.fiat = addFiat(row.fiat, fiat);
     row.estimated ||= estimated;
     row.description = `${kind}, ${++known.count} in one day`;
     if (type === "fee") return;

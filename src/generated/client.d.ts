@@ -229,6 +229,9 @@ declare const BALANCES: {
   readonly received_vesting_shares: Asset;
 };
 type Field = keyof typeof BALANCES;
+/** What accounts can be ranked by. */
+declare const RANKINGS: readonly ["owned", "balance", "savings_balance", "vesting_shares", "delegated_vesting_shares", "received_vesting_shares"];
+type Ranking = (typeof RANKINGS)[number];
 type Direction = "in" | "out";
 /** The kinds of entry that no wallet operation is named for. Their ids follow those of the operations. */
 declare const OWN_KIND_IDS: {
@@ -247,9 +250,27 @@ type EntryKind = OpType | keyof typeof OWN_KIND_IDS;
 /** New funds for the account, as opposed to what another account sent it. */
 declare const INCOME_KINDS: readonly ["author_reward", "curation_reward", "comment_benefactor_reward", "producer_reward", "treasury_funding", "proposal_pay", "interest"];
 type Basis = "exact" | "estimated";
-/** A request's fields as a caller sent them. Null means absent. */
-interface LedgerRequest {
+interface Movement {
+  effect: "opening" | "earned" | "fee" | "moved_in" | "moved_out" | "moved_within" | "announced";
+  blurt: Moved;
+  vests: Moved;
+  /** The change in what is owned, in BLURT, with VESTS at the entry's rate. */
+  value: bigint;
+}
+interface Moved {
+  net: bigint;
+  /** Also what only went from one of the account's balances to another. */
+  moved: bigint;
+}
+/** As a caller sent it. Null means absent. */
+interface OwnerRequest {
   account?: string | null;
+  accounts?: readonly string[] | null;
+  timezone?: string | null;
+  currency?: string | null;
+}
+/** A request's fields as a caller sent them. Null means absent. */
+interface LedgerRequest extends OwnerRequest {
   block?: number | null;
   at?: string | null;
   from?: string | null;
@@ -259,25 +280,51 @@ interface LedgerRequest {
   kinds?: readonly string[] | null;
   counterparty?: string | null;
   interval?: string | null;
+  trx_id?: string | null;
+  by?: string | null;
 }
 /** Decimals without a symbol: BLURT with 3 places, and VESTS with 6. */
 type Amounts = Record<Field, string>;
 interface Answer {
+  /** Several are in the order of their names, with commas between. */
   account: string;
   indexer: Covered;
 }
-interface AccountBalances extends Answer {
+interface OwnerAnswer extends Answer {
+  /** Both only if they were asked for. */
+  timezone?: string;
+  currency?: string;
+}
+/** Only with a `currency`. Both are null for a day without a price. */
+interface Valued {
+  /** Of one BLURT. */
+  price?: string | null;
+  /** With 8 places. */
+  fiat_value?: string | null;
+}
+/** `fiat_value` is of all that is owned. */
+interface Holdings extends Valued {
+  account: string;
+  balances: Amounts;
+  basis: Basis;
+  /** Of several accounts, the oldest. */
+  checked_block: number | null;
+  /** Of several accounts, whether all do. */
+  exists: boolean;
+}
+interface AccountBalances extends OwnerAnswer, Holdings {
   block_num: number;
   timestamp: string;
-  balances: Amounts;
   /** BLURT for one VESTS, with 12 places. */
   vesting_rate: string;
-  basis: Basis;
-  checked_block: number | null;
+  /** Only if `accounts` was given. */
+  accounts?: Holdings[];
 }
-interface LedgerEntry {
+/** `fiat_value` is of the change in what is owned. */
+interface LedgerEntry extends Valued {
   /** No other entry has it, and no rebuild changes it. */
   id: string;
+  account: string;
   /** 0 for the opening. */
   block_num: number;
   /** Of the event that it was booked from, if from one. */
@@ -285,17 +332,20 @@ interface LedgerEntry {
   /** The block's own time. */
   timestamp: string;
   kind: EntryKind;
+  /** A payment between two of the `accounts` is `moved_within`. */
+  effect: Movement["effect"];
   counterparty: string | null;
   trx_id: string | null;
   memo: string | null;
   changes: Partial<Amounts>;
+  /** After it. Of several accounts, their sum. */
   balances: Amounts;
   vesting_rate: string;
   basis: Basis;
   /** Only an `unexplained` entry has it: the block after which its cause lies. */
   since_block?: number;
 }
-interface LedgerPage extends Answer {
+interface LedgerPage extends OwnerAnswer {
   items: LedgerEntry[];
   next_cursor: string | null;
 }
@@ -304,8 +354,11 @@ interface Income {
   vesting_amount: string;
   /** In BLURT: `amount`, plus the VESTS at each entry's own rate. */
   value: string;
+  /** Each entry at the price of its UTC day. Null if one has none. */
+  fiat_value?: string | null;
 }
-interface BalancePoint {
+/** `fiat_value` is of all that is owned at its end, at the price of its last day. */
+interface BalancePoint extends Valued {
   /** The start of the day, week or month. */
   start: string;
   /** At its end, or at the end of the period if that is earlier. */
@@ -315,13 +368,40 @@ interface BalancePoint {
   income: Partial<Record<(typeof INCOME_KINDS)[number], Income>>;
   /** In BLURT. */
   fees: string;
+  fees_fiat_value?: string | null;
   basis: Basis;
 }
-interface BalanceSeries extends Answer {
+interface BalanceSeries extends OwnerAnswer {
   from?: string;
   to?: string;
   interval: string;
   series: BalancePoint[];
+  /** Only with a `currency`: the dates for which a figure lacks its price. */
+  days_without_price?: string[];
+}
+interface TopAccounts {
+  by: Ranking;
+  block_num: number;
+  timestamp: string;
+  vesting_rate: string;
+  /** Largest first. `owned` is in BLURT, with VESTS at `vesting_rate`. */
+  items: {
+    account: string;
+    owned: string;
+    balances: Amounts;
+    basis: Basis;
+  }[];
+  next_cursor: string | null;
+  indexer: Covered;
+}
+interface Currencies {
+  /** `made_up` is true for the demo's prices. */
+  items: {
+    currency: string;
+    first_day: string;
+    last_day: string;
+    made_up: boolean;
+  }[];
 }
 interface Delegation {
   delegator: string;
@@ -530,23 +610,22 @@ type Params = Omit<HistoryRequest, "op_types" | "interval"> & FilterParams & {
   op_types?: readonly OpType[] | null;
   interval?: Interval | null;
 };
-type SubscriptionParams = Pick<Params, "op_types" | "counterparty" | "direction" | "memo"> & ({
+type SubscriptionParams = Pick<Params, "op_types" | "counterparty" | "direction" | "memo"> & OneOrSeveral;
+declare const TIME_FIELDS: readonly ["from", "to", "at"];
+type Dated<Fields> = { [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)[number] ? Fields[Name] | Date : Fields[Name]; };
+/** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
+type WithInterval<Fields, Text> = (Fields extends unknown ? Omit<Dated<Fields>, "interval"> : never) & {
+  interval?: (string extends Text ? Text : Interval) | null;
+};
+type OneOrSeveral = {
   account: string;
   accounts?: never;
 } | {
   accounts: readonly string[];
   account?: never;
-});
-declare const TIME_FIELDS: readonly ["from", "to", "at"];
-type Dated<Fields> = { [Name in keyof Fields]: Name extends (typeof TIME_FIELDS)[number] ? Fields[Name] | Date : Fields[Name]; };
-/** A wrong literal does not compile. Text that is only known at run time, such as a form's, is checked then. */
-type WithInterval<Fields, Text> = Omit<Dated<Fields>, "interval"> & {
-  interval?: (string extends Text ? Text : Interval) | null;
 };
-type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field> & {
-  account: string;
-};
-type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterparty"> & FilterParams & {
+type LedgerFields<Field extends keyof LedgerRequest> = Pick<LedgerRequest, Field | "timezone" | "currency"> & OneOrSeveral;
+type LedgerParams = LedgerFields<"from" | "to" | "limit" | "cursor" | "counterparty" | "trx_id"> & FilterParams & {
   kinds?: readonly EntryKind[] | null;
 };
 interface SubscriptionOptions {
@@ -612,6 +691,11 @@ export declare class WalletHistoryClient {
   getPositions(params: {
     account: string;
   }): Promise<WholePositions & Answered>;
+  getTopAccounts(params?: Pick<LedgerRequest, "limit" | "cursor"> & {
+    by?: Ranking | null;
+  }): Promise<TopAccounts & Answered>;
+  /** Those for which the indexer has prices. */
+  getCurrencies(): Promise<Currencies & Answered>;
   /** Every matching entry, newest first. */
   ledger(params: Dated<LedgerParams>): AsyncGenerator<LedgerEntry>;
   /** Whether an event moved funds, earned them or only announced something. Only a savings withdrawal to another costs requests. */
@@ -675,4 +759,4 @@ export declare class HistoryVerifier {
   /** The first answer that checks out; anyone may supply it, and one who fails is asked last from then on. If none does, a false one is reported before an outage. */
   private fromAny;
 }
-export type { AccountBalances, WholePositions as AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Books, Checkpoint, ClientOptions, CurrentBalances, CurrentPositions, Effect, FailureReason, HistoryPage, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, Totals, VerifiedAccount, VerifiedBalances, VerifierOptions, WalletEvent };
+export type { AccountBalances, WholePositions as AccountPositions, Agreement, Amounts, Answered, BalancePoint, BalanceSeries, Basis, Books, Checkpoint, ClientOptions, Currencies, CurrentBalances, CurrentPositions, Effect, FailureReason, HistoryPage, Holdings, IdentifiedEvent, LedgerEntry, LedgerPage, LedgerParams, OpType, Params, Ranking, Role, SeriesPoint, SourcedEvent, SubscriptionOptions, SubscriptionParams, TopAccounts, Totals, VerifiedAccount, VerifiedBalances, VerifierOptions, WalletEvent };

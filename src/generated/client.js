@@ -292,6 +292,12 @@ function secondsOf(time) {
 function twoDigits(text, at) {
 	return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
+/** Whether a typed time is a bare date, a time of day with no offset, or one with an offset. */
+function spellingOf(text) {
+	const parts = TYPED_TIME.exec(text.trim());
+	if (!parts?.[2]) return "date";
+	return parts[5] || /z$/i.test(parts[0]) ? "absolute" : "local";
+}
 /** ISO-8601 as people write it, in Unix seconds with any fraction. No zone means UTC; a bare date, its midnight. */
 function parseTypedTime(text) {
 	const parts = TYPED_TIME.exec(text.trim());
@@ -307,6 +313,10 @@ const ALL_TIME = {
 	from: Number.NEGATIVE_INFINITY,
 	to: Number.POSITIVE_INFINITY
 };
+/** UTC days since 1970. */
+function dayOf(seconds) {
+	return Math.floor(seconds / DAY_SECONDS);
+}
 // src/contract/answers.ts
 function addUp(parts) {
 	const total = (type) => {
@@ -351,14 +361,70 @@ function describePeriod({ from, to }) {
 		...Number.isFinite(to) && { to: formatTime(to) }
 	};
 }
-// src/events/names.ts
-const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
-/** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
-function normalizeAccount(typed) {
-	if (typed.length <= 16 && SEGMENT.test(typed)) return typed;
-	const name = typed.trim().replace(/^@/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-	return name.length <= 16 && name.split(".").every((segment) => SEGMENT.test(segment)) ? name : void 0;
-}
+// src/events/zone.ts
+const OFFSET = /([+-])(\d\d):(\d\d)(?::(\d\d))?$/;
+const MOST_KEPT_DAYS = 1e4;
+const zones = /* @__PURE__ */ new Map();
+/** A time zone. A "local" time is what its clocks show, in seconds since they showed the start of 1970. */
+var Zone = class Zone {
+	name;
+	clock;
+	static UTC = new Zone("UTC");
+	offsetsAtMidnight = /* @__PURE__ */ new Map();
+	constructor(name, clock) {
+		this.name = name;
+		this.clock = clock;
+	}
+	/** By its IANA name, in any letter case. Undefined if there is none. */
+	static named(typed) {
+		const key = typed.trim().toLowerCase().replaceAll(" ", "_");
+		if (key === "utc") return Zone.UTC;
+		if (zones.has(key) || !key.includes("/")) return zones.get(key);
+		try {
+			const clock = new Intl.DateTimeFormat("en", {
+				timeZone: key,
+				timeZoneName: "longOffset"
+			});
+			return zones.set(key, new Zone(clock.resolvedOptions().timeZone, clock)).get(key);
+		} catch {
+			return;
+		}
+	}
+	local(seconds) {
+		if (!this.clock) return seconds;
+		const day = dayOf(seconds);
+		const offset = this.offsetOnDay(day);
+		return seconds + (offset === this.offsetOnDay(day + 1) ? offset : this.offsetAt(seconds));
+	}
+	/** Local days since 1970. */
+	dayOf(seconds) {
+		return dayOf(this.local(seconds));
+	}
+	/** When the clocks show this, earliest first: never if they skip it, and twice if they are put back over it. */
+	momentsOf(local) {
+		const day = dayOf(local);
+		return [.../* @__PURE__ */ new Set([this.offsetOnDay(day - 1), this.offsetOnDay(day + 2)])].map((offset) => local - offset).filter((moment) => this.local(moment) === local);
+	}
+	/** The first moment of a local day, which in some zones may lack its midnight. */
+	startOfDay(day) {
+		const midnight = day * DAY_SECONDS;
+		return this.clock ? this.momentsOf(midnight)[0] ?? midnight - this.offsetOnDay(day - 1) : midnight;
+	}
+	/** As "2021-04-06T00:00:00", without an offset. */
+	format(seconds) {
+		return formatTime(this.local(seconds)).slice(0, -1);
+	}
+	offsetOnDay(day) {
+		const kept = this.offsetsAtMidnight;
+		if (kept.size > MOST_KEPT_DAYS) kept.clear();
+		if (!kept.has(day)) kept.set(day, this.offsetAt(day * DAY_SECONDS));
+		return kept.get(day);
+	}
+	offsetAt(seconds) {
+		const [, sign, hours = 0, minutes = 0, rest = 0] = OFFSET.exec(this.clock?.format(seconds * 1e3) ?? "") ?? [];
+		return (sign === "-" ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(rest));
+	}
+};
 // src/contract/errors.ts
 /** A request that gets no answer. The message is safe to show the caller; each transport has its code for the reason. */
 var RequestError = class extends Error {
@@ -370,6 +436,24 @@ var RequestError = class extends Error {
 };
 function invalid(field, problem) {
 	return new RequestError("invalid", `invalid ${field}: ${problem}`);
+}
+// src/events/event.ts
+/** The most that the store holds as a block number or a place in a block. */
+const MAX_INT32 = 2 ** 31 - 1;
+const TRANSACTION_ID = /^[0-9a-f]{40}$/;
+/** The `trx_in_block` of what happens at the end of a block. */
+const NO_TRANSACTION = 2 ** 32 - 1;
+/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
+function isSigned$1(applied) {
+	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
+}
+// src/events/names.ts
+const SEGMENT = /^[a-z][a-z0-9-]+[a-z0-9]$/;
+/** A name as someone typed it, in the chain's spelling; undefined if no account can have it. */
+function normalizeAccount(typed) {
+	if (typed.length <= 16 && SEGMENT.test(typed)) return typed;
+	const name = typed.trim().replace(/^@/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+	return name.length <= 16 && name.split(".").every((segment) => SEGMENT.test(segment)) ? name : void 0;
 }
 // src/contract/request.ts
 const HISTORY_FIELDS = [
@@ -392,21 +476,29 @@ function parseAccount(typed, field = "account") {
 function parseCounterparty(typed) {
 	return typed == null ? void 0 : parseAccount(typed, "counterparty");
 }
-function parsePeriod(request, maxRangeDays) {
-	const from = parseTime("from", request.from) ?? Number.NEGATIVE_INFINITY;
-	const to = parseTime("to", request.to) ?? Number.POSITIVE_INFINITY;
+function parsePeriod(request, maxRangeDays, zone = Zone.UTC) {
+	const from = parseTime("from", request.from, zone) ?? Number.NEGATIVE_INFINITY;
+	const to = parseTime("to", request.to, zone) ?? Number.POSITIVE_INFINITY;
 	if (from > to) throw invalid("from", "it is after to");
-	if (Number.isFinite(to - from) && to - from > maxRangeDays * 86400) throw invalid("date range", `from and to are more than ${maxRangeDays} days apart`);
+	const longest = maxRangeDays * DAY_SECONDS + (zone === Zone.UTC ? 0 : 2 * HOUR_SECONDS);
+	if (Number.isFinite(to - from) && to - from > longest) throw invalid("date range", `from and to are more than ${maxRangeDays} days apart`);
 	return {
 		from: Math.ceil(from),
 		to: Math.ceil(to)
 	};
 }
-function parseTime(field, typed) {
+/** A date or time without an offset is read in the zone. */
+function parseTime(field, typed, zone = Zone.UTC) {
 	if (typed == null) return void 0;
 	const seconds = parseTypedTime(typed);
-	if (seconds !== void 0) return seconds;
-	throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+	if (seconds === void 0) throw invalid(field, "expected a real ISO-8601 date or time, such as 2026-05-01 or 2026-05-01T12:00:00Z");
+	const spelling = zone === Zone.UTC ? "absolute" : spellingOf(typed);
+	if (spelling === "absolute") return seconds;
+	if (spelling === "date") return zone.startOfDay(dayOf(seconds));
+	const [moment, again] = zone.momentsOf(Math.floor(seconds));
+	if (moment !== void 0 && again === void 0) return moment + (seconds - Math.floor(seconds));
+	const problem = moment === void 0 ? "skip that time" : "show that time twice";
+	throw invalid(field, `the clocks in ${zone.name} ${problem}; add its offset, such as +01:00`);
 }
 function parseLimit(limit, { defaultLimit, maxLimit }) {
 	if (limit != null && !(Number.isInteger(limit) && limit >= 1)) throw invalid("limit", "expected a whole number from 1");
@@ -425,6 +517,20 @@ function parseNames(field, typed, known) {
 	if (unknown === void 0) return names;
 	throw invalid(field, `unknown type ${JSON.stringify(unknown.slice(0, 40))}`);
 }
+// src/contract/watched.ts
+const MAX_ACCOUNTS = 1e3;
+/** Each once. The default limit is that of one stream. */
+function parseAccounts(names, most = MAX_ACCOUNTS) {
+	if (!Array.isArray(names)) throw invalid("accounts", "expected a list of names");
+	if (names.length < 1 || names.length > most) throw invalid("accounts", `expected 1 to ${most} names, not ${names.length}`);
+	return [...new Set(names.map((name, index) => parseAccount(name, `accounts[${index}]`)))];
+}
+// src/contract/owner.ts
+function parseZone(typed) {
+	const zone = typed == null ? Zone.UTC : Zone.named(typed);
+	if (zone) return zone;
+	throw invalid("timezone", "expected an IANA name, such as Europe/London, or UTC");
+}
 // src/contract/series.ts
 const INTERVALS = [
 	"day",
@@ -436,15 +542,15 @@ function parseInterval(typed) {
 	if (interval) return interval;
 	throw invalid("interval", "expected day, week or month");
 }
-/** In UTC. A week starts on Monday. */
-function startOfInterval(seconds, interval) {
-	const time = /* @__PURE__ */ new Date(seconds * 1e3);
-	const daysIn = {
+/** A week starts on Monday. */
+function startOfInterval(seconds, interval, zone = Zone.UTC) {
+	const day = zone.dayOf(seconds);
+	const date = /* @__PURE__ */ new Date(day * DAY_SECONDS * 1e3);
+	return zone.startOfDay(day - {
 		day: 0,
-		week: (time.getUTCDay() + 6) % 7,
-		month: time.getUTCDate() - 1
-	}[interval];
-	return (Math.floor(seconds / DAY_SECONDS) - daysIn) * DAY_SECONDS;
+		week: (date.getUTCDay() + 6) % 7,
+		month: date.getUTCDate() - 1
+	}[interval]);
 }
 /** Oldest first, and only the intervals that have a reward. */
 function toSeries(rewards, interval) {
@@ -705,16 +811,6 @@ async function readDownTo(source, query, block, id) {
 		if (next?.block !== block) return void 0;
 	}
 }
-// src/events/event.ts
-/** The most that the store holds as a block number or a place in a block. */
-const MAX_INT32 = 2 ** 31 - 1;
-const TRANSACTION_ID = /^[0-9a-f]{40}$/;
-/** The `trx_in_block` of what happens at the end of a block. */
-const NO_TRANSACTION = 2 ** 32 - 1;
-/** `virtual_op` alone does not tell: it has 16 bits, so the 65,536th virtual operation of a block has 0 too. */
-function isSigned$1(applied) {
-	return applied.virtual_op === 0 && applied.trx_in_block !== NO_TRANSACTION;
-}
 // src/contract/cursor.ts
 /** The checksum ties a cursor to its account and catches a damaged one. It is no secret, and need not be. */
 function encodeCursor(account, { block, seq }) {
@@ -760,10 +856,10 @@ var LongPeriods = class {
 		});
 	}
 	/** It is read with no end, which has no limit, and its last interval on its own. */
-	balanceSeries(period, interval, read) {
+	balanceSeries(period, interval, zone, read) {
 		return this.withinLimit(period, async (maxDays) => {
 			if (!maxDays) return read(period);
-			const from = Math.max(period.from, startOfInterval(period.to - 1, interval));
+			const from = Math.max(period.from, startOfInterval(period.to - 1, interval, zone));
 			const [onwards, last] = await Promise.all([read({
 				...period,
 				to: ALL_TIME.to
@@ -772,9 +868,12 @@ var LongPeriods = class {
 				from
 			})]);
 			const series = [...onwards.series.filter(({ start }) => secondsOf(start) < from), ...last.series];
+			const earlier = onwards.days_without_price?.filter((day) => secondsOf(`${day}T00:00:00`) < Math.min(from, zone.local(from)));
+			const unpriced = earlier && { days_without_price: [.../* @__PURE__ */ new Set([...earlier, ...last.days_without_price ?? []])] };
 			return {
 				...last,
 				...describePeriod(period),
+				...unpriced,
 				series,
 				indexer: commonCover([onwards, last])
 			};
@@ -1909,14 +2008,6 @@ function parseFilters({ direction, memo }) {
 		memo: memo ?? void 0
 	};
 }
-// src/contract/watched.ts
-const MAX_ACCOUNTS = 1e3;
-/** The accounts that one stream watches, each once. */
-function parseAccounts(names) {
-	if (!Array.isArray(names)) throw invalid("accounts", "expected a list of names");
-	if (names.length < 1 || names.length > MAX_ACCOUNTS) throw invalid("accounts", `expected 1 to ${MAX_ACCOUNTS} names, not ${names.length}`);
-	return [...new Set(names.map((name, index) => parseAccount(name, `accounts[${index}]`)))];
-}
 // src/client/params.ts
 const TIME_FIELDS = [
 	"from",
@@ -2543,10 +2634,17 @@ var WalletHistoryClient = class {
 		})));
 	}
 	getBalanceSeries(params) {
-		return this.askLedger("get_balance_series", params, (read, period) => this.periods.balanceSeries(period, parseInterval(params.interval), (part) => read(endsOf(part))));
+		return this.askLedger("get_balance_series", params, (read, period) => this.periods.balanceSeries(period, parseInterval(params.interval), parseZone(params.timezone), (part) => read(endsOf(part))));
 	}
 	getPositions(params) {
 		return this.askLedger("get_positions", params, (read) => readPositions(read));
+	}
+	getTopAccounts(params = {}) {
+		return this.askLedger("get_top_accounts", params, (read) => read({}));
+	}
+	/** Those for which the indexer has prices. */
+	getCurrencies() {
+		return this.askLedger("get_currencies", {}, (read) => read({}));
 	}
 	/** Every matching entry, newest first. */
 	async *ledger(params) {
@@ -2585,7 +2683,7 @@ var WalletHistoryClient = class {
 				...replaced
 			});
 			return {
-				...await question(read, parsePeriod(request, Number.POSITIVE_INFINITY)),
+				...await question(read, parsePeriod(request, Number.POSITIVE_INFINITY, parseZone(request.timezone))),
 				source: "indexer"
 			};
 		} catch (cause) {

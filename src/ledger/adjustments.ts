@@ -54,6 +54,13 @@ export class Adjustments {
     this.opening = subject.opening ?? this.findings[0]?.opening;
   }
 
+  /** Whether any figure differs from the booked one. */
+  get changesFigures(): boolean {
+    return this.findings.some(
+      ({ fees, vests, unexplained, opening }) => fees || vests || opening || !isNothing(unexplained),
+    );
+  }
+
   with(findings: readonly Finding[]): Adjustments {
     return new Adjustments(
       this.subject,

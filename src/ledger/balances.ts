@@ -22,6 +22,17 @@ export const OWNED_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(deleg
 /** Those that `get_accounts` reports. */
 export const NODE_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
 
+/** What accounts can be ranked by. */
+export const RANKINGS = [
+  "owned",
+  "balance",
+  "savings_balance",
+  "vesting_shares",
+  "delegated_vesting_shares",
+  "received_vesting_shares",
+] as const;
+export type Ranking = (typeof RANKINGS)[number];
+
 /** In the assets' smallest units. */
 export type Balances = Record<Field, bigint>;
 export type Changes = Partial<Balances>;

@@ -11,17 +11,26 @@ export interface Movement {
   value: bigint;
 }
 
+const NO_PAYMENTS = new Set<EntryKind>([...FEE_KINDS, ...INCOME_KINDS]);
+
 interface Moved {
   net: bigint;
   /** Also what only went from one of the account's balances to another. */
   moved: bigint;
 }
 
-export function movementOf(entry: ListedEntry): Movement {
+/** A payment between two accounts of `owned` is a move within. */
+export function movementOf(entry: ListedEntry, owned?: ReadonlySet<string>): Movement {
   const [blurt, vests] = [movedIn(entry.changes, BLURT), movedIn(entry.changes, VESTS)];
   const gain = blurt.net + worthOf(vests.net, entry.rate);
-  const effect = effectOf(entry, blurt, vests, gain || blurt.net + vests.net);
+  let effect = effectOf(entry, blurt, vests, gain || blurt.net + vests.net);
+  if (owned?.has(entry.counterparty as string) && isPayment(entry, effect)) effect = "moved_within";
   return { effect, blurt, vests, value: effect === "moved_within" ? 0n : gain };
+}
+
+// Fees and income stay what they are on both sides, whoever gets or pays them.
+function isPayment({ kind }: ListedEntry, effect: Movement["effect"]): boolean {
+  return (effect === "moved_in" || effect === "moved_out") && !NO_PAYMENTS.has(kind);
 }
 
 function movedIn(changes: Changes, asset: Asset): Moved {

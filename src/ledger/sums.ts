@@ -62,6 +62,12 @@ export function ownedIn(changes: Changes): { blurt: bigint; vests: bigint } {
   return { blurt, vests };
 }
 
+/** All that is owned, in BLURT. */
+export function worthIn(balances: Changes, rate: bigint): bigint {
+  const { blurt, vests } = ownedIn(balances);
+  return blurt + worthOf(vests, rate);
+}
+
 export function balancesIn(sums: Sums, opening: Changes = {}): Balances {
   const balances = noBalances();
   for (const [slot, field] of FIELDS.entries()) balances[field] = sums[slot] as bigint;
@@ -72,6 +78,11 @@ export function balancesIn(sums: Sums, opening: Changes = {}): Balances {
 export function incomeIn(sums: Sums, kind: EntryKind): [blurt: bigint, vests: bigint, worth: bigint] {
   const slot = INCOME_SLOTS.get(kind) as number;
   return sums.slice(slot, slot + 3) as [bigint, bigint, bigint];
+}
+
+/** What has come with every block. */
+export function payIn(sums: Sums): Changes {
+  return { balance: incomeIn(sums, "treasury_funding")[0], vesting_shares: incomeIn(sums, "producer_reward")[1] };
 }
 
 export function subtractSums(later: Sums, earlier: Sums): Sums {

@@ -30,7 +30,7 @@ export class Runner {
     this.retry = new DatabaseRetry(log, signal);
   }
 
-  query<T>(work: (sql: Queryable) => Promise<T>): Promise<T> {
+  query<T>(work: (sql: Queryable, extendDeadline: () => void) => Promise<T>): Promise<T> {
     return this.retry.run(() => this.session.run(work));
   }
 

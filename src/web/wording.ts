@@ -1,6 +1,5 @@
 import type { Effect } from "../client/index.ts";
 import type { Field } from "../ledger/balances.ts";
-import type { INCOME_KINDS } from "../ledger/entry.ts";
 
 export const FIELD_LABELS: Record<Field, string> = {
   balance: "Liquid",
@@ -14,17 +13,7 @@ export const FIELD_LABELS: Record<Field, string> = {
   received_vesting_shares: "Borrowed",
 };
 
-export type IncomeKind = (typeof INCOME_KINDS)[number];
-
-export const INCOME_LABELS: Record<IncomeKind, string> = {
-  author_reward: "Author rewards",
-  curation_reward: "Curation rewards",
-  comment_benefactor_reward: "Beneficiary rewards",
-  producer_reward: "Witness pay",
-  treasury_funding: "Treasury funding",
-  proposal_pay: "Proposal pay",
-  interest: "Interest",
-};
+export { INCOME_LABELS, type IncomeKind } from "../contract/wording.ts";
 
 export const EFFECT_LABELS: Record<Effect, string> = {
   earned: "Earned",

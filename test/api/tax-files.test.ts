@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { toUnits } from "../../src/events/amounts.ts";
+import { Zone } from "../../src/events/zone.ts";
 import { rowOf } from "../../src/exports/ledger-columns.ts";
 import { TaxRows } from "../../src/exports/tax-rows.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
@@ -9,6 +10,7 @@ import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { builtLedger, namesOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
 
+const TERMS = { zone: Zone.UTC };
 const units = (amount) => toUnits(amount.split(" ")[0] || null);
 const netOf = (row) => units(row["Received Amount"]) - units(row["Sent Amount"]);
 const sum = (values) => values.reduce((total, value) => total + value, 0n);
@@ -77,11 +79,14 @@ test("every account's files of consecutive periods never go below zero, and end 
 
 const [RATE, RAISED] = [10n ** 12n, 11n * 10n ** 11n];
 const entryAt = (time, kind, changes, more = {}) =>
-  rowOf({ entry: { ...plainEntry("ann", kind, changes), number: time, time, rate: RATE, basis: "exact", ...more } });
+  rowOf(
+    { entry: { ...plainEntry("ann", kind, changes), number: time, time, rate: RATE, basis: "exact", ...more } },
+    TERMS,
+  );
 
 function taxRowsOf(oldestFirst, closing, merges = true) {
   const valuations = [{ before: closing.entry.time + 1, rate: closing.entry.rate }];
-  const rows = new TaxRows({ merges, worth: { closing, valuations } });
+  const rows = new TaxRows({ merges, worth: { closing, valuations } }, TERMS);
   const pieces = [...oldestFirst.toReversed(), entryAt(0, "opening", {})].map((row, place) => {
     rows.add(row);
     return place % 1000 === 999 ? rows.take(false) : [];

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { crc32, inflateRawSync } from "node:zlib";
+import { Zone } from "../../src/events/zone.ts";
 import { Workbook } from "../../src/exports/workbook/workbook.ts";
 import { noBalances } from "../../src/ledger/balances.ts";
 import {
@@ -26,7 +27,13 @@ const entry = {
 async function piecesOf(memos, rowsPerSheet?) {
   const rows = memos.map((memo, place) => ({ entry: { ...entry, number: place + 1, memo } }));
   const ledger = {
-    start: { period: { from: 0, to: 1_600_000_000 }, opening: rows[0], closing: rows[0] },
+    start: {
+      zone: Zone.UTC,
+      accounts: ["ann"],
+      period: { from: 0, to: 1_600_000_000 },
+      opening: rows[0],
+      closing: rows[0],
+    },
     async read() {
       ledger.done = rows.length <= 100;
       return rows.splice(0, 100);
@@ -53,7 +60,7 @@ test.each([
   expect(Object.keys(sheets)).toEqual(["Ledger", "Ledger 2", "Ledger 3"].slice(0, lengths.length));
   expect(Object.values(sheets).map((rows) => rows.length - 1)).toEqual(lengths);
   expect(Object.values(sheets).flatMap(memosIn)).toEqual(hashes(count));
-  expect(Summary.find(([item]) => item === "moved_in")[2]).toBe(count);
+  expect(Summary.find(([item]) => item === "Came in")[2]).toBe(count);
 });
 
 test("a memo stays as typed, whatever XML makes of its characters", async () => {

@@ -2,6 +2,7 @@ import { toUnits } from "../../src/events/amounts.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { NODE_FIELDS } from "../../src/ledger/balances.ts";
 import { AccountLedger } from "../../src/queries/ledger/account.ts";
+import { ChainFacts } from "../../src/queries/ledger/chain-facts.ts";
 import { readMarksAt } from "../../src/store/ledger/pay.ts";
 
 /**
@@ -10,7 +11,7 @@ import { readMarksAt } from "../../src/store/ledger/pay.ts";
  */
 export function figuresOf({ reader }, chain, account, first = 1) {
   return reader.snapshot(async (sql, tip) => {
-    const ledger = await AccountLedger.open(sql, tip, account);
+    const [ledger] = await AccountLedger.openAll({ sql, tip, facts: new ChainFacts() }, [account]);
     const marks = await readMarksAt(sql, account, blockNumbers({ first, last: tip.ledgerBlock }));
     return (await ledger.sumsAt(marks)).flatMap((sums, place) => {
       const block = first + place;

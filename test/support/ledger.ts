@@ -6,6 +6,7 @@ import { AnyNode, quietNodes } from "../../src/node/pool/any-node.ts";
 import { ledgerProjection } from "../../src/projections/ledger/ledger.ts";
 import { Runner } from "../../src/projections/runner.ts";
 import { Ledger } from "../../src/queries/ledger/ledger.ts";
+import { refreshBalances } from "../../src/store/balances/refresh.ts";
 import { ledgerHeight } from "../../src/store/ledger/state.ts";
 import { Reader } from "../../src/store/read/reader.ts";
 import { blocksOf, databaseWith, openWriter, startNode } from "./chains.ts";
@@ -35,6 +36,7 @@ export function ledgerOf(database, chain, node, genesisFile = undefined) {
     ask,
     reader,
     follow,
+    rank: () => runner.query(refreshBalances),
     build: () => runner.once(ledgerProjection({ ...options, insistsOnFile: true })),
     /** For a chain that stands still, which it need not wait long to believe. */
     audit: (scope = "all") => auditBalances({ ...checks, stillMs: 20 }, scope),

@@ -1,7 +1,8 @@
 import document from "../../src/generated/v2/openapi.json";
 
 const PAGE = "account items nextCursor indexer";
-const LEDGER_ROUTE = /wallet\/(balance|ledger|positions)|light-client\/balances|\/books|catchup\/(facts|genesis)/;
+const LEDGER_ROUTE =
+  /wallet\/(balance|ledger|positions|top-accounts)|light-client\/balances|\/books|catchup\/(facts|genesis)/;
 
 /**
  * For each route that the API serves: a valid request, the fields of its answer on a whole and sealed chain,
@@ -79,13 +80,15 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
     "token/vesting-rate": [{}, "height time blurtPerVests", 200],
     "wallet/author-rewards": [{ account }, PAGE, 503],
     "wallet/balance-series": [booked, "account interval series indexer", 503],
-    "wallet/balances": [booked, "account blockNum timestamp balances vestingRate basis indexer", 503],
+    "wallet/balances": [booked, "account blockNum timestamp balances vestingRate basis indexer exists", 503],
     "wallet/curation-rewards": [{ account }, PAGE, 503],
+    "wallet/currencies": [{}, "", 200],
     "wallet/history": [{ account }, PAGE, 503],
     "wallet/ledger": [booked, PAGE, 503],
     "wallet/positions": [booked, "account blockNum indexer", 503],
     "wallet/reward-series": [{ account }, "account interval series indexer", 503],
     "wallet/reward-totals": [{ account }, "account totals indexer", 503],
+    "wallet/top-accounts": [{ limit: 2 }, "by blockNum timestamp vestingRate items nextCursor indexer", 503],
   };
   // Only the relay submits.
   const served = Object.entries(document.paths).filter(
@@ -101,7 +104,7 @@ export function routeProbes({ id, height, segmentBlocks, block, ledgerAccount = 
     return {
       path,
       send,
-      fields: fields.split(" "),
+      fields: fields.match(/\S+/g) ?? [],
       statusWhenEmpty,
       isStream: path.includes("/stream/"),
       needsLedger: LEDGER_ROUTE.test(path),

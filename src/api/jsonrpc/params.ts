@@ -30,6 +30,11 @@ const TYPES: Record<keyof Params, TSchema> = {
   interval: TEXT,
   op_types: LIST,
   kinds: LIST,
+  accounts: LIST,
+  timezone: TEXT,
+  currency: TEXT,
+  trx_id: TEXT,
+  by: TEXT,
 };
 
 /** Reads `params` that may hold these fields and no others. */

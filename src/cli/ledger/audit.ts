@@ -3,6 +3,7 @@ import { requireNodeUrls } from "../../config/settings.ts";
 import { fromUnits } from "../../events/amounts.ts";
 import { addChanges, BALANCES, type Changes, FIELDS, noBalances } from "../../ledger/balances.ts";
 import { FatalError } from "../../runtime/errors.ts";
+import { refreshBalances } from "../../store/balances/refresh.ts";
 import type { Context } from "../context.ts";
 import { buildLedger } from "./ledger.ts";
 
@@ -11,6 +12,7 @@ export async function auditBalancesCommand(context: Context, repair = false): Pr
   await using ledger = await buildLedger(context, requireNodeUrls(settings));
   log.info("checking every account's balances against the node");
   const { block, checked, undecided, unexplained } = await auditBalances(ledger.checks, repair ? "anew" : "all");
+  await ledger.runner.query(refreshBalances);
   const found = { block, checked_accounts: checked, undecided_accounts: undecided.length };
   if (checked === 0) throw new FatalError("no account could be compared with the node's");
   if (undecided.length > 0)

@@ -3,34 +3,37 @@ import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { historyOptions } from "../../config/limits.ts";
 import { RequestError } from "../../contract/errors.ts";
+import { splitAccounts } from "../../contract/owner.ts";
 import { splitList } from "../../contract/request.ts";
 import type { ExportBody, ExportRequest } from "../../exports/format.ts";
 import { openExport } from "../../exports/formats.ts";
+import { CSV_OF_ALL } from "../../exports/ledger-csv.ts";
 import { History } from "../../queries/history/history.ts";
 import { Ledger } from "../../queries/ledger/ledger.ts";
 import { FatalError, messageOf } from "../../runtime/errors.ts";
 import type { Context } from "../context.ts";
 import { asFatal, openReader } from "../database.ts";
 
-export interface ExportFlags extends Omit<ExportRequest, "op_types"> {
+export interface ExportFlags extends Omit<ExportRequest, "op_types" | "accounts"> {
+  accounts?: string;
+  all?: boolean;
   opTypes?: string;
   output?: string;
 }
 
 export async function exportCommand(
   context: Context,
-  { opTypes = "", output, ...request }: ExportFlags,
+  { opTypes = "", output, accounts, all, ...flags }: ExportFlags,
 ): Promise<void> {
   const { settings, signal, log } = context;
   await using database = await openReader(context);
   const [{ reader }, options] = [database, historyOptions(settings)];
   const sources = { history: new History(reader, options, async () => undefined), ledger: new Ledger(reader, options) };
-  const format = request.format ?? (output?.toLowerCase().endsWith(".xlsx") ? "xlsx" : "ledger");
-  const { body, blocks } = await openExport(
-    sources,
-    { ...request, format, op_types: splitList([opTypes]) },
-    signal,
-  ).catch(explain);
+  const format = flags.format ?? (output?.toLowerCase().endsWith(".xlsx") ? "xlsx" : "ledger");
+  if (all && (flags.account || format !== "ledger"))
+    throw new FatalError("--all takes no account, and writes only CSV");
+  const request = { ...flags, format, accounts: splitAccounts([accounts]), op_types: splitList([opTypes]) };
+  const { body, window: blocks } = await (all ? CSV_OF_ALL.open : openExport)(sources, request, signal).catch(explain);
   // The file gets its name only once it is whole.
   const draft = output && `${output}.${process.pid}.partial`;
   try {

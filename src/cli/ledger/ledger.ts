@@ -3,6 +3,7 @@ import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
 import { ledgerProjection } from "../../projections/ledger/ledger.ts";
 import { Runner } from "../../projections/runner.ts";
 import { FatalError } from "../../runtime/errors.ts";
+import { refreshBalances } from "../../store/balances/refresh.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import { ledgerHeight, readLedgerState } from "../../store/ledger/state.ts";
 import { migrate } from "../../store/migrate.ts";
@@ -23,6 +24,7 @@ export async function ledgerCommand(context: Context): Promise<void> {
   log.info("there is no genesis file, so opening balances are taken from the node");
   try {
     const { block, checked, undecided } = await auditBalances(checks, "moved");
+    await runner.query(refreshBalances);
     log.info({ block, checked_accounts: checked, undecided_accounts: undecided.length }, "opening balances checked");
   } catch (error) {
     if (!(error instanceof FatalError)) throw error;
@@ -62,6 +64,7 @@ export async function buildLedger(context: Context, urls: readonly string[]) {
     .once(ledgerProjection({ nodes, chainId, genesisFile: settings.LEDGER_GENESIS_FILE, insistsOnFile: true }))
     .finally(() => display.close());
   runner.onProgress = undefined;
+  await runner.query(refreshBalances);
   const height = await runner.query(ledgerHeight);
   const reason = wait?.reason ?? (runs[1] && `block ${runs[0].last + 1} is not stored; a backfill loads it`);
   if (reason) throw new FatalError(`the ledger stops at block ${height}: ${reason}`);

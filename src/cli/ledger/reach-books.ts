@@ -4,6 +4,7 @@ import { Runner } from "../../projections/runner.ts";
 import { compareWithExpected, statementProjection } from "../../projections/statement/statement.ts";
 import type { Books } from "../../proofs/books.ts";
 import { FatalError } from "../../runtime/errors.ts";
+import { refreshBalances } from "../../store/balances/refresh.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
 import { ledgerHeight } from "../../store/ledger/state.ts";
 import { Session } from "../../store/session.ts";
@@ -43,4 +44,5 @@ export async function reachBooks(
   const outcome = await session.run(compareWithExpected);
   if (outcome?.level === "error") throw new FatalError(outcome.words);
   if (outcome) log[outcome.level](outcome.words);
+  await session.run(refreshBalances);
 }

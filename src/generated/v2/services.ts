@@ -81,4 +81,6 @@ export const ROUTES = [
   { verb: "GET", path: "/v2/wallet/ledger", method: WalletService.method.getLedger },
   { verb: "GET", path: "/v2/wallet/balance-series", method: WalletService.method.getBalanceSeries },
   { verb: "GET", path: "/v2/wallet/positions", method: WalletService.method.getPositions },
+  { verb: "GET", path: "/v2/wallet/top-accounts", method: WalletService.method.getTopAccounts },
+  { verb: "GET", path: "/v2/wallet/currencies", method: WalletService.method.getCurrencies },
 ];

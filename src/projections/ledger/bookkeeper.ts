@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { BlockRange } from "../../events/event.ts";
 import { AnyNode, quietNodes } from "../../node/pool/any-node.ts";
 import { Garbage } from "../../runtime/memory.ts";
+import { refreshBalances } from "../../store/balances/refresh.ts";
 import { Books } from "../../store/ledger/books.ts";
 import { clearLedger, readLedgerState } from "../../store/ledger/state.ts";
 import { commitStep, type Progress } from "../../store/projections.ts";
@@ -18,6 +19,8 @@ const STEP = { firstBlocks: 2048, mostBlocks: 65_536, weight: 28_000, readMs: 50
 const ACCOUNTS_PER_VACUUM = 20_000;
 const WEIGHT_PER_COLLECTION = 64_000;
 const BLOCKS_PER_TURN = 1024;
+// A ledger that has come further than this since it was last idle is still being built.
+const BLOCKS_AT_REST = 1000;
 const RETRY_MS = 10_000;
 
 /** The ledger's steps, in its thread. */
@@ -30,6 +33,7 @@ export class Bookkeeper implements Steps {
   private stepBlocks = STEP.firstBlocks;
   private unvacuumed = 0;
   private readonly garbage = new Garbage(WEIGHT_PER_COLLECTION);
+  private idleHeight = Number.NEGATIVE_INFINITY;
   private refusal: string | undefined;
 
   constructor(
@@ -61,6 +65,8 @@ export class Bookkeeper implements Steps {
 
   async idle(progress: Progress): Promise<Wait | undefined> {
     const genesis = await this.takeGenesis(progress);
+    if (progress.height - this.idleHeight <= BLOCKS_AT_REST) await this.session.run(refreshBalances);
+    this.idleHeight = progress.height;
     return typeof genesis === "string" ? undefined : genesis;
   }
 

@@ -1,6 +1,6 @@
 import { invalid, RequestError } from "../../contract/errors.ts";
-import { required, selectOne } from "../../contract/request.ts";
-import { type Block, type BlockRange, type Position, TRANSACTION_ID } from "../../events/event.ts";
+import { parseTransactionId, required, selectOne } from "../../contract/request.ts";
+import type { Block, BlockRange, Position } from "../../events/event.ts";
 import { countBlocks, formatRange } from "../../events/ranges.ts";
 import type { Queryable } from "../../store/connection.ts";
 import {
@@ -109,7 +109,7 @@ export class Blocks {
       async (sql, window) => {
         const events =
           height === undefined
-            ? await readTransaction(sql, window, parseTransactionId(id as string))
+            ? await readTransaction(sql, window, parseTransactionId("id", id as string))
             : await readTransactionAt(
                 sql,
                 servedRange(this.completeness, window, height, height).first,
@@ -132,10 +132,4 @@ export class Blocks {
       signal,
     );
   }
-}
-
-function parseTransactionId(typed: string): string {
-  const id = typed.trim().toLowerCase();
-  if (TRANSACTION_ID.test(id)) return id;
-  throw invalid("id", "expected 40 hex digits");
 }

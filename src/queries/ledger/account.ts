@@ -1,10 +1,10 @@
 import { RequestError } from "../../contract/errors.ts";
 import { BLOCK_SECONDS, formatTime, MAX_LAG_SECONDS } from "../../events/time.ts";
 import type { Adjustments } from "../../ledger/adjustments.ts";
-import { type Balances, type Changes, noBalances, rateOf } from "../../ledger/balances.ts";
+import { type Balances, type Changes, isNothing, noBalances, rateOf } from "../../ledger/balances.ts";
 import type { Basis } from "../../ledger/entry.ts";
-import { chainAtGenesis } from "../../ledger/state.ts";
-import type { Sums } from "../../ledger/sums.ts";
+import { chainAtGenesis, TREASURY } from "../../ledger/state.ts";
+import { payIn, type Sums } from "../../ledger/sums.ts";
 import { type CheckedAccount, readCheckedAccounts } from "../../store/adjustments/accounts.ts";
 import { readSweep } from "../../store/adjustments/sweep.ts";
 import type { Queryable } from "../../store/connection.ts";
@@ -13,6 +13,7 @@ import { readSumsAt } from "../../store/ledger/entries.ts";
 import { type Mark, readMarksAt, readMarksBefore, unlistedPay } from "../../store/ledger/pay.ts";
 import type { LedgerState } from "../../store/ledger/state.ts";
 import type { Tip } from "../../store/read/window.ts";
+import type { ChainFacts } from "./chain-facts.ts";
 
 /** How far behind the index the ledger may be and still give its newest figures. */
 export const MOST_BLOCKS_BEHIND = MAX_LAG_SECONDS / BLOCK_SECONDS;
@@ -30,31 +31,53 @@ export function hasPassed({ ledgerTime }: Tip, time: number): boolean {
   return time <= ledgerTime + BLOCK_SECONDS;
 }
 
+/** One snapshot of the database, and what its thread keeps between them. */
+export interface Snapshot {
+  sql: Queryable;
+  tip: Tip;
+  facts: ChainFacts;
+}
+
 /** One account's ledger in one snapshot, adjustments included. It refuses whatever the ledger does not know yet. */
 export class AccountLedger {
+  readonly sql: Queryable;
+  private readonly tip: Tip;
   readonly kept: KeptAccount;
   readonly checkedBlock: number;
+  /** Whether some block has paid it, so that its marks are its own. */
+  readonly isPaid: boolean;
   adjustments: Adjustments;
 
   private constructor(
-    readonly sql: Queryable,
-    private readonly tip: Tip,
+    private readonly snapshot: Snapshot,
     readonly state: LedgerState,
     readonly name: string,
     checked: CheckedAccount,
     /** Only an account that does not exist is in neither a block nor a whole sweep. */
     private readonly isNobody: boolean,
   ) {
+    ({ sql: this.sql, tip: this.tip } = snapshot);
     ({ kept: this.kept, checkedBlock: this.checkedBlock, adjustments: this.adjustments } = checked);
+    this.isPaid = name === TREASURY || state.pay.earners.has(name) || !isNothing(payIn(this.kept.page.sums));
   }
 
-  static async open(sql: Queryable, tip: Tip, name: string): Promise<AccountLedger> {
+  /** In the order of the names. */
+  static async openAll(snapshot: Snapshot, names: readonly string[]): Promise<AccountLedger[]> {
+    const { sql, tip } = snapshot;
     // The tables of a ledger that is being rebuilt may be locked, so they are not touched.
-    const found = tip.ledgerBlock > 0 ? await readCheckedAccounts(sql, [name]) : undefined;
-    const checked = found?.accounts.get(name);
-    if (!found || !checked) throw incomplete("the ledger is not built yet; start the indexer, or run ledger");
-    const isNobody = !checked.adjustments.opening && checked.kept.unknown && (await readSweep(sql)).whole;
-    return new AccountLedger(sql, tip, found.state, name, checked, isNobody);
+    const found = tip.ledgerBlock > 0 ? await readCheckedAccounts(sql, names) : undefined;
+    if (!found?.state.height) throw incomplete("the ledger is not built yet; start the indexer, or run ledger");
+    const accounts = names.map((name) => found.accounts.get(name) as CheckedAccount);
+    const isStranger = ({ adjustments, kept }: CheckedAccount): boolean => !adjustments.opening && kept.unknown;
+    const isSwept = accounts.some(isStranger) && (await readSweep(sql)).whole;
+    return accounts.map(
+      (checked, place) =>
+        new AccountLedger(snapshot, found.state, names[place] as string, checked, isSwept && isStranger(checked)),
+    );
+  }
+
+  get exists(): boolean {
+    return !this.kept.unknown || this.checkedBlock > 0;
   }
 
   get opening(): Changes {
@@ -88,16 +111,15 @@ export class AccountLedger {
     return block === 0 ? GENESIS : ((await readMarksAt(this.sql, this.name, [block]))[0] as Mark);
   }
 
-  async markBefore(time: number): Promise<Mark> {
-    return (await this.marksBefore([time]))[0] as Mark;
-  }
-
   /** The last block before each of these rising times. */
   async marksBefore(times: readonly number[]): Promise<Mark[]> {
     this.requireEnd(times.at(-1) as number);
     const { newest } = this;
     const inside = times.filter((time) => Number.isFinite(time) && time <= newest.time);
-    const found = inside.length > 0 ? await readMarksBefore(this.sql, this.name, inside) : [];
+    const found =
+      inside.length > 0 && this.isPaid
+        ? await readMarksBefore(this.sql, this.name, inside)
+        : await this.snapshot.facts.marksBefore(this.sql, this.state.build, inside);
     const marks = new Map(inside.map((time, place) => [time, found[place]]));
     return times.map((time) => (time > newest.time ? newest : (marks.get(time) ?? GENESIS)));
   }

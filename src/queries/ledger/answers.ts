@@ -1,21 +1,31 @@
 import { describeAmounts } from "../../contract/amounts.ts";
-import type { LedgerEntry } from "../../contract/ledger.ts";
+import type { LedgerEntry, Valued } from "../../contract/ledger.ts";
 import { fromUnits } from "../../events/amounts.ts";
-import { formatTime } from "../../events/time.ts";
+import { dayOf, formatTime } from "../../events/time.ts";
 import { RATE } from "../../ledger/balances.ts";
 import { blockSeqOf, idOf, type ListedEntry } from "../../ledger/entry.ts";
+import { movementOf } from "../../ledger/movement.ts";
+import { describeFiat, type Prices } from "../../ledger/prices.ts";
+import type { OwnerLedger } from "./owner.ts";
 
 export function describeRate(rate: bigint): string {
   return fromUnits(rate, RATE);
 }
 
-export function describeEntry(entry: ListedEntry): LedgerEntry {
+export function describeValue(prices: Prices, blurt: bigint, day: number): Valued {
+  return { price: prices.on(day), fiat_value: describeFiat(prices.valueOf(blurt, day)) };
+}
+
+export function describeEntry(entry: ListedEntry, { owned, prices }: OwnerLedger): LedgerEntry {
+  const { effect, value } = movementOf(entry, owned);
   return {
     id: idOf(entry),
+    account: entry.account,
     block_num: entry.number,
     block_seq: blockSeqOf(entry),
     timestamp: formatTime(entry.time),
     kind: entry.kind,
+    effect,
     counterparty: entry.counterparty,
     trx_id: entry.trxId,
     memo: entry.memo,
@@ -24,5 +34,6 @@ export function describeEntry(entry: ListedEntry): LedgerEntry {
     vesting_rate: describeRate(entry.rate),
     basis: entry.basis,
     ...(entry.since !== undefined && { since_block: entry.since }),
+    ...(prices && describeValue(prices, value, dayOf(entry.time))),
   };
 }

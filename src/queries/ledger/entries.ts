@@ -10,12 +10,14 @@ import { dailyKindOf, isDaily, type Mark } from "../../store/ledger/pay.ts";
 import { type AccountLedger, GENESIS } from "./account.ts";
 
 // A block's entries come in the order of their index, then what is unexplained, then the day's pay.
-const [UNEXPLAINED, DAILY] = [MAX_INT32 - 1, MAX_INT32];
+export const [UNEXPLAINED, DAILY] = [MAX_INT32 - 1, MAX_INT32];
 
 export interface Listing extends EntryFilter {
   period: Period;
   /** The newest entry that is wanted, where an earlier listing is resumed. */
   resume?: Position;
+  /** No entry of an earlier block is wanted. */
+  lowest?: number;
   expected: number;
 }
 
@@ -27,7 +29,7 @@ export interface Listed {
 /** Newest first: the pay of a day that the period ends in, the stored and the unexplained entries, and the opening. */
 export async function* listEntries(
   ledger: AccountLedger,
-  { period, resume, expected, ...filter }: Listing,
+  { period, resume, lowest = 0, expected, ...filter }: Listing,
 ): AsyncGenerator<Listed> {
   const { opening, name, adjustments } = ledger;
   const [start, end] = (await ledger.marksBefore([period.from, period.to])) as [Mark, Mark];
@@ -87,9 +89,15 @@ export async function* listEntries(
   }
 
   const pay = end.unlisted && plainEntry(name, dailyKindOf(name), end.unlisted);
-  if (!resume && pay && matches(filter, pay)) yield* atEndOf(end, pay, DAILY);
+  if (pay && isWanted(end.number, DAILY) && matches(filter, pay)) yield* atEndOf(end, pay, DAILY);
   const before = upTo.seq < UNEXPLAINED ? upTo.seq + 1 : undefined;
-  const search = { block: Math.min(end.number, upTo.block), before, downTo: start.number, filter, expected };
+  const search = {
+    block: Math.min(end.number, upTo.block),
+    before,
+    downTo: Math.max(start.number, lowest),
+    filter,
+    expected,
+  };
   for await (const { entry, sums } of entriesDownFrom(ledger.sql, name, ledger.kept, search)) {
     const seq = isDaily(entry.kind) ? DAILY : entry.index;
     if (!isWithin(entry, end) || isWithin(entry, start) || !isWanted(entry.number, seq)) continue;
@@ -102,6 +110,7 @@ export async function* listEntries(
   const found =
     period.from <= GENESIS.time &&
     period.to > GENESIS.time &&
+    isWanted(0, 0) &&
     matches(filter, first) &&
     listed(first, GENESIS, noSums(), 0);
   if (found) yield found;

@@ -1,4 +1,3 @@
-import { describeAmounts } from "../../contract/amounts.ts";
 import { describePeriod } from "../../contract/answers.ts";
 import { invalid } from "../../contract/errors.ts";
 import { type FilterRequest, parseFilters } from "../../contract/filters.ts";
@@ -6,36 +5,50 @@ import type {
   AccountBalances,
   AccountPositions,
   BalanceSeries,
+  Currencies,
   LedgerPage,
   LedgerRequest,
+  TopAccounts,
 } from "../../contract/ledger.ts";
+import { type OwnerRequest, parseCurrency, parseOwner, parseZone } from "../../contract/owner.ts";
 import {
   type HistoryRequest,
-  parseAccount,
   parseCounterparty,
   parseLimit,
   parseNames,
   parsePeriod,
   parseTime,
+  parseTransactionId,
 } from "../../contract/request.ts";
 import { parseInterval } from "../../contract/series.ts";
-import { ALL_TIME, formatTime } from "../../events/time.ts";
+import { ALL_TIME } from "../../events/time.ts";
+import type { Zone } from "../../events/zone.ts";
 import { ENTRY_KINDS } from "../../ledger/entry.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
+import { readCurrencies } from "../../store/prices.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import { AnswerCache, covered } from "../answer-cache.ts";
 import type { HistoryOptions } from "../history/history.ts";
-import { AccountLedger, hasPassed } from "./account.ts";
-import { describeRate } from "./answers.ts";
+import { hasPassed, type Snapshot } from "./account.ts";
+import { readBalances } from "./balances.ts";
+import { ChainFacts } from "./chain-facts.ts";
 import { LedgerExport } from "./export.ts";
+import { ExportOfAll } from "./export-of-all.ts";
+import type { ExportSource, Search } from "./exported.ts";
+import { OwnerLedger } from "./owner.ts";
 import { parseLedgerCursor, readLedgerPage } from "./page.ts";
 import { decodePlaces, POSITION_LIMITS, readPositionsPage } from "./positions.ts";
 import { readBalanceSeries } from "./series.ts";
+import { parseRanking, parseTopCursor, readTopAccounts } from "./top.ts";
 import { LedgerWait, type Reach } from "./waiting.ts";
 
-/** What an account owned, and why that changed. */
+/** `op_types` names kinds of entry. */
+type ExportRequest = HistoryRequest & FilterRequest & OwnerRequest;
+
+/** What accounts owned, and why that changed. */
 export class Ledger {
   private readonly wait: LedgerWait;
+  private readonly facts = new ChainFacts();
 
   constructor(
     private readonly reader: Reader,
@@ -46,96 +59,121 @@ export class Ledger {
   }
 
   async balances(request: LedgerRequest, asker?: Abortable): Promise<AccountBalances> {
-    const { account } = this.parse(request);
-    const { block } = request;
-    const at = parseTime("at", request.at);
-    if (block != null && !(Number.isInteger(block) && block >= 0)) throw invalid("block", "expected a whole number");
-    if (block != null && at !== undefined) throw invalid("params", "give block or at, not both");
-    const end = Math.ceil(at ?? Number.POSITIVE_INFINITY);
-    return await this.read(
-      account,
-      ["balances", block, at],
-      block == null ? { to: end } : { block },
-      asker,
-      async (ledger) => {
-        const mark = block == null ? await ledger.markBefore(end) : await ledger.markAt(block);
-        const [sums] = await ledger.sumsAt([mark]);
-        const { balances, basis } = ledger.figuresAt(sums as bigint[], mark.number, end);
-        return {
-          block_num: mark.number,
-          timestamp: formatTime(Math.min(mark.time, end - 1)),
-          balances: describeAmounts(balances),
-          vesting_rate: describeRate(mark.rate),
-          basis,
-          checked_block: ledger.checkedBlock || null,
-        };
-      },
+    const block = request.block ?? undefined;
+    const at = parseTime("at", request.at, this.parse(request).owner.zone);
+    if (block !== undefined && !(Number.isInteger(block) && block >= 0))
+      throw invalid("block", "expected a whole number");
+    if (block !== undefined && at !== undefined) throw invalid("params", "give block or at, not both");
+    const [end, listsEach] = [Math.ceil(at ?? Number.POSITIVE_INFINITY), request.accounts != null];
+    const reach = block === undefined ? { to: end } : { block };
+    return await this.read(request, ["balances", block, at, listsEach], reach, asker, (owner) =>
+      readBalances(owner, block, end, listsEach),
     );
   }
 
   async page(request: LedgerRequest & FilterRequest, asker?: Abortable): Promise<LedgerPage> {
-    const { account, limit, period, kinds, counterparty } = this.parse(request);
-    const search = { period, kinds, counterparty, ...parseFilters(request), resume: parseLedgerCursor(request.cursor) };
-    return await this.read(account, ["ledger", limit, search, request.cursor], period, asker, (ledger) =>
-      readLedgerPage(ledger, search, limit, request.cursor),
+    const { limit, period, kinds, counterparty } = this.parse(request);
+    const trxId = request.trx_id == null ? undefined : parseTransactionId("trx_id", request.trx_id);
+    const resume = parseLedgerCursor(request.cursor);
+    const search = { period, kinds, counterparty, ...parseFilters(request), trxId, resume };
+    return await this.read(request, ["ledger", limit, search, request.cursor], period, asker, (owner) =>
+      readLedgerPage(owner, search, limit, request.cursor),
     );
   }
 
   async series(request: LedgerRequest, asker?: Abortable): Promise<BalanceSeries> {
     if (request.counterparty != null) throw invalid("counterparty", "a series cannot be filtered by it");
-    const { account, period, interval } = this.parse(request);
-    return await this.read(account, ["series", period, interval], period, asker, async (ledger) => ({
+    const { period, interval } = this.parse(request);
+    return await this.read(request, ["series", period, interval], period, asker, async (owner) => ({
       ...describePeriod(period),
       interval,
-      series: await readBalanceSeries(ledger, period, interval),
+      ...(await readBalanceSeries(owner, period, interval)),
     }));
   }
 
   async positions(request: LedgerRequest, asker?: Abortable): Promise<AccountPositions> {
-    const [{ account }, limit] = [this.parse(request), parseLimit(request.limit, POSITION_LIMITS)];
+    const [account = ""] = this.parse(request).owner.accounts;
+    const limit = parseLimit(request.limit, POSITION_LIMITS);
     const after = request.cursor == null ? undefined : decodePlaces(account, request.cursor);
-    return await this.read(account, ["positions", limit, after], ALL_TIME, asker, (ledger) => {
-      ledger.requireEnd(ALL_TIME.to);
-      return readPositionsPage(ledger, limit, after);
+    return await this.read({ account }, ["positions", limit, after], ALL_TIME, asker, ({ first }) => {
+      first.requireEnd(ALL_TIME.to);
+      return readPositionsPage(first, limit, after);
     });
   }
 
-  /** `op_types` names kinds of entry. An export is read a piece at a time, so its period needs no cap. */
-  async openExport(request: HistoryRequest & FilterRequest, signal?: AbortSignal): Promise<LedgerExport> {
-    const account = parseAccount(request.account);
-    const search = {
-      period: parsePeriod(request, Number.POSITIVE_INFINITY),
+  /** Never remembered: the ranking follows the ledger in its own time. */
+  async topAccounts(request: LedgerRequest, asker?: Abortable): Promise<TopAccounts> {
+    const [by, limit] = [parseRanking(request.by), parseLimit(request.limit, this.options)];
+    const after = parseTopCursor(by, request.cursor);
+    return await this.snapshot(
+      async (snapshot) => ({ ...(await readTopAccounts(snapshot, by, limit, after)), indexer: covered(snapshot.tip) }),
+      asker?.signal,
+    );
+  }
+
+  async currencies(asker?: Abortable): Promise<Currencies> {
+    return { items: [...(await this.reader.read(readCurrencies, asker?.signal))] };
+  }
+
+  async openExport(request: ExportRequest, signal?: AbortSignal): Promise<LedgerExport> {
+    const owner = parseOwner(request);
+    return LedgerExport.open(await this.sourceFor(request, owner.zone), owner, signal);
+  }
+
+  /** Every account's entries, one account after another. */
+  async openExportOfAll(request: ExportRequest, signal?: AbortSignal): Promise<ExportOfAll> {
+    const zone = parseZone(request.timezone);
+    const currency = parseCurrency(request.currency);
+    return ExportOfAll.open(await this.sourceFor(request, zone), { zone, currency }, signal);
+  }
+
+  /** An export is read a piece at a time, so its period needs no cap. */
+  private async sourceFor(request: ExportRequest, zone: Zone): Promise<ExportSource> {
+    const search: Search = {
+      period: parsePeriod(request, Number.POSITIVE_INFINITY, zone),
       kinds: parseNames("op_types", request.op_types, ENTRY_KINDS),
       counterparty: parseCounterparty(request.counterparty),
       ...parseFilters(request),
     };
     await this.wait.tipFor(search.period);
-    return LedgerExport.open(this.reader, account, search, this.options.allowPartial, signal);
+    return { snapshot: this.snapshot, search, allowPartial: this.options.allowPartial };
   }
+
+  private readonly snapshot = <T>(work: (snapshot: Snapshot) => Promise<T>, signal?: AbortSignal): Promise<T> =>
+    this.reader.snapshot((sql, tip) => work({ sql, tip, facts: this.facts }), signal);
 
   /** Each answer names the ledger's newest block or depends on it, so none outlasts a change. */
   private async read<Answer>(
-    account: string,
+    request: OwnerRequest,
     question: unknown[],
     reach: Reach,
     asker: Abortable | undefined,
-    work: (ledger: AccountLedger) => Promise<Answer>,
+    work: (owner: OwnerLedger) => Promise<Answer>,
   ) {
+    const owner = parseOwner(request);
+    const { accounts, zone, currency } = owner;
+    const named = {
+      account: accounts.join(),
+      ...(request.timezone != null && { timezone: zone.name }),
+      ...(currency && { currency }),
+    };
     const read = () =>
-      this.reader.snapshot(async (sql, tip) => {
-        const answer = { account, ...(await work(await AccountLedger.open(sql, tip, account))), indexer: covered(tip) };
+      this.snapshot(async (snapshot) => {
+        const { tip } = snapshot;
+        const answer = { ...named, ...(await work(await OwnerLedger.open(snapshot, owner))), indexer: covered(tip) };
         const dependsOnClock = "to" in reach && Number.isFinite(reach.to) && !hasPassed(tip, reach.to);
         return { answer, tip, holds: dependsOnClock ? ("now" as const) : ("tip" as const) };
       }, asker?.signal);
-    return this.cache.answer(account, JSON.stringify(question), read, await this.wait.tipFor(reach));
+    const key = JSON.stringify([named.timezone, currency, question]);
+    return this.cache.answer(named.account, key, read, await this.wait.tipFor(reach));
   }
 
   /** A bad value is refused even by a method that has no use for the field. */
   private parse(request: LedgerRequest) {
-    const account = parseAccount(request.account);
+    const owner = parseOwner(request);
     return {
-      account,
-      period: parsePeriod(request, this.options.maxRangeDays),
+      owner,
+      period: parsePeriod(request, this.options.maxRangeDays, owner.zone),
       limit: parseLimit(request.limit, this.options),
       kinds: parseNames("kinds", request.kinds, ENTRY_KINDS),
       counterparty: parseCounterparty(request.counterparty),

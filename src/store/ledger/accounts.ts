@@ -111,6 +111,15 @@ export async function readNamesMovedAfter(
   return rows.flat();
 }
 
+/** The next accounts, by name, that a block, the genesis file or a check has named. */
+export async function readKnownNames(sql: Queryable, after: string, limit: number): Promise<string[]> {
+  const next = sql`where name > ${after} order by name limit ${limit}`;
+  const rows = await sql`
+    (select name from ledger_accounts ${next}) union (select name from ledger_genesis ${next})
+    union (select name from account_checks ${next}) order by name limit ${limit}`.values();
+  return rows.flat();
+}
+
 /** The next accounts, by name, that have moved since they were last compared with the node. */
 export async function readDueNames(sql: Queryable, after: string, limit: number): Promise<string[]> {
   const rows = await sql`select name from ledger_accounts where due and name > ${after} order by name limit ${limit}`;

@@ -4,6 +4,7 @@ import type { BookedBlock, Entry, Moment } from "../../ledger/entry.ts";
 import type { BlockFacts } from "../../ledger/facts.ts";
 import { Positions } from "../../ledger/positions.ts";
 import { type Account, type Chain, chainAtGenesis } from "../../ledger/state.ts";
+import { markStale } from "../balances/stale.ts";
 import type { Queryable } from "../connection.ts";
 import { type KeptAccount, openingOf, readAccounts, storeAccounts } from "./accounts.ts";
 import { insertKeys } from "./keys.ts";
@@ -105,6 +106,13 @@ export class Books {
     // In order, which saves the server index work.
     await send([...BigInt64Array.from(pages.flatMap(keysOfPage)).sort()], insertKeys);
     await send(accounts, storeAccounts);
+    await send(accounts, (within, rows) =>
+      markStale(
+        within,
+        rows.map(([name]) => name),
+        this.state.height,
+      ),
+    );
     await send([...positions.changed], storePositions);
     await sent.at(-1);
   }

@@ -23,24 +23,41 @@ export function withUnlisted(sums: Sums, account: string, unlisted: Changes | un
   return total;
 }
 
+export interface SumsWanted {
+  account: string;
+  kept: KeptAccount;
+  /** Rising. */
+  marks: readonly Mark[];
+}
+
 /** The account's sums at each of these rising marks, unlisted pay included and its opening left out. */
 export async function readSumsAt(
   sql: Queryable,
   account: string,
-  { page: open }: KeptAccount,
+  kept: KeptAccount,
   marks: readonly Mark[],
 ): Promise<Sums[]> {
-  const { packed } = open;
-  const isPastAll = (mark: Mark): boolean => mark.number > open.lastBlock;
-  const earlier = marks.flatMap((mark) =>
-    !isPastAll(mark) && mark.number < (packed?.firstBlock ?? MAX_INT32) ? mark.number : [],
+  return (await readSumsOfAll(sql, [{ account, kept, marks }]))[0] as Sums[];
+}
+
+/** The same for several accounts, in one statement. */
+export async function readSumsOfAll(sql: Queryable, wanted: readonly SumsWanted[]): Promise<Sums[][]> {
+  const stored = await readPagesAt(
+    sql,
+    wanted.map(({ account, kept: { page: open }, marks }) => {
+      const below = open.count < PAGE_ENTRIES ? 0 : (open.packed?.firstBlock ?? open.lastBlock + 1);
+      return { account, blocks: [...new Set(marks.map(({ number }) => number))].filter((block) => block < below) };
+    }),
   );
-  const hasFullPages = open.count >= PAGE_ENTRIES;
-  const stored = hasFullPages && earlier.length > 0 ? await readPagesAt(sql, account, [...new Set(earlier)]) : [];
-  const pages = [...stored, ...(packed ? [packed] : [])];
+  return wanted.map((one) => sumsIn(one, stored.get(one.account) ?? []));
+}
+
+function sumsIn({ account, kept: { page: open }, marks }: SumsWanted, stored: PackedPage[]): Sums[] {
+  const { packed } = open;
+  const pages = packed ? [...stored, packed] : stored;
   let [sums, entries, nextPage, nextEntry] = [noSums(), [] as StoredEntry[], 0, 0];
   return marks.map((mark) => {
-    if (isPastAll(mark)) return withUnlisted(open.sums, account, mark.unlisted, mark.rate);
+    if (mark.number > open.lastBlock) return withUnlisted(open.sums, account, mark.unlisted, mark.rate);
     let page: PackedPage | undefined;
     while ((pages[nextPage]?.firstBlock ?? MAX_INT32) <= mark.number) page = pages[nextPage++];
     if (page) [{ sums, entries }, nextEntry] = [unpackPage(page), 0];

@@ -14,13 +14,16 @@ export interface EntryFilter {
   direction?: Direction;
   counterparty?: string;
   memo?: string;
+  /** It has no keys. */
+  trxId?: string;
 }
 
-type Listed = Pick<Entry, "kind" | "changes" | "counterparty" | "memo">;
+type Listed = Pick<Entry, "kind" | "changes" | "counterparty" | "memo" | "trxId">;
 
-export function matches({ kinds, direction, counterparty, memo }: EntryFilter, entry: Listed): boolean {
+export function matches({ kinds, direction, counterparty, memo, trxId }: EntryFilter, entry: Listed): boolean {
   return (
     (!kinds || kinds.includes(entry.kind)) &&
+    (trxId === undefined || entry.trxId === trxId) &&
     (memo === undefined || entry.memo === memo) &&
     (counterparty === undefined || entry.counterparty === counterparty) &&
     (!direction || directionOf(entry.changes) === direction)

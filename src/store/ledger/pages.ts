@@ -169,6 +169,10 @@ export function searchPages(sql: Queryable, account: string, { upTo, downTo, fil
   const lowest = sql`coalesce((select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)`;
   const inRange = sql`(first_block, page) <= (${upTo.block}, ${upTo.page}) and first_block >= ${lowest}`;
   const newest = sql`order by first_block desc, page desc limit ${limit}`;
+  if (filter.trxId)
+    return sql<PackedPage[]>`
+      select page, first_block as "firstBlock", entries from ledger_pages
+      where account = ${account} and ${inRange} and position(${Buffer.from(filter.trxId, "hex")}::bytea in entries) > 0 ${newest}`;
   const hashes = hashesOfFilter(account, filter);
   if (!hashes)
     return sql<PackedPage[]>`
@@ -207,12 +211,20 @@ export function keysOfPage(full: FullPage): bigint[] {
   return keysOfEntries(account, firstBlock, unpackPage(full).entries);
 }
 
-/** For each block, the last page that starts no later. Oldest first, and each once. */
-export function readPagesAt(sql: Queryable, account: string, blocks: readonly number[]) {
-  return sql<PackedPage[]>`
-    select distinct on (page) page, first_block as "firstBlock", entries
-    from unnest(${numberList(blocks)}::text::integer[]) wanted (block), lateral (
-      select page, first_block, entries from ledger_pages where account = ${account} and first_block <= wanted.block
-      order by first_block desc, page desc limit 1
-    ) found order by page`;
+/** For each account and each of its blocks, the last page that starts no later. Oldest first, and each once. */
+export async function readPagesAt(
+  sql: Queryable,
+  wanted: readonly { account: string; blocks: readonly number[] }[],
+): Promise<Map<string, PackedPage[]>> {
+  const blocks = wanted.flatMap((one) => one.blocks);
+  if (blocks.length === 0) return new Map();
+  const places = wanted.flatMap((one, place) => one.blocks.map(() => place + 1));
+  const rows = await sql<(PackedPage & { account: string })[]>`
+    select distinct on (place, page) account, page, first_block as "firstBlock", entries
+    from (select string_to_array(${wanted.map(({ account }) => account).join()}, ',') as names offset 0) known,
+      unnest(${numberList(places)}::text::integer[], ${numberList(blocks)}::text::integer[]) wanted (place, block), lateral (
+        select * from ledger_pages where account = names[place] and first_block <= wanted.block
+        order by first_block desc, page desc limit 1
+      ) found order by place, page`;
+  return Map.groupBy(rows, ({ account }) => account);
 }

@@ -102,13 +102,22 @@ export async function readBlockTimes(sql: Queryable, { first, last }: BlockRange
 
 /** A transaction's events within the window, in order. */
 export async function readTransaction(sql: Queryable, window: BlockRange, id: string): Promise<IndexedEvent[]> {
+  const block = await readTransactionBlock(sql, id, window);
+  return block === undefined ? [] : readPartOfBlock(sql, block, sql`trx_id_in(e.origin) = ${id}`);
+}
+
+/** Undefined if it has no event within the window. */
+export async function readTransactionBlock(
+  sql: Queryable,
+  id: string,
+  window: BlockRange,
+): Promise<number | undefined> {
   // Spelled as `events_by_transaction` is.
   const [found] = await sql<{ block: number }[]>`
     select block_at(position) as block from wallet_operation_events
     where substring(origin from 2 for 6) = substring(decode(${id}, 'hex') for 6) and get_byte(origin, 0) = 35 and stream & 1 = 0
       and trx_id_in(origin) = ${id}`;
-  if (!found || !contains(window, found.block)) return [];
-  return readPartOfBlock(sql, found.block, sql`trx_id_in(e.origin) = ${id}`);
+  return found && contains(window, found.block) ? found.block : undefined;
 }
 
 export function readTransactionAt(sql: Queryable, block: number, index: number): Promise<IndexedEvent[]> {

@@ -2,6 +2,7 @@ import type { BlockRange } from "../../events/event.ts";
 import type { Period } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
 import { LEDGER_HEIGHT } from "../ledger/state.ts";
+import { PRICE_IMPORTS } from "../prices.ts";
 
 /** The gap-free run of blocks that answers are read from. All is 0 while nothing is stored. */
 export interface Window extends BlockRange {
@@ -23,6 +24,7 @@ export interface Tip extends Window {
   /** 0 while there is no ledger to answer from. */
   ledgerBlock: number;
   ledgerTime: number;
+  priceImports: number;
   stamp: string;
 }
 
@@ -44,7 +46,7 @@ const EMPTY: Window = {
 export async function readTip(sql: Queryable): Promise<Tip> {
   const [tip] = await sql<Omit<Tip, "stamp">[]>`
     select revision, (select epoch from projections where name = 'ledger') as "ledgerEpoch",
-      (select changes from check_state) as checks,
+      (select changes from check_state) as checks, ${sql.unsafe(PRICE_IMPORTS)}::integer as "priceImports",
       booked as "ledgerBlock", coalesce(date_part('epoch', time_of_block(booked)), 0) as "ledgerTime",
       first_block as first, last_block as last,
       date_part('epoch', time_of_block(first_block)) as "firstTime",
@@ -60,7 +62,7 @@ export async function readTip(sql: Queryable): Promise<Tip> {
       from block_runs, indexer_state
       order by checkpoint between first_block and last_block desc, first_block limit 1
     ) served`;
-  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0, ledgerTime: 0 };
+  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0, ledgerTime: 0, priceImports: 0 };
   return { ...found, stamp: Object.values(found).join() };
 }
 

@@ -12,14 +12,14 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wallet/v2/ledger.proto.
  */
 export const file_wallet_v2_ledger: GenFile = /*@__PURE__*/
-  fileDesc("ChZ3YWxsZXQvdjIvbGVkZ2VyLnByb3RvEgl3YWxsZXQudjIibAoSR2V0QmFsYW5jZXNSZXF1ZXN0EhQKB2FjY291bnQYASABKAlIAIgBARISCgVibG9jaxgCIAEoDUgBiAEBEg8KAmF0GAMgASgJSAKIAQFCCgoIX2FjY291bnRCCAoGX2Jsb2NrQgUKA19hdCKyAgoQR2V0TGVkZ2VyUmVxdWVzdBIUCgdhY2NvdW50GAEgASgJSACIAQESEQoEZnJvbRgCIAEoCUgBiAEBEg8KAnRvGAMgASgJSAKIAQESEgoFbGltaXQYBCABKAVIA4gBARITCgZjdXJzb3IYBSABKAlIBIgBARISCgVraW5kcxgGIAEoCUgFiAEBEhkKDGNvdW50ZXJwYXJ0eRgHIAEoCUgGiAEBEhYKCWRpcmVjdGlvbhgIIAEoCUgHiAEBEhEKBG1lbW8YCSABKAlICIgBAUIKCghfYWNjb3VudEIHCgVfZnJvbUIFCgNfdG9CCAoGX2xpbWl0QgkKB19jdXJzb3JCCAoGX2tpbmRzQg8KDV9jb3VudGVycGFydHlCDAoKX2RpcmVjdGlvbkIHCgVfbWVtbyKTAQoXR2V0QmFsYW5jZVNlcmllc1JlcXVlc3QSFAoHYWNjb3VudBgBIAEoCUgAiAEBEhEKBGZyb20YAiABKAlIAYgBARIPCgJ0bxgDIAEoCUgCiAEBEhUKCGludGVydmFsGAQgASgJSAOIAQFCCgoIX2FjY291bnRCBwoFX2Zyb21CBQoDX3RvQgsKCV9pbnRlcnZhbCJ1ChNHZXRQb3NpdGlvbnNSZXF1ZXN0EhQKB2FjY291bnQYASABKAlIAIgBARISCgVsaW1pdBgCIAEoBUgBiAEBEhMKBmN1cnNvchgDIAEoCUgCiAEBQgoKCF9hY2NvdW50QggKBl9saW1pdEIJCgdfY3Vyc29yIoIECghCYWxhbmNlcxIUCgdiYWxhbmNlGAEgASgJSACIAQESHAoPc2F2aW5nc19iYWxhbmNlGAIgASgJSAGIAQESIQoUcmV3YXJkX2JsdXJ0X2JhbGFuY2UYAyABKAlIAogBARIkChdwZW5kaW5nX3NhdmluZ3NfYmFsYW5jZRgEIAEoCUgDiAEBEhsKDmVzY3Jvd19iYWxhbmNlGAUgASgJSASIAQESGwoOdmVzdGluZ19zaGFyZXMYBiABKAlIBYgBARIjChZyZXdhcmRfdmVzdGluZ19iYWxhbmNlGAcgASgJSAaIAQESJQoYZGVsZWdhdGVkX3Zlc3Rpbmdfc2hhcmVzGAggASgJSAeIAQESJAoXcmVjZWl2ZWRfdmVzdGluZ19zaGFyZXMYCSABKAlICIgBAUIKCghfYmFsYW5jZUISChBfc2F2aW5nc19iYWxhbmNlQhcKFV9yZXdhcmRfYmx1cnRfYmFsYW5jZUIaChhfcGVuZGluZ19zYXZpbmdzX2JhbGFuY2VCEQoPX2VzY3Jvd19iYWxhbmNlQhEKD192ZXN0aW5nX3NoYXJlc0IZChdfcmV3YXJkX3Zlc3RpbmdfYmFsYW5jZUIbChlfZGVsZWdhdGVkX3Zlc3Rpbmdfc2hhcmVzQhoKGF9yZWNlaXZlZF92ZXN0aW5nX3NoYXJlcyLnAQoQQmFsYW5jZXNSZXNwb25zZRIPCgdhY2NvdW50GAEgASgJEhEKCWJsb2NrX251bRgCIAEoDRIRCgl0aW1lc3RhbXAYAyABKAkSJQoIYmFsYW5jZXMYBCABKAsyEy53YWxsZXQudjIuQmFsYW5jZXMSFAoMdmVzdGluZ19yYXRlGAUgASgJEg0KBWJhc2lzGAYgASgJEhoKDWNoZWNrZWRfYmxvY2sYByABKA1IAIgBARIiCgdpbmRleGVyGAggASgLMhEud2FsbGV0LnYyLldpbmRvd0IQCg5fY2hlY2tlZF9ibG9jayL3AgoLTGVkZ2VyRW50cnkSEQoJYmxvY2tfbnVtGAEgASgNEhEKCXRpbWVzdGFtcBgCIAEoCRIMCgRraW5kGAMgASgJEhkKDGNvdW50ZXJwYXJ0eRgEIAEoCUgAiAEBEhMKBnRyeF9pZBgFIAEoCUgBiAEBEhEKBG1lbW8YBiABKAlIAogBARIkCgdjaGFuZ2VzGAcgASgLMhMud2FsbGV0LnYyLkJhbGFuY2VzEiUKCGJhbGFuY2VzGAggASgLMhMud2FsbGV0LnYyLkJhbGFuY2VzEhQKDHZlc3RpbmdfcmF0ZRgJIAEoCRINCgViYXNpcxgKIAEoCRIKCgJpZBgLIAEoCRIWCglibG9ja19zZXEYDCABKA1IA4gBARIYCgtzaW5jZV9ibG9jaxgNIAEoDUgEiAEBQg8KDV9jb3VudGVycGFydHlCCQoHX3RyeF9pZEIHCgVfbWVtb0IMCgpfYmxvY2tfc2VxQg4KDF9zaW5jZV9ibG9jayKSAQoKTGVkZ2VyUGFnZRIPCgdhY2NvdW50GAEgASgJEiUKBWl0ZW1zGAIgAygLMhYud2FsbGV0LnYyLkxlZGdlckVudHJ5EhgKC25leHRfY3Vyc29yGAMgASgJSACIAQESIgoHaW5kZXhlchgEIAEoCzIRLndhbGxldC52Mi5XaW5kb3dCDgoMX25leHRfY3Vyc29yIj8KBkluY29tZRIOCgZhbW91bnQYASABKAkSFgoOdmVzdGluZ19hbW91bnQYAiABKAkSDQoFdmFsdWUYAyABKAki7gEKDEJhbGFuY2VQb2ludBINCgVzdGFydBgBIAEoCRIlCghiYWxhbmNlcxgCIAEoCzITLndhbGxldC52Mi5CYWxhbmNlcxIUCgx2ZXN0aW5nX3JhdGUYAyABKAkSMwoGaW5jb21lGAQgAygLMiMud2FsbGV0LnYyLkJhbGFuY2VQb2ludC5JbmNvbWVFbnRyeRIMCgRmZWVzGAUgASgJEg0KBWJhc2lzGAYgASgJGkAKC0luY29tZUVudHJ5EgsKA2tleRgBIAEoCRIgCgV2YWx1ZRgCIAEoCzIRLndhbGxldC52Mi5JbmNvbWU6AjgBIrsBChVCYWxhbmNlU2VyaWVzUmVzcG9uc2USDwoHYWNjb3VudBgBIAEoCRIRCgRmcm9tGAIgASgJSACIAQESDwoCdG8YAyABKAlIAYgBARIQCghpbnRlcnZhbBgEIAEoCRInCgZzZXJpZXMYBSADKAsyFy53YWxsZXQudjIuQmFsYW5jZVBvaW50EiIKB2luZGV4ZXIYBiABKAsyES53YWxsZXQudjIuV2luZG93QgcKBV9mcm9tQgUKA190byJKCgpEZWxlZ2F0aW9uEhEKCWRlbGVnYXRvchgBIAEoCRIRCglkZWxlZ2F0ZWUYAiABKAkSFgoOdmVzdGluZ19zaGFyZXMYAyABKAkiQAoSRXhwaXJpbmdEZWxlZ2F0aW9uEhYKDnZlc3Rpbmdfc2hhcmVzGAEgASgJEhIKCmV4cGlyYXRpb24YAiABKAkiYwoRU2F2aW5nc1dpdGhkcmF3YWwSEgoKcmVxdWVzdF9pZBgBIAEoDRIKCgJ0bxgCIAEoCRIOCgZhbW91bnQYAyABKAkSDAoEbWVtbxgEIAEoCRIQCghjb21wbGV0ZRgFIAEoCSLbAQoGRXNjcm93EhEKCWVzY3Jvd19pZBgBIAEoDRIKCgJ0bxgCIAEoCRINCgVhZ2VudBgDIAEoCRIVCg1ibHVydF9iYWxhbmNlGAQgASgJEhMKC3BlbmRpbmdfZmVlGAUgASgJEh0KFXJhdGlmaWNhdGlvbl9kZWFkbGluZRgGIAEoCRIZChFlc2Nyb3dfZXhwaXJhdGlvbhgHIAEoCRITCgt0b19hcHByb3ZlZBgIIAEoCBIWCg5hZ2VudF9hcHByb3ZlZBgJIAEoCBIQCghkaXNwdXRlZBgKIAEoCCJHCg1XaXRoZHJhd1JvdXRlEhIKCnRvX2FjY291bnQYASABKAkSDwoHcGVyY2VudBgCIAEoDRIRCglhdXRvX3Zlc3QYAyABKAgiSAoJUG93ZXJEb3duEhUKDXdlZWtseV9hbW91bnQYASABKAkSEQoJbmV4dF9kYXRlGAIgASgJEhEKCXJlbWFpbmluZxgDIAEoCSLdAwoRUG9zaXRpb25zUmVzcG9uc2USDwoHYWNjb3VudBgBIAEoCRIRCglibG9ja19udW0YAiABKA0SLgoPZGVsZWdhdGlvbnNfb3V0GAMgAygLMhUud2FsbGV0LnYyLkRlbGVnYXRpb24SLQoOZGVsZWdhdGlvbnNfaW4YBCADKAsyFS53YWxsZXQudjIuRGVsZWdhdGlvbhI7ChRleHBpcmluZ19kZWxlZ2F0aW9ucxgFIAMoCzIdLndhbGxldC52Mi5FeHBpcmluZ0RlbGVnYXRpb24SOQoTc2F2aW5nc193aXRoZHJhd2FscxgGIAMoCzIcLndhbGxldC52Mi5TYXZpbmdzV2l0aGRyYXdhbBIiCgdlc2Nyb3dzGAcgAygLMhEud2FsbGV0LnYyLkVzY3JvdxIxCg93aXRoZHJhd19yb3V0ZXMYCCADKAsyGC53YWxsZXQudjIuV2l0aGRyYXdSb3V0ZRIoCgpwb3dlcl9kb3duGAkgASgLMhQud2FsbGV0LnYyLlBvd2VyRG93bhIiCgdpbmRleGVyGAogASgLMhEud2FsbGV0LnYyLldpbmRvdxIYCgtuZXh0X2N1cnNvchgLIAEoCUgAiAEBQg4KDF9uZXh0X2N1cnNvcmIGcHJvdG8z", [file_wallet_v2_common]);
+  fileDesc("ChZ3YWxsZXQvdjIvbGVkZ2VyLnByb3RvEgl3YWxsZXQudjIi2AEKEkdldEJhbGFuY2VzUmVxdWVzdBIUCgdhY2NvdW50GAEgASgJSACIAQESEgoFYmxvY2sYAiABKA1IAYgBARIPCgJhdBgDIAEoCUgCiAEBEhUKCGFjY291bnRzGAQgASgJSAOIAQESFQoIdGltZXpvbmUYBSABKAlIBIgBARIVCghjdXJyZW5jeRgGIAEoCUgFiAEBQgoKCF9hY2NvdW50QggKBl9ibG9ja0IFCgNfYXRCCwoJX2FjY291bnRzQgsKCV90aW1lem9uZUILCglfY3VycmVuY3kivgMKEEdldExlZGdlclJlcXVlc3QSFAoHYWNjb3VudBgBIAEoCUgAiAEBEhEKBGZyb20YAiABKAlIAYgBARIPCgJ0bxgDIAEoCUgCiAEBEhIKBWxpbWl0GAQgASgFSAOIAQESEwoGY3Vyc29yGAUgASgJSASIAQESEgoFa2luZHMYBiABKAlIBYgBARIZCgxjb3VudGVycGFydHkYByABKAlIBogBARIWCglkaXJlY3Rpb24YCCABKAlIB4gBARIRCgRtZW1vGAkgASgJSAiIAQESFQoIYWNjb3VudHMYCiABKAlICYgBARIVCgh0aW1lem9uZRgLIAEoCUgKiAEBEhUKCGN1cnJlbmN5GAwgASgJSAuIAQESEwoGdHJ4X2lkGA0gASgJSAyIAQFCCgoIX2FjY291bnRCBwoFX2Zyb21CBQoDX3RvQggKBl9saW1pdEIJCgdfY3Vyc29yQggKBl9raW5kc0IPCg1fY291bnRlcnBhcnR5QgwKCl9kaXJlY3Rpb25CBwoFX21lbW9CCwoJX2FjY291bnRzQgsKCV90aW1lem9uZUILCglfY3VycmVuY3lCCQoHX3RyeF9pZCL/AQoXR2V0QmFsYW5jZVNlcmllc1JlcXVlc3QSFAoHYWNjb3VudBgBIAEoCUgAiAEBEhEKBGZyb20YAiABKAlIAYgBARIPCgJ0bxgDIAEoCUgCiAEBEhUKCGludGVydmFsGAQgASgJSAOIAQESFQoIYWNjb3VudHMYBSABKAlIBIgBARIVCgh0aW1lem9uZRgGIAEoCUgFiAEBEhUKCGN1cnJlbmN5GAcgASgJSAaIAQFCCgoIX2FjY291bnRCBwoFX2Zyb21CBQoDX3RvQgsKCV9pbnRlcnZhbEILCglfYWNjb3VudHNCCwoJX3RpbWV6b25lQgsKCV9jdXJyZW5jeSJ1ChNHZXRQb3NpdGlvbnNSZXF1ZXN0EhQKB2FjY291bnQYASABKAlIAIgBARISCgVsaW1pdBgCIAEoBUgBiAEBEhMKBmN1cnNvchgDIAEoCUgCiAEBQgoKCF9hY2NvdW50QggKBl9saW1pdEIJCgdfY3Vyc29yIm0KFUdldFRvcEFjY291bnRzUmVxdWVzdBIPCgJieRgBIAEoCUgAiAEBEhIKBWxpbWl0GAIgASgFSAGIAQESEwoGY3Vyc29yGAMgASgJSAKIAQFCBQoDX2J5QggKBl9saW1pdEIJCgdfY3Vyc29yIhYKFEdldEN1cnJlbmNpZXNSZXF1ZXN0IoIECghCYWxhbmNlcxIUCgdiYWxhbmNlGAEgASgJSACIAQESHAoPc2F2aW5nc19iYWxhbmNlGAIgASgJSAGIAQESIQoUcmV3YXJkX2JsdXJ0X2JhbGFuY2UYAyABKAlIAogBARIkChdwZW5kaW5nX3NhdmluZ3NfYmFsYW5jZRgEIAEoCUgDiAEBEhsKDmVzY3Jvd19iYWxhbmNlGAUgASgJSASIAQESGwoOdmVzdGluZ19zaGFyZXMYBiABKAlIBYgBARIjChZyZXdhcmRfdmVzdGluZ19iYWxhbmNlGAcgASgJSAaIAQESJQoYZGVsZWdhdGVkX3Zlc3Rpbmdfc2hhcmVzGAggASgJSAeIAQESJAoXcmVjZWl2ZWRfdmVzdGluZ19zaGFyZXMYCSABKAlICIgBAUIKCghfYmFsYW5jZUISChBfc2F2aW5nc19iYWxhbmNlQhcKFV9yZXdhcmRfYmx1cnRfYmFsYW5jZUIaChhfcGVuZGluZ19zYXZpbmdzX2JhbGFuY2VCEQoPX2VzY3Jvd19iYWxhbmNlQhEKD192ZXN0aW5nX3NoYXJlc0IZChdfcmV3YXJkX3Zlc3RpbmdfYmFsYW5jZUIbChlfZGVsZWdhdGVkX3Zlc3Rpbmdfc2hhcmVzQhoKGF9yZWNlaXZlZF92ZXN0aW5nX3NoYXJlcyK8AwoQQmFsYW5jZXNSZXNwb25zZRIPCgdhY2NvdW50GAEgASgJEhEKCWJsb2NrX251bRgCIAEoDRIRCgl0aW1lc3RhbXAYAyABKAkSJQoIYmFsYW5jZXMYBCABKAsyEy53YWxsZXQudjIuQmFsYW5jZXMSFAoMdmVzdGluZ19yYXRlGAUgASgJEg0KBWJhc2lzGAYgASgJEhoKDWNoZWNrZWRfYmxvY2sYByABKA1IAIgBARIiCgdpbmRleGVyGAggASgLMhEud2FsbGV0LnYyLldpbmRvdxITCgZleGlzdHMYCSABKAhIAYgBARIlCghhY2NvdW50cxgKIAMoCzITLndhbGxldC52Mi5Ib2xkaW5ncxISCgVwcmljZRgLIAEoCUgCiAEBEhcKCmZpYXRfdmFsdWUYDCABKAlIA4gBARIVCgh0aW1lem9uZRgNIAEoCUgEiAEBEhUKCGN1cnJlbmN5GA4gASgJSAWIAQFCEAoOX2NoZWNrZWRfYmxvY2tCCQoHX2V4aXN0c0IICgZfcHJpY2VCDQoLX2ZpYXRfdmFsdWVCCwoJX3RpbWV6b25lQgsKCV9jdXJyZW5jeSLlAQoISG9sZGluZ3MSDwoHYWNjb3VudBgBIAEoCRIlCghiYWxhbmNlcxgCIAEoCzITLndhbGxldC52Mi5CYWxhbmNlcxINCgViYXNpcxgDIAEoCRIaCg1jaGVja2VkX2Jsb2NrGAQgASgNSACIAQESEwoGZXhpc3RzGAUgASgISAGIAQESEgoFcHJpY2UYBiABKAlIAogBARIXCgpmaWF0X3ZhbHVlGAcgASgJSAOIAQFCEAoOX2NoZWNrZWRfYmxvY2tCCQoHX2V4aXN0c0IICgZfcHJpY2VCDQoLX2ZpYXRfdmFsdWUi3gMKC0xlZGdlckVudHJ5EhEKCWJsb2NrX251bRgBIAEoDRIRCgl0aW1lc3RhbXAYAiABKAkSDAoEa2luZBgDIAEoCRIZCgxjb3VudGVycGFydHkYBCABKAlIAIgBARITCgZ0cnhfaWQYBSABKAlIAYgBARIRCgRtZW1vGAYgASgJSAKIAQESJAoHY2hhbmdlcxgHIAEoCzITLndhbGxldC52Mi5CYWxhbmNlcxIlCghiYWxhbmNlcxgIIAEoCzITLndhbGxldC52Mi5CYWxhbmNlcxIUCgx2ZXN0aW5nX3JhdGUYCSABKAkSDQoFYmFzaXMYCiABKAkSCgoCaWQYCyABKAkSFgoJYmxvY2tfc2VxGAwgASgNSAOIAQESGAoLc2luY2VfYmxvY2sYDSABKA1IBIgBARIPCgdhY2NvdW50GA4gASgJEg4KBmVmZmVjdBgPIAEoCRISCgVwcmljZRgQIAEoCUgFiAEBEhcKCmZpYXRfdmFsdWUYESABKAlIBogBAUIPCg1fY291bnRlcnBhcnR5QgkKB190cnhfaWRCBwoFX21lbW9CDAoKX2Jsb2NrX3NlcUIOCgxfc2luY2VfYmxvY2tCCAoGX3ByaWNlQg0KC19maWF0X3ZhbHVlItoBCgpMZWRnZXJQYWdlEg8KB2FjY291bnQYASABKAkSJQoFaXRlbXMYAiADKAsyFi53YWxsZXQudjIuTGVkZ2VyRW50cnkSGAoLbmV4dF9jdXJzb3IYAyABKAlIAIgBARIiCgdpbmRleGVyGAQgASgLMhEud2FsbGV0LnYyLldpbmRvdxIVCgh0aW1lem9uZRgFIAEoCUgBiAEBEhUKCGN1cnJlbmN5GAYgASgJSAKIAQFCDgoMX25leHRfY3Vyc29yQgsKCV90aW1lem9uZUILCglfY3VycmVuY3kiZwoGSW5jb21lEg4KBmFtb3VudBgBIAEoCRIWCg52ZXN0aW5nX2Ftb3VudBgCIAEoCRINCgV2YWx1ZRgDIAEoCRIXCgpmaWF0X3ZhbHVlGAQgASgJSACIAQFCDQoLX2ZpYXRfdmFsdWUi5gIKDEJhbGFuY2VQb2ludBINCgVzdGFydBgBIAEoCRIlCghiYWxhbmNlcxgCIAEoCzITLndhbGxldC52Mi5CYWxhbmNlcxIUCgx2ZXN0aW5nX3JhdGUYAyABKAkSMwoGaW5jb21lGAQgAygLMiMud2FsbGV0LnYyLkJhbGFuY2VQb2ludC5JbmNvbWVFbnRyeRIMCgRmZWVzGAUgASgJEg0KBWJhc2lzGAYgASgJEhIKBXByaWNlGAcgASgJSACIAQESFwoKZmlhdF92YWx1ZRgIIAEoCUgBiAEBEhwKD2ZlZXNfZmlhdF92YWx1ZRgJIAEoCUgCiAEBGkAKC0luY29tZUVudHJ5EgsKA2tleRgBIAEoCRIgCgV2YWx1ZRgCIAEoCzIRLndhbGxldC52Mi5JbmNvbWU6AjgBQggKBl9wcmljZUINCgtfZmlhdF92YWx1ZUISChBfZmVlc19maWF0X3ZhbHVlIp8CChVCYWxhbmNlU2VyaWVzUmVzcG9uc2USDwoHYWNjb3VudBgBIAEoCRIRCgRmcm9tGAIgASgJSACIAQESDwoCdG8YAyABKAlIAYgBARIQCghpbnRlcnZhbBgEIAEoCRInCgZzZXJpZXMYBSADKAsyFy53YWxsZXQudjIuQmFsYW5jZVBvaW50EiIKB2luZGV4ZXIYBiABKAsyES53YWxsZXQudjIuV2luZG93EhUKCHRpbWV6b25lGAcgASgJSAKIAQESFQoIY3VycmVuY3kYCCABKAlIA4gBARIaChJkYXlzX3dpdGhvdXRfcHJpY2UYCSADKAlCBwoFX2Zyb21CBQoDX3RvQgsKCV90aW1lem9uZUILCglfY3VycmVuY3kiYgoKVG9wQWNjb3VudBIPCgdhY2NvdW50GAEgASgJEg0KBW93bmVkGAIgASgJEiUKCGJhbGFuY2VzGAMgASgLMhMud2FsbGV0LnYyLkJhbGFuY2VzEg0KBWJhc2lzGAQgASgJItEBChNUb3BBY2NvdW50c1Jlc3BvbnNlEgoKAmJ5GAEgASgJEhEKCWJsb2NrX251bRgCIAEoDRIRCgl0aW1lc3RhbXAYAyABKAkSFAoMdmVzdGluZ19yYXRlGAQgASgJEiQKBWl0ZW1zGAUgAygLMhUud2FsbGV0LnYyLlRvcEFjY291bnQSGAoLbmV4dF9jdXJzb3IYBiABKAlIAIgBARIiCgdpbmRleGVyGAcgASgLMhEud2FsbGV0LnYyLldpbmRvd0IOCgxfbmV4dF9jdXJzb3IiWAoOU3RvcmVkQ3VycmVuY3kSEAoIY3VycmVuY3kYASABKAkSEQoJZmlyc3RfZGF5GAIgASgJEhAKCGxhc3RfZGF5GAMgASgJEg8KB21hZGVfdXAYBCABKAgiPgoSQ3VycmVuY2llc1Jlc3BvbnNlEigKBWl0ZW1zGAEgAygLMhkud2FsbGV0LnYyLlN0b3JlZEN1cnJlbmN5IkoKCkRlbGVnYXRpb24SEQoJZGVsZWdhdG9yGAEgASgJEhEKCWRlbGVnYXRlZRgCIAEoCRIWCg52ZXN0aW5nX3NoYXJlcxgDIAEoCSJAChJFeHBpcmluZ0RlbGVnYXRpb24SFgoOdmVzdGluZ19zaGFyZXMYASABKAkSEgoKZXhwaXJhdGlvbhgCIAEoCSJjChFTYXZpbmdzV2l0aGRyYXdhbBISCgpyZXF1ZXN0X2lkGAEgASgNEgoKAnRvGAIgASgJEg4KBmFtb3VudBgDIAEoCRIMCgRtZW1vGAQgASgJEhAKCGNvbXBsZXRlGAUgASgJItsBCgZFc2Nyb3cSEQoJZXNjcm93X2lkGAEgASgNEgoKAnRvGAIgASgJEg0KBWFnZW50GAMgASgJEhUKDWJsdXJ0X2JhbGFuY2UYBCABKAkSEwoLcGVuZGluZ19mZWUYBSABKAkSHQoVcmF0aWZpY2F0aW9uX2RlYWRsaW5lGAYgASgJEhkKEWVzY3Jvd19leHBpcmF0aW9uGAcgASgJEhMKC3RvX2FwcHJvdmVkGAggASgIEhYKDmFnZW50X2FwcHJvdmVkGAkgASgIEhAKCGRpc3B1dGVkGAogASgIIkcKDVdpdGhkcmF3Um91dGUSEgoKdG9fYWNjb3VudBgBIAEoCRIPCgdwZXJjZW50GAIgASgNEhEKCWF1dG9fdmVzdBgDIAEoCCJICglQb3dlckRvd24SFQoNd2Vla2x5X2Ftb3VudBgBIAEoCRIRCgluZXh0X2RhdGUYAiABKAkSEQoJcmVtYWluaW5nGAMgASgJIt0DChFQb3NpdGlvbnNSZXNwb25zZRIPCgdhY2NvdW50GAEgASgJEhEKCWJsb2NrX251bRgCIAEoDRIuCg9kZWxlZ2F0aW9uc19vdXQYAyADKAsyFS53YWxsZXQudjIuRGVsZWdhdGlvbhItCg5kZWxlZ2F0aW9uc19pbhgEIAMoCzIVLndhbGxldC52Mi5EZWxlZ2F0aW9uEjsKFGV4cGlyaW5nX2RlbGVnYXRpb25zGAUgAygLMh0ud2FsbGV0LnYyLkV4cGlyaW5nRGVsZWdhdGlvbhI5ChNzYXZpbmdzX3dpdGhkcmF3YWxzGAYgAygLMhwud2FsbGV0LnYyLlNhdmluZ3NXaXRoZHJhd2FsEiIKB2VzY3Jvd3MYByADKAsyES53YWxsZXQudjIuRXNjcm93EjEKD3dpdGhkcmF3X3JvdXRlcxgIIAMoCzIYLndhbGxldC52Mi5XaXRoZHJhd1JvdXRlEigKCnBvd2VyX2Rvd24YCSABKAsyFC53YWxsZXQudjIuUG93ZXJEb3duEiIKB2luZGV4ZXIYCiABKAsyES53YWxsZXQudjIuV2luZG93EhgKC25leHRfY3Vyc29yGAsgASgJSACIAQFCDgoMX25leHRfY3Vyc29yYgZwcm90bzM", [file_wallet_v2_common]);
 
 /**
  * @generated from message wallet.v2.GetBalancesRequest
  */
 export type GetBalancesRequest = Message<"wallet.v2.GetBalancesRequest"> & {
   /**
-   * Required
+   * Give this or accounts
    *
    * @generated from field: optional string account = 1;
    */
@@ -38,6 +38,27 @@ export type GetBalancesRequest = Message<"wallet.v2.GetBalancesRequest"> & {
    * @generated from field: optional string at = 3;
    */
   at?: string | undefined;
+
+  /**
+   * In place of account: up to 100 accounts of one owner, separated by commas
+   *
+   * @generated from field: optional string accounts = 4;
+   */
+  accounts?: string | undefined;
+
+  /**
+   * An IANA name, in which a date or time without an offset is read and days are cut; absent means UTC
+   *
+   * @generated from field: optional string timezone = 5;
+   */
+  timezone?: string | undefined;
+
+  /**
+   * A code for which prices are stored; it adds fiat_value
+   *
+   * @generated from field: optional string currency = 6;
+   */
+  currency?: string | undefined;
 };
 
 /**
@@ -52,7 +73,7 @@ export const GetBalancesRequestSchema: GenMessage<GetBalancesRequest> = /*@__PUR
  */
 export type GetLedgerRequest = Message<"wallet.v2.GetLedgerRequest"> & {
   /**
-   * Required
+   * Give this or accounts
    *
    * @generated from field: optional string account = 1;
    */
@@ -113,6 +134,34 @@ export type GetLedgerRequest = Message<"wallet.v2.GetLedgerRequest"> & {
    * @generated from field: optional string memo = 9;
    */
   memo?: string | undefined;
+
+  /**
+   * In place of account: up to 100 accounts of one owner, separated by commas
+   *
+   * @generated from field: optional string accounts = 10;
+   */
+  accounts?: string | undefined;
+
+  /**
+   * An IANA name, in which a date or time without an offset is read and days are cut; absent means UTC
+   *
+   * @generated from field: optional string timezone = 11;
+   */
+  timezone?: string | undefined;
+
+  /**
+   * A code for which prices are stored; it adds fiat_value
+   *
+   * @generated from field: optional string currency = 12;
+   */
+  currency?: string | undefined;
+
+  /**
+   * Only what this transaction did
+   *
+   * @generated from field: optional string trx_id = 13;
+   */
+  trxId?: string | undefined;
 };
 
 /**
@@ -127,7 +176,7 @@ export const GetLedgerRequestSchema: GenMessage<GetLedgerRequest> = /*@__PURE__*
  */
 export type GetBalanceSeriesRequest = Message<"wallet.v2.GetBalanceSeriesRequest"> & {
   /**
-   * Required
+   * Give this or accounts
    *
    * @generated from field: optional string account = 1;
    */
@@ -153,6 +202,27 @@ export type GetBalanceSeriesRequest = Message<"wallet.v2.GetBalanceSeriesRequest
    * @generated from field: optional string interval = 4;
    */
   interval?: string | undefined;
+
+  /**
+   * In place of account: up to 100 accounts of one owner, separated by commas
+   *
+   * @generated from field: optional string accounts = 5;
+   */
+  accounts?: string | undefined;
+
+  /**
+   * An IANA name, in which a date or time without an offset is read and days are cut; absent means UTC
+   *
+   * @generated from field: optional string timezone = 6;
+   */
+  timezone?: string | undefined;
+
+  /**
+   * A code for which prices are stored; it adds fiat_value
+   *
+   * @generated from field: optional string currency = 7;
+   */
+  currency?: string | undefined;
 };
 
 /**
@@ -194,6 +264,52 @@ export type GetPositionsRequest = Message<"wallet.v2.GetPositionsRequest"> & {
  */
 export const GetPositionsRequestSchema: GenMessage<GetPositionsRequest> = /*@__PURE__*/
   messageDesc(file_wallet_v2_ledger, 3);
+
+/**
+ * @generated from message wallet.v2.GetTopAccountsRequest
+ */
+export type GetTopAccountsRequest = Message<"wallet.v2.GetTopAccountsRequest"> & {
+  /**
+   * owned, balance, savings_balance, vesting_shares, delegated_vesting_shares or received_vesting_shares; absent means owned
+   *
+   * @generated from field: optional string by = 1;
+   */
+  by?: string | undefined;
+
+  /**
+   * Page size; absent means the server's default, and too large is cut to its maximum
+   *
+   * @generated from field: optional int32 limit = 2;
+   */
+  limit?: number | undefined;
+
+  /**
+   * The previous page's next_cursor
+   *
+   * @generated from field: optional string cursor = 3;
+   */
+  cursor?: string | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.GetTopAccountsRequest.
+ * Use `create(GetTopAccountsRequestSchema)` to create a new message.
+ */
+export const GetTopAccountsRequestSchema: GenMessage<GetTopAccountsRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 4);
+
+/**
+ * @generated from message wallet.v2.GetCurrenciesRequest
+ */
+export type GetCurrenciesRequest = Message<"wallet.v2.GetCurrenciesRequest"> & {
+};
+
+/**
+ * Describes the message wallet.v2.GetCurrenciesRequest.
+ * Use `create(GetCurrenciesRequestSchema)` to create a new message.
+ */
+export const GetCurrenciesRequestSchema: GenMessage<GetCurrenciesRequest> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 5);
 
 /**
  * Exact decimals: BLURT with 3 places, VESTS with 6. All are present, except in an entry's changes.
@@ -270,7 +386,7 @@ export type Balances = Message<"wallet.v2.Balances"> & {
  * Use `create(BalancesSchema)` to create a new message.
  */
 export const BalancesSchema: GenMessage<Balances> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 4);
+  messageDesc(file_wallet_v2_ledger, 6);
 
 /**
  * @generated from message wallet.v2.BalancesResponse
@@ -323,6 +439,46 @@ export type BalancesResponse = Message<"wallet.v2.BalancesResponse"> & {
    * @generated from field: wallet.v2.Window indexer = 8;
    */
   indexer?: Window | undefined;
+
+  /**
+   * False for a name that no account has; of several, whether all exist
+   *
+   * @generated from field: optional bool exists = 9;
+   */
+  exists?: boolean | undefined;
+
+  /**
+   * Each one's own, if accounts was given; the fields above are then their sums
+   *
+   * @generated from field: repeated wallet.v2.Holdings accounts = 10;
+   */
+  accounts: Holdings[];
+
+  /**
+   * Of one BLURT; absent without a currency, and for a day without a price
+   *
+   * @generated from field: optional string price = 11;
+   */
+  price?: string | undefined;
+
+  /**
+   * Of all that is owned, with 8 places; absent where price is
+   *
+   * @generated from field: optional string fiat_value = 12;
+   */
+  fiatValue?: string | undefined;
+
+  /**
+   * Present if it was asked for, as is currency
+   *
+   * @generated from field: optional string timezone = 13;
+   */
+  timezone?: string | undefined;
+
+  /**
+   * @generated from field: optional string currency = 14;
+   */
+  currency?: string | undefined;
 };
 
 /**
@@ -330,7 +486,60 @@ export type BalancesResponse = Message<"wallet.v2.BalancesResponse"> & {
  * Use `create(BalancesResponseSchema)` to create a new message.
  */
 export const BalancesResponseSchema: GenMessage<BalancesResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 5);
+  messageDesc(file_wallet_v2_ledger, 7);
+
+/**
+ * @generated from message wallet.v2.Holdings
+ */
+export type Holdings = Message<"wallet.v2.Holdings"> & {
+  /**
+   * @generated from field: string account = 1;
+   */
+  account: string;
+
+  /**
+   * @generated from field: wallet.v2.Balances balances = 2;
+   */
+  balances?: Balances | undefined;
+
+  /**
+   * exact or estimated
+   *
+   * @generated from field: string basis = 3;
+   */
+  basis: string;
+
+  /**
+   * @generated from field: optional uint32 checked_block = 4;
+   */
+  checkedBlock?: number | undefined;
+
+  /**
+   * @generated from field: optional bool exists = 5;
+   */
+  exists?: boolean | undefined;
+
+  /**
+   * Of one BLURT; absent without a currency, and for a day without a price
+   *
+   * @generated from field: optional string price = 6;
+   */
+  price?: string | undefined;
+
+  /**
+   * Of all that is owned, with 8 places; absent where price is
+   *
+   * @generated from field: optional string fiat_value = 7;
+   */
+  fiatValue?: string | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.Holdings.
+ * Use `create(HoldingsSchema)` to create a new message.
+ */
+export const HoldingsSchema: GenMessage<Holdings> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 8);
 
 /**
  * What one operation or rule did to one account.
@@ -382,7 +591,7 @@ export type LedgerEntry = Message<"wallet.v2.LedgerEntry"> & {
   changes?: Balances | undefined;
 
   /**
-   * What the account held after it
+   * What the account held after it; of several accounts, their sum
    *
    * @generated from field: wallet.v2.Balances balances = 8;
    */
@@ -422,6 +631,32 @@ export type LedgerEntry = Message<"wallet.v2.LedgerEntry"> & {
    * @generated from field: optional uint32 since_block = 13;
    */
   sinceBlock?: number | undefined;
+
+  /**
+   * @generated from field: string account = 14;
+   */
+  account: string;
+
+  /**
+   * opening, earned, fee, moved_in, moved_out, moved_within or announced
+   *
+   * @generated from field: string effect = 15;
+   */
+  effect: string;
+
+  /**
+   * Of one BLURT; absent without a currency, and for a day without a price
+   *
+   * @generated from field: optional string price = 16;
+   */
+  price?: string | undefined;
+
+  /**
+   * Of the change in what is owned, with 8 places; absent where price is
+   *
+   * @generated from field: optional string fiat_value = 17;
+   */
+  fiatValue?: string | undefined;
 };
 
 /**
@@ -429,7 +664,7 @@ export type LedgerEntry = Message<"wallet.v2.LedgerEntry"> & {
  * Use `create(LedgerEntrySchema)` to create a new message.
  */
 export const LedgerEntrySchema: GenMessage<LedgerEntry> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 6);
+  messageDesc(file_wallet_v2_ledger, 9);
 
 /**
  * @generated from message wallet.v2.LedgerPage
@@ -458,6 +693,18 @@ export type LedgerPage = Message<"wallet.v2.LedgerPage"> & {
    * @generated from field: wallet.v2.Window indexer = 4;
    */
   indexer?: Window | undefined;
+
+  /**
+   * Present if it was asked for, as is currency
+   *
+   * @generated from field: optional string timezone = 5;
+   */
+  timezone?: string | undefined;
+
+  /**
+   * @generated from field: optional string currency = 6;
+   */
+  currency?: string | undefined;
 };
 
 /**
@@ -465,7 +712,7 @@ export type LedgerPage = Message<"wallet.v2.LedgerPage"> & {
  * Use `create(LedgerPageSchema)` to create a new message.
  */
 export const LedgerPageSchema: GenMessage<LedgerPage> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 7);
+  messageDesc(file_wallet_v2_ledger, 10);
 
 /**
  * @generated from message wallet.v2.Income
@@ -491,6 +738,13 @@ export type Income = Message<"wallet.v2.Income"> & {
    * @generated from field: string value = 3;
    */
   value: string;
+
+  /**
+   * Each entry at the price of its UTC day; absent if one has none
+   *
+   * @generated from field: optional string fiat_value = 4;
+   */
+  fiatValue?: string | undefined;
 };
 
 /**
@@ -498,7 +752,7 @@ export type Income = Message<"wallet.v2.Income"> & {
  * Use `create(IncomeSchema)` to create a new message.
  */
 export const IncomeSchema: GenMessage<Income> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 8);
+  messageDesc(file_wallet_v2_ledger, 11);
 
 /**
  * @generated from message wallet.v2.BalancePoint
@@ -545,6 +799,27 @@ export type BalancePoint = Message<"wallet.v2.BalancePoint"> & {
    * @generated from field: string basis = 6;
    */
   basis: string;
+
+  /**
+   * Of one BLURT; absent without a currency, and for a day without a price
+   *
+   * @generated from field: optional string price = 7;
+   */
+  price?: string | undefined;
+
+  /**
+   * Of all that is owned at its end, with 8 places; absent where price is
+   *
+   * @generated from field: optional string fiat_value = 8;
+   */
+  fiatValue?: string | undefined;
+
+  /**
+   * Absent if a fee has no price
+   *
+   * @generated from field: optional string fees_fiat_value = 9;
+   */
+  feesFiatValue?: string | undefined;
 };
 
 /**
@@ -552,7 +827,7 @@ export type BalancePoint = Message<"wallet.v2.BalancePoint"> & {
  * Use `create(BalancePointSchema)` to create a new message.
  */
 export const BalancePointSchema: GenMessage<BalancePoint> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 9);
+  messageDesc(file_wallet_v2_ledger, 12);
 
 /**
  * @generated from message wallet.v2.BalanceSeriesResponse
@@ -589,6 +864,25 @@ export type BalanceSeriesResponse = Message<"wallet.v2.BalanceSeriesResponse"> &
    * @generated from field: wallet.v2.Window indexer = 6;
    */
   indexer?: Window | undefined;
+
+  /**
+   * Present if it was asked for, as is currency
+   *
+   * @generated from field: optional string timezone = 7;
+   */
+  timezone?: string | undefined;
+
+  /**
+   * @generated from field: optional string currency = 8;
+   */
+  currency?: string | undefined;
+
+  /**
+   * The dates for which a figure lacks its price
+   *
+   * @generated from field: repeated string days_without_price = 9;
+   */
+  daysWithoutPrice: string[];
 };
 
 /**
@@ -596,7 +890,149 @@ export type BalanceSeriesResponse = Message<"wallet.v2.BalanceSeriesResponse"> &
  * Use `create(BalanceSeriesResponseSchema)` to create a new message.
  */
 export const BalanceSeriesResponseSchema: GenMessage<BalanceSeriesResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 10);
+  messageDesc(file_wallet_v2_ledger, 13);
+
+/**
+ * @generated from message wallet.v2.TopAccount
+ */
+export type TopAccount = Message<"wallet.v2.TopAccount"> & {
+  /**
+   * @generated from field: string account = 1;
+   */
+  account: string;
+
+  /**
+   * BLURT, with VESTS at vesting_rate
+   *
+   * @generated from field: string owned = 2;
+   */
+  owned: string;
+
+  /**
+   * @generated from field: wallet.v2.Balances balances = 3;
+   */
+  balances?: Balances | undefined;
+
+  /**
+   * exact or estimated
+   *
+   * @generated from field: string basis = 4;
+   */
+  basis: string;
+};
+
+/**
+ * Describes the message wallet.v2.TopAccount.
+ * Use `create(TopAccountSchema)` to create a new message.
+ */
+export const TopAccountSchema: GenMessage<TopAccount> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 14);
+
+/**
+ * @generated from message wallet.v2.TopAccountsResponse
+ */
+export type TopAccountsResponse = Message<"wallet.v2.TopAccountsResponse"> & {
+  /**
+   * @generated from field: string by = 1;
+   */
+  by: string;
+
+  /**
+   * The balances are those after this block
+   *
+   * @generated from field: uint32 block_num = 2;
+   */
+  blockNum: number;
+
+  /**
+   * @generated from field: string timestamp = 3;
+   */
+  timestamp: string;
+
+  /**
+   * BLURT for one VESTS, with 12 places
+   *
+   * @generated from field: string vesting_rate = 4;
+   */
+  vestingRate: string;
+
+  /**
+   * Largest first
+   *
+   * @generated from field: repeated wallet.v2.TopAccount items = 5;
+   */
+  items: TopAccount[];
+
+  /**
+   * Absent on the last page
+   *
+   * @generated from field: optional string next_cursor = 6;
+   */
+  nextCursor?: string | undefined;
+
+  /**
+   * @generated from field: wallet.v2.Window indexer = 7;
+   */
+  indexer?: Window | undefined;
+};
+
+/**
+ * Describes the message wallet.v2.TopAccountsResponse.
+ * Use `create(TopAccountsResponseSchema)` to create a new message.
+ */
+export const TopAccountsResponseSchema: GenMessage<TopAccountsResponse> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 15);
+
+/**
+ * @generated from message wallet.v2.StoredCurrency
+ */
+export type StoredCurrency = Message<"wallet.v2.StoredCurrency"> & {
+  /**
+   * @generated from field: string currency = 1;
+   */
+  currency: string;
+
+  /**
+   * @generated from field: string first_day = 2;
+   */
+  firstDay: string;
+
+  /**
+   * @generated from field: string last_day = 3;
+   */
+  lastDay: string;
+
+  /**
+   * True for the demo's prices
+   *
+   * @generated from field: bool made_up = 4;
+   */
+  madeUp: boolean;
+};
+
+/**
+ * Describes the message wallet.v2.StoredCurrency.
+ * Use `create(StoredCurrencySchema)` to create a new message.
+ */
+export const StoredCurrencySchema: GenMessage<StoredCurrency> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 16);
+
+/**
+ * @generated from message wallet.v2.CurrenciesResponse
+ */
+export type CurrenciesResponse = Message<"wallet.v2.CurrenciesResponse"> & {
+  /**
+   * @generated from field: repeated wallet.v2.StoredCurrency items = 1;
+   */
+  items: StoredCurrency[];
+};
+
+/**
+ * Describes the message wallet.v2.CurrenciesResponse.
+ * Use `create(CurrenciesResponseSchema)` to create a new message.
+ */
+export const CurrenciesResponseSchema: GenMessage<CurrenciesResponse> = /*@__PURE__*/
+  messageDesc(file_wallet_v2_ledger, 17);
 
 /**
  * @generated from message wallet.v2.Delegation
@@ -623,7 +1059,7 @@ export type Delegation = Message<"wallet.v2.Delegation"> & {
  * Use `create(DelegationSchema)` to create a new message.
  */
 export const DelegationSchema: GenMessage<Delegation> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 11);
+  messageDesc(file_wallet_v2_ledger, 18);
 
 /**
  * VESTS that were taken back from a delegatee, and are not yet free.
@@ -647,7 +1083,7 @@ export type ExpiringDelegation = Message<"wallet.v2.ExpiringDelegation"> & {
  * Use `create(ExpiringDelegationSchema)` to create a new message.
  */
 export const ExpiringDelegationSchema: GenMessage<ExpiringDelegation> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 12);
+  messageDesc(file_wallet_v2_ledger, 19);
 
 /**
  * @generated from message wallet.v2.SavingsWithdrawal
@@ -688,7 +1124,7 @@ export type SavingsWithdrawal = Message<"wallet.v2.SavingsWithdrawal"> & {
  * Use `create(SavingsWithdrawalSchema)` to create a new message.
  */
 export const SavingsWithdrawalSchema: GenMessage<SavingsWithdrawal> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 13);
+  messageDesc(file_wallet_v2_ledger, 20);
 
 /**
  * @generated from message wallet.v2.Escrow
@@ -752,7 +1188,7 @@ export type Escrow = Message<"wallet.v2.Escrow"> & {
  * Use `create(EscrowSchema)` to create a new message.
  */
 export const EscrowSchema: GenMessage<Escrow> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 14);
+  messageDesc(file_wallet_v2_ledger, 21);
 
 /**
  * @generated from message wallet.v2.WithdrawRoute
@@ -781,7 +1217,7 @@ export type WithdrawRoute = Message<"wallet.v2.WithdrawRoute"> & {
  * Use `create(WithdrawRouteSchema)` to create a new message.
  */
 export const WithdrawRouteSchema: GenMessage<WithdrawRoute> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 15);
+  messageDesc(file_wallet_v2_ledger, 22);
 
 /**
  * @generated from message wallet.v2.PowerDown
@@ -812,7 +1248,7 @@ export type PowerDown = Message<"wallet.v2.PowerDown"> & {
  * Use `create(PowerDownSchema)` to create a new message.
  */
 export const PowerDownSchema: GenMessage<PowerDown> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 16);
+  messageDesc(file_wallet_v2_ledger, 23);
 
 /**
  * @generated from message wallet.v2.PositionsResponse
@@ -887,5 +1323,5 @@ export type PositionsResponse = Message<"wallet.v2.PositionsResponse"> & {
  * Use `create(PositionsResponseSchema)` to create a new message.
  */
 export const PositionsResponseSchema: GenMessage<PositionsResponse> = /*@__PURE__*/
-  messageDesc(file_wallet_v2_ledger, 17);
+  messageDesc(file_wallet_v2_ledger, 24);
 

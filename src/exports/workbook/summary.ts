@@ -1,0 +1,104 @@
+import { CLOSING_LABEL, GAIN_LABEL, INCOME_LABELS, MOVEMENT_LABELS } from "../../contract/wording.ts";
+import { BLURT, fromUnits, VESTS } from "../../events/amounts.ts";
+import { dayOf, describeDays } from "../../events/time.ts";
+import { addFiat, describeFiat, FIAT, type Fiat } from "../../ledger/prices.ts";
+import type { LedgerExport } from "../../queries/ledger/export.ts";
+import { type LedgerRow, rowOf } from "../ledger-columns.ts";
+import type { SheetColumn, XlsxWriter } from "./xlsx.ts";
+
+const { fee, moved_in, moved_out, moved_within } = MOVEMENT_LABELS;
+const ITEMS = [...Object.values(INCOME_LABELS), fee, moved_in, moved_out, moved_within];
+
+type Total = { blurt: bigint; vests: bigint; value: bigint; fiat: Fiat; basis: string };
+
+/** The workbook's last sheet. In each column, the rows above the closing balance add up to it. */
+export class Summary {
+  private readonly totals = new Map<string, Total>();
+  private readonly unpriced = new Set<number>();
+
+  constructor(private readonly ledger: LedgerExport) {}
+
+  add(row: LedgerRow): void {
+    const { effect, entry, fiat } = row;
+    if (fiat === null) this.unpriced.add(dayOf(entry.time));
+    if (effect === "opening" || effect === "announced") return;
+    const item =
+      effect === "earned" ? INCOME_LABELS[entry.kind as keyof typeof INCOME_LABELS] : MOVEMENT_LABELS[effect];
+    this.totals.set(item, plus(totalOf(row), this.totals.get(item)));
+  }
+
+  writeTo(file: XlsxWriter): void {
+    const { start, isFiltered } = this.ledger;
+    const { zone, prices, period, accounts } = start;
+    const columns: SheetColumn[] = [
+      { name: "item", type: "name" },
+      { name: `time (${zone.name})`, type: "time" },
+      { name: "BLURT", type: BLURT.decimals },
+      { name: "VESTS", type: VESTS.decimals },
+      { name: "value in BLURT", type: BLURT.decimals },
+      { name: "basis", type: "name" },
+      ...(prices ? [{ name: `value in ${prices.currency}`, type: FIAT.decimals }] : []),
+    ];
+    const add = (item: string, { blurt, vests, value, basis, fiat }: Total, time?: number): void =>
+      file.addRow([
+        item,
+        time === undefined ? null : zone.format(time),
+        fromUnits(blurt, BLURT),
+        fromUnits(vests, VESTS),
+        fromUnits(value, BLURT),
+        basis,
+        describeFiat(fiat),
+      ]);
+    const lastDay = zone.dayOf(period.to - 1);
+    const atClose = (total: Total): Total => ({ ...total, fiat: prices?.valueOf(total.value, lastDay) ?? null });
+    const [opening, closing] = [totalOf(rowOf(start.opening, start)), atClose(totalOf(rowOf(start.closing, start)))];
+    const openedAt = start.opening.entry.time;
+    if (opening.fiat === null) this.unpriced.add(dayOf(openedAt));
+    if (closing.fiat === null) this.unpriced.add(lastDay);
+
+    file.addSheet("Summary", columns);
+    add(MOVEMENT_LABELS.opening, opening, openedAt);
+    for (const item of ITEMS) if (this.totals.has(item)) add(item, this.totals.get(item) as Total);
+    const rest = plus(
+      closing,
+      [...this.totals.values()].reduce((sum, total) => plus(sum, total), opening),
+      -1n,
+    );
+    const gain = atClose(isFiltered ? rest : { ...rest, blurt: 0n, vests: 0n });
+    add(isFiltered ? `Rows filtered out, and ${GAIN_LABEL.replace("G", "g")}` : GAIN_LABEL, gain);
+    if (prices)
+      add("Change in the price of BLURT", {
+        ...gain,
+        blurt: 0n,
+        vests: 0n,
+        value: 0n,
+        fiat: addFiat(rest.fiat, gain.fiat, -1n),
+      });
+    add(CLOSING_LABEL, closing, period.to - 1);
+
+    const readable = (time: number): string => zone.format(time).replace("T", " ");
+    const notes = [
+      `${accounts.length > 1 ? "Accounts" : "Account"}: ${accounts.join(", ")}`,
+      `Period: ${readable(openedAt)} to ${readable(period.to - 1)}`,
+      `Time zone: ${zone.name}`,
+      `Currency: ${prices?.currency ?? "none"}${prices?.madeUp ? ", at made-up prices" : ""}`,
+    ];
+    if (prices && this.unpriced.size > 0) notes.push(`Days without a price: ${describeDays([...this.unpriced])}`);
+    for (const note of notes) file.addRow([note]);
+  }
+}
+
+function totalOf({ blurt, vests, value, fiat, entry }: LedgerRow): Total {
+  return { blurt: blurt.net, vests: vests.net, value, fiat, basis: entry.basis };
+}
+
+function plus(total: Total, other: Total | undefined, times = 1n): Total {
+  if (!other) return total;
+  return {
+    blurt: total.blurt + times * other.blurt,
+    vests: total.vests + times * other.vests,
+    value: total.value + times * other.value,
+    fiat: addFiat(total.fiat, other.fiat, times),
+    basis: other.basis === "estimated" ? other.basis : total.basis,
+  };
+}

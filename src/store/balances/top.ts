@@ -1,0 +1,83 @@
+// The largest accounts. What is owned depends on the vesting rate, so its index has it at the first rate, and is read
+// as far around a page as the two rates can differ.
+import type { Ranking } from "../../ledger/balances.ts";
+import type { Queryable } from "../connection.ts";
+
+const FIRST_RATE = 10n ** 12n;
+const NO_BOUND = 10n ** 50n;
+
+/** An indexed `key`, of which one is `unit` of the score at the first rate, and the BLURT and VESTS that count. */
+interface Ranked {
+  key: string;
+  unit: bigint;
+  blurt?: string;
+  vests?: string;
+}
+
+const moved = (key: string): Ranked => ({ key, unit: FIRST_RATE, vests: key });
+const MOVED: Record<Ranking, Ranked> = {
+  owned: { key: "blurt * 1000 + vests", unit: FIRST_RATE, blurt: "blurt", vests: "vests" },
+  balance: { key: "balance", unit: 1000n * FIRST_RATE, blurt: "balance" },
+  savings_balance: { key: "savings_balance", unit: 1000n * FIRST_RATE, blurt: "savings_balance" },
+  vesting_shares: moved("vesting_shares"),
+  delegated_vesting_shares: moved("delegated_vesting_shares"),
+  received_vesting_shares: moved("received_vesting_shares"),
+};
+const GENESIS: Partial<Record<Ranking, Ranked>> = {
+  owned: { key: "balance + power", unit: 1000n * FIRST_RATE, blurt: "balance", vests: "power * 1000::numeric" },
+  balance: MOVED.balance,
+  vesting_shares: { key: "power", unit: 1000n * FIRST_RATE, vests: "power * 1000::numeric" },
+};
+
+/** Not part of the schema, because a genesis file loads several times as fast without them. */
+export async function indexGenesis(sql: Queryable, onProgress: () => void): Promise<void> {
+  for (const [by, { key }] of Object.entries(GENESIS)) {
+    await sql.unsafe(
+      `create index if not exists ledger_genesis_by_${by} on ledger_genesis ((${key})) where ${key} > 0`,
+    );
+    onProgress();
+  }
+}
+
+export async function readRankedBlock(sql: Queryable): Promise<number | undefined> {
+  return (await sql`select block_num from valid_balances_state`)[0]?.block_num;
+}
+
+export interface Rank {
+  name: string;
+  /** A whole number, which only orders. */
+  score: string;
+}
+
+/** Those that have any, largest first and then by name. */
+export async function readRanks(
+  sql: Queryable,
+  by: Ranking,
+  vestingRate: bigint,
+  after: Rank | undefined,
+  limit: number,
+): Promise<Rank[]> {
+  const rate = by === "owned" ? vestingRate : FIRST_RATE;
+  const [least, most] = rate < FIRST_RATE ? [rate, FIRST_RATE] : [FIRST_RATE, rate];
+  const number = (value: bigint | string) => sql`${String(value)}::text::numeric`;
+  const highest = BigInt(after?.score ?? NO_BOUND);
+
+  function largest({ key, unit, blurt = "0", vests = "0" }: Ranked, isGenesis: boolean) {
+    const bound = (value: ReturnType<typeof number>) => (isGenesis ? sql`least(${value}, 9e18)::bigint` : value);
+    const indexed = sql.unsafe(`(${key})`);
+    const score = sql`(${sql.unsafe(blurt)} * 1e15 + ${sql.unsafe(vests)} * ${number(rate)})`;
+    const rows = sql`
+      select name, ${score} as score from ${sql.unsafe(isGenesis ? "ledger_genesis" : "account_balances")} held
+      where ${indexed} > 0 and ${indexed} <= ${bound(number((highest * FIRST_RATE) / (unit * least)))}
+        and (-${score}, name) > (${number(-highest)}, ${after?.name ?? ""})
+        ${isGenesis ? sql`and not exists (select from account_balances where name = held.name offset 0)` : sql``}`;
+    const lowest = sql`(
+      select div(min(score), ${number((unit * most) / FIRST_RATE)}) from (${rows} order by ${indexed} desc limit ${limit}) first)`;
+    return sql`(${rows} and ${indexed} >= ${bound(lowest)} order by score desc, name limit ${limit})`;
+  }
+
+  const genesis = GENESIS[by];
+  return await sql<Rank[]>`
+    select name, score::text from (${largest(MOVED[by], false)} ${genesis ? sql`union all ${largest(genesis, true)}` : sql``}) ranked
+    order by ranked.score desc, name limit ${limit}`;
+}

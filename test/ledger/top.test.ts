@@ -1,0 +1,103 @@
+import { expect, test } from "bun:test";
+import { toUnits } from "../../src/events/amounts.ts";
+import { RANKINGS } from "../../src/ledger/balances.ts";
+import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { databaseWith, startNode } from "../support/chains.ts";
+import { builtLedger, ledgerOf, namesOf, nodeFieldsOf, reporting } from "../support/ledger.ts";
+import { until } from "../support/tools.ts";
+
+async function ranked({ ask }, request) {
+  const items = [];
+  let cursor = null;
+  do {
+    const page = await ask.topAccounts({ ...request, cursor });
+    items.push(...page.items);
+    cursor = page.next_cursor;
+  } while (cursor);
+  return items;
+}
+
+async function inView({ reader }) {
+  const rows = await reader.read((sql) => sql`select * from wallet_balances`);
+  return Object.fromEntries(rows.map((row) => [row.account, nodeFieldsOf(row)]));
+}
+
+const atNode = (chain) =>
+  Object.fromEntries(
+    Object.entries(chain.stateAt(chain.irreversible).accounts).map(([name, held]) => [name, nodeFieldsOf(held)]),
+  );
+
+// At the first, most accounts are still as the genesis file has them.
+test.each([30, 1774])(
+  "at block %d, each ranking and the view have the node's balances, in pages of any size",
+  async (head) => {
+    const chain = await ledgerChain({ head });
+    const ledger = await builtLedger(chain);
+    await expect(ledger.ask.topAccounts({})).rejects.toThrow("history incomplete: the accounts are not ranked yet");
+    expect(await inView(ledger)).toEqual({});
+    await ledger.rank();
+    const node = atNode(chain);
+    expect(await inView(ledger)).toEqual(node);
+    for (const by of RANKINGS.slice(1)) {
+      const size = (name) => toUnits(node[name][by]);
+      const expected = namesOf(chain)
+        .filter(size)
+        .sort()
+        .sort((a, b) => Number(size(b) - size(a)));
+      const items = await ranked(ledger, { by, limit: 3 });
+      expect([by, items.map(({ account, balances }) => [account, nodeFieldsOf(balances)])]).toEqual([
+        by,
+        expected.map((name) => [name, node[name]]),
+      ]);
+    }
+    const owned = await ledger.database
+      .sql`select account, owned from wallet_balances where owned > 0 order by owned desc, account`.values();
+    for (const limit of [1, 7, 200])
+      expect((await ranked(ledger, { limit })).map((item) => [item.account, item.owned])).toEqual([...owned]);
+    const { next_cursor: cursor } = await ledger.ask.topAccounts({ limit: 1 });
+    await expect(ledger.ask.topAccounts({ by: "balance", cursor })).rejects.toThrow("invalid cursor");
+    await expect(ledger.ask.topAccounts({ by: "wealth" })).rejects.toThrow("invalid by: expected one of owned");
+  },
+);
+
+test("what a check finds, withdraws or forgets is followed", async () => {
+  const chain = await ledgerChain();
+  const ledger = await builtLedger(chain);
+  await ledger.rank();
+  for (const scope of ["all", "anew"]) {
+    chain.adjust = reporting({ yuri: 10n ** 13n });
+    await ledger.audit();
+    await ledger.rank();
+    expect((await ledger.ask.topAccounts({})).items[0]).toMatchObject({ account: "yuri", basis: "estimated" });
+    chain.adjust = reporting({});
+    await ledger.audit(scope);
+    await ledger.rank();
+    expect(await inView(ledger)).toEqual(atNode(chain));
+  }
+});
+
+test("without the genesis file, no account is ranked until all are known", async () => {
+  const chain = await ledgerChain();
+  const ledger = await builtLedger(chain, { genesisFile: false });
+  await ledger.rank();
+  await expect(ledger.ask.topAccounts({})).rejects.toThrow("not every account is known");
+  await ledger.audit();
+  await ledger.rank();
+  expect(await inView(ledger)).toEqual(atNode(chain));
+  expect((await ledger.ask.topAccounts({ limit: 5 })).items).toHaveLength(5);
+});
+
+test("a running ledger keeps them up by itself", async () => {
+  const chain = await ledgerChain({ head: 900 });
+  const ledger = ledgerOf(
+    await databaseWith(chain, [[1, chain.irreversible]]),
+    chain,
+    startNode(chain),
+    chain.genesisFile,
+  );
+  await ledger.build();
+  await ledger.rank();
+  await (await ledger.live())(1000, undefined, 20);
+  await until(async () => (await ledger.ask.topAccounts({})).block_num === chain.irreversible, 20_000);
+  expect(await inView(ledger)).toEqual(atNode(chain));
+});
