@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command } from "commander";
 import { archiveEvents, archiveReady } from "./sections/archive.ts";
+import { books } from "./sections/books.ts";
 import { ceilings } from "./sections/ceilings.ts";
 import { cost } from "./sections/cost.ts";
 import { crowded } from "./sections/crowded.ts";
@@ -49,6 +50,7 @@ const SECTIONS = {
   "ledger-limits": ledgerLimits,
   "ledger-scale": ledgerScale,
   exports: ledgerExports,
+  books,
   micro,
   scale,
   migration,

@@ -86,7 +86,7 @@ const LEDGER_COLUMNS: readonly Column[] = [
   { name: "basis", type: "name", cell: ({ entry }) => entry.basis },
 ];
 
-export function ledgerColumns(prices: Prices | undefined): readonly Column[] {
+export function ledgerColumns(prices?: Prices): readonly Column[] {
   if (!prices) return LEDGER_COLUMNS;
   return [
     ...LEDGER_COLUMNS,

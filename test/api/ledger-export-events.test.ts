@@ -1,13 +1,11 @@
 import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { isOpType } from "../../src/events/operations.ts";
-import { ALL_TIME } from "../../src/events/time.ts";
-import { LedgerExport } from "../../src/queries/ledger/export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
 import { blocksOf, chainWith, curation, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { disposeAfterTest } from "../support/cleanup.ts";
-import { ledgerOf } from "../support/ledger.ts";
+import { exportOf, ledgerOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
 
 const OF_EVENT = ["author", "permlink", "request_id", "block_seq", "op_in_trx", "virtual_op"];
@@ -65,7 +63,7 @@ test("like entries of one block keep their own events, across reads and past eve
   );
   const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
   for (const rowsPerRead of [1, 2, 100]) {
-    const opened = await LedgerExport.open(reader, "bob", { period: ALL_TIME }, true);
+    const opened = await exportOf(reader, "bob");
     opened.rowsPerRead = rowsPerRead;
     const rows = [];
     while (!opened.done) rows.push(...(await opened.read()));

@@ -5,13 +5,12 @@ import { formatTime } from "../../src/events/time.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
 import { GENESIS } from "../../src/queries/ledger/account.ts";
 import { describeEntry } from "../../src/queries/ledger/answers.ts";
-import { LedgerExport } from "../../src/queries/ledger/export.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { Reader } from "../../src/store/read/reader.ts";
 import { blocksOf, databaseWith, startNode } from "../support/chains.ts";
 import { disposeAfterTest, temporaryDirectory } from "../support/cleanup.ts";
 import { runCommand } from "../support/commands.ts";
-import { ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
+import { exportOf, ledgerOf, nodeFieldsOf } from "../support/ledger.ts";
 import { startApi } from "../support/services.ts";
 import { sheetsIn } from "../support/spreadsheets.ts";
 
@@ -119,7 +118,7 @@ test("every account's books add up to the node's balances, in each format", asyn
       return [units.pop(), units.reduce((a, b) => a + b)];
     });
     expect(totals).toEqual([net(rows, "blurt"), net(rows, "vests"), closingValue].map((units) => [units, units]));
-    expect(Summary.at(-2)[0]).toEndWith("change in value of VESTS");
+    expect(Summary.at(-2)[0]).toStartWith("Gain on Blurt Power");
   }
   const { Summary: year } = await sheetsIn(await (await get({ account, to: "2021-01-01" }, "xlsx")).bytes());
   expect(year.at(-1)[1].toISOString()).toStartWith("2020-12-31T23:59:59");
@@ -154,15 +153,14 @@ test("a ledger of several reads is whole, and the command writes the workbook", 
   await ledger.build();
   const entries = (await ledger.entries({ account: "alice" })).filter(({ kind }) => kind !== "opening");
   const reader = disposeAfterTest(new Reader(database.reader, { maxConnections: 1, statementTimeoutMs: 5000 }));
-  const period = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
-  const opened = await LedgerExport.open(reader, "alice", { period }, true);
+  const opened = await exportOf(reader, "alice");
   opened.rowsPerRead = 7;
   const reads = [];
   while (!opened.done) reads.push(await opened.read());
   expect(reads.length).toBe(Math.ceil(entries.length / 7));
-  expect(reads.flat().map(({ entry }) => describeEntry(entry))).toEqual([
+  expect(reads.flat().map(({ entry }) => describeEntry(entry, {}))).toEqual([
     ...entries,
-    describeEntry(opened.start.opening.entry),
+    describeEntry(opened.start.opening.entry, {}),
   ]);
 
   const cwd = temporaryDirectory();

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { LEDGER_COLUMNS } from "../../src/exports/ledger-columns.ts";
+import { ledgerColumns } from "../../src/exports/ledger-columns.ts";
 import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
 import { chainWith, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
@@ -9,7 +9,7 @@ import { computeInLibreOffice, LIBREOFFICE } from "../support/spreadsheets.ts";
 
 const MEMOS = ["007", "1e5", "12345678901234567890", "=1+1", " <a> &amp; _x0041_\x01"];
 const AMOUNTS = ["1.500", "12.250", "1000.000"];
-const letterOf = (name) => String.fromCharCode(65 + LEDGER_COLUMNS.findIndex((column) => column.name === name));
+const letterOf = (name) => String.fromCharCode(65 + ledgerColumns().findIndex((column) => column.name === name));
 
 test.skipIf(!LIBREOFFICE).each([
   ["en-US", "1,013.750", "1,013.750"],

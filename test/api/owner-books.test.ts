@@ -119,11 +119,12 @@ test.each([
     expect(Summary[last][6]).toBe(Number(closing.fiat_value));
     for (const column of [2, 3, 4, 6])
       expect(sum(Summary.slice(1, last).map((row) => row[column]))).toBeCloseTo(Summary[last][column], 4);
-    expect(Summary.slice(last + 1).map(([note]) => note)).toEqual([
-      "Accounts: alice, carol, yuri",
-      expect.stringMatching(`^Period: .* to ${lastDay} 23:59:59$`),
-      `Time zone: ${timezone}`,
-      "Currency: EUR",
+    expect(Summary[1].slice(7)).toEqual([
+      "alice, carol, yuri",
+      expect.stringMatching(`.* to ${lastDay} 23:59:59$`),
+      timezone,
+      "EUR",
+      "none",
     ]);
     expect(Ledger[1][0].toISOString().slice(11, 19)).toBe(clock.format(Date.parse(rows[0].timestamp)));
   },
@@ -212,7 +213,7 @@ test("a day without a price gives null and is named, and an import shows at once
   });
   expect(new Set((await rowsOf(query)).map(({ fiat_value }) => fiat_value))).toEqual(new Set([""]));
   const { Summary } = await sheetsIn(await (await get({ ...query, format: "xlsx" })).bytes());
-  expect(Summary.at(-1)[0]).toBe(`Days without a price: ${day}`);
+  expect(Summary[1][Summary[0].indexOf("days without a price")]).toBe(day);
   expect(await (await get({ ...query, currency: "usd" })).text()).toBe(
     "invalid currency: no prices are stored for USD, only for EUR\n",
   );

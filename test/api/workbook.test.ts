@@ -106,7 +106,7 @@ for (const [reader, read, isThere, spelt] of [
     expect(column("block_num").map(Number)).toEqual(expected.map((_, place) => place + 1));
     // The last column, whose address has two letters.
     expect(column("basis")).toEqual(expected.map(() => "exact"));
-    expect(Number(sheets.Summary.find(([item]) => item === "moved_in")[2])).toBe(expected.length);
+    expect(Number(sheets.Summary.find(([item]) => item === "Came in")[2])).toBe(expected.length);
   });
 }
 

@@ -2,17 +2,14 @@
 import { expect, test } from "bun:test";
 import { WalletHistoryClient } from "../../src/client/index.ts";
 import { formatTime } from "../../src/events/time.ts";
-import { LedgerExport } from "../../src/queries/ledger/export.ts";
 import { bookkeepingChain } from "../../src/simulator/bookkeeping-chain.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { ledgerHeight } from "../../src/store/ledger/state.ts";
 import { blocksOf, openWriter, startNode } from "../support/chains.ts";
 import { checkpointOf, createDatabase } from "../support/database.ts";
-import { builtLedger } from "../support/ledger.ts";
+import { builtLedger, exportOf } from "../support/ledger.ts";
 import { startApi, startTail } from "../support/services.ts";
 import { rejection, until } from "../support/tools.ts";
-
-const ALL_TIME = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
 
 /** A chain whose last block was a moment ago. */
 function recentChain(head, secondsAgo = 0) {
@@ -44,7 +41,7 @@ test("a repair leaves each entry its id, and refuses the cursors and the export 
   const before = await entries({ account });
   const older = before.findIndex(({ block_num }) => block_num < block);
   const [above, below] = await Promise.all([20, older + 5].map((limit) => ask.page({ account, limit })));
-  const file = await LedgerExport.open(reader, account, { period: ALL_TIME }, true);
+  const file = await exportOf(reader, account);
   file.rowsPerRead = 10;
   await file.read();
   await repair();

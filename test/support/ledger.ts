@@ -69,6 +69,11 @@ export function ledgerOf(database, chain, node, genesisFile = undefined) {
   };
 }
 
+/** An export of all of an account's ledger, however old. */
+export function exportOf(reader, account) {
+  return new Ledger(reader, { allowPartial: true }).openExport({ account });
+}
+
 /** The balances that a node reports, as plain decimals, from its account or from ours. */
 export function nodeFieldsOf(balances) {
   return Object.fromEntries(NODE_FIELDS.map((field) => [field, balances[field].split(" ")[0]]));

@@ -1,8 +1,7 @@
 import { Runner } from "../../projections/runner.ts";
-import { compareWithExpected, statementProjection } from "../../projections/statement/statement.ts";
+import { statementProjection } from "../../projections/statement/statement.ts";
 import { pause } from "../../runtime/waiting.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
-import { readStatementState } from "../../store/seal/statements.ts";
 import type { Context } from "../context.ts";
 import { keepGoing } from "../keep-going.ts";
 import { sealingOptions, signDueStatements } from "./seal.ts";
@@ -25,13 +24,9 @@ export async function followStatements(context: Context, address: DatabaseAddres
       await using runner = new Runner(address, settings.INDEXER_DATABASE_TIMEOUT_MS, silent, signal);
       let said: string | undefined;
       for (; !signal.aborted; await pause(pollMs, signal)) {
-        // First, so that none is signed that was made after the comparison.
-        const { newest } = await runner.query(readStatementState);
-        const outcome = settings.CATCHUP_PEER_URLS && (await runner.query(compareWithExpected));
-        const advice = outcome?.level === "error" ? ". No books are signed while CATCHUP_PEER_URLS is set" : "";
-        if (outcome && outcome.words !== said) log[outcome.level](outcome.words + advice);
+        const outcome = await signDueStatements(runner, settings, settings.PROOF_SEALING);
+        if (outcome && outcome.words !== said) log[outcome.level](outcome.words);
         said = outcome?.words;
-        if (settings.PROOF_SEALING && !advice) await signDueStatements(runner, options.keyFile, newest);
       }
     }),
   ]);

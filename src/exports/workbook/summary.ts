@@ -29,7 +29,7 @@ export class Summary {
 
   writeTo(file: XlsxWriter): void {
     const { start, isFiltered } = this.ledger;
-    const { zone, prices, period, accounts } = start;
+    const { zone, prices, period } = start;
     const columns: SheetColumn[] = [
       { name: "item", type: "name" },
       { name: `time (${zone.name})`, type: "time" },
@@ -39,7 +39,12 @@ export class Summary {
       { name: "basis", type: "name" },
       ...(prices ? [{ name: `value in ${prices.currency}`, type: FIAT.decimals }] : []),
     ];
-    const add = (item: string, { blurt, vests, value, basis, fiat }: Total, time?: number): void =>
+    const add = (
+      item: string,
+      { blurt, vests, value, basis, fiat }: Total,
+      time?: number,
+      notes: string[] = [],
+    ): void =>
       file.addRow([
         item,
         time === undefined ? null : zone.format(time),
@@ -47,7 +52,8 @@ export class Summary {
         fromUnits(vests, VESTS),
         fromUnits(value, BLURT),
         basis,
-        describeFiat(fiat),
+        ...(prices ? [describeFiat(fiat)] : []),
+        ...notes,
       ]);
     const lastDay = zone.dayOf(period.to - 1);
     const atClose = (total: Total): Total => ({ ...total, fiat: prices?.valueOf(total.value, lastDay) ?? null });
@@ -56,8 +62,9 @@ export class Summary {
     if (opening.fiat === null) this.unpriced.add(dayOf(openedAt));
     if (closing.fiat === null) this.unpriced.add(lastDay);
 
-    file.addSheet("Summary", columns);
-    add(MOVEMENT_LABELS.opening, opening, openedAt);
+    const { about } = this;
+    file.addSheet("Summary", [...columns, ...Object.keys(about).map((name) => ({ name, type: "name" as const }))]);
+    add(MOVEMENT_LABELS.opening, opening, openedAt, Object.values(about));
     for (const item of ITEMS) if (this.totals.has(item)) add(item, this.totals.get(item) as Total);
     const rest = plus(
       closing,
@@ -65,7 +72,7 @@ export class Summary {
       -1n,
     );
     const gain = atClose(isFiltered ? rest : { ...rest, blurt: 0n, vests: 0n });
-    add(isFiltered ? `Rows filtered out, and ${GAIN_LABEL.replace("G", "g")}` : GAIN_LABEL, gain);
+    add(isFiltered ? `${GAIN_LABEL}, and rows filtered out` : GAIN_LABEL, gain);
     if (prices)
       add("Change in the price of BLURT", {
         ...gain,
@@ -75,16 +82,19 @@ export class Summary {
         fiat: addFiat(rest.fiat, gain.fiat, -1n),
       });
     add(CLOSING_LABEL, closing, period.to - 1);
+  }
 
+  /** In columns of their own, beside the first row. */
+  private get about(): Record<string, string> {
+    const { zone, prices, period, accounts, opening } = this.ledger.start;
     const readable = (time: number): string => zone.format(time).replace("T", " ");
-    const notes = [
-      `${accounts.length > 1 ? "Accounts" : "Account"}: ${accounts.join(", ")}`,
-      `Period: ${readable(openedAt)} to ${readable(period.to - 1)}`,
-      `Time zone: ${zone.name}`,
-      `Currency: ${prices?.currency ?? "none"}${prices?.madeUp ? ", at made-up prices" : ""}`,
-    ];
-    if (prices && this.unpriced.size > 0) notes.push(`Days without a price: ${describeDays([...this.unpriced])}`);
-    for (const note of notes) file.addRow([note]);
+    return {
+      accounts: accounts.join(", "),
+      period: `${readable(opening.entry.time)} to ${readable(period.to - 1)}`,
+      "time zone": zone.name,
+      currency: prices ? `${prices.currency}${prices.madeUp ? ", at made-up prices" : ""}` : "none",
+      ...(prices && { "days without a price": describeDays([...this.unpriced]) || "none" }),
+    };
   }
 }
 

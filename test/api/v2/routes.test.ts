@@ -46,7 +46,9 @@ test("every route answers a valid request with exactly its fields", async () => 
   const api = await startOperator(chain, { env: everyModule() });
   const recorded = await ledgerChain({ head: 200 });
   const booked = await databaseWith(recorded);
-  await ledgerOf(booked, recorded, startNode(recorded), LEDGER_GENESIS_FILE).build();
+  const ledger = ledgerOf(booked, recorded, startNode(recorded), LEDGER_GENESIS_FILE);
+  await ledger.build();
+  await ledger.rank();
   await seal(booked, sealEnv());
   const ledgerApi = await startApi(booked, everyModule());
   // An uptime of zero is left out of the answer.
