@@ -108,6 +108,14 @@ command("export", "Write a ledger or an account's events as CSV or a workbook.",
     const { exportCommand } = await import("./ledger/export.ts");
     await runCommand((context) => exportCommand(context, { account, ...flags }), process.stderr);
   });
+command("prices", "Store daily prices of one BLURT from a CSV file, replacing those of the same days.", ["Database"])
+  .argument("<file>", "a download from CoinGecko or CoinMarketCap, or two columns of date and price")
+  .requiredOption("--currency <code>", "what the prices are in, such as EUR")
+  .addOption(new Option("--dates <order>", "how to read a date such as 01/02/2024").choices(["dmy", "mdy", "ymd"]))
+  .action(async (file, flags) => {
+    const { pricesCommand } = await import("./ledger/prices.ts");
+    await runCommand((context) => pricesCommand(context, { file, ...flags }));
+  });
 command("seal", "Seal what is stored, and exit. The indexer does this as it goes.", ["Database", "Sealing"])
   .option("--change-key", "sign with another key than before; every verifier must then trust the new one")
   .action(async (flags) => {
