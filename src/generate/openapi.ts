@@ -51,20 +51,40 @@ const EXAMPLES: Record<string, unknown> = {
     signatures: [],
   },
 };
-/** Where a name means something else, or a request needs one of several fields. */
+// These two are on the demo's chain, which has prices in euros.
+const BOOKS = { accounts: "alice,bob", timezone: "Europe/Berlin", currency: "EUR" };
+const PAYMENT = { account: "alice", from: "2021-03-01", trx_id: "7c78146e93e24ab324b54c00c556ba37f15c557f" };
+/**
+ * Where a name means something else, a request needs one of several fields, or an optional field is worth showing.
+ * Both pages send all of a route's examples at once, so none may exclude another.
+ */
 const EXAMPLES_BY_REQUEST: Record<string, Record<string, unknown>> = {
+  GetBalancesRequest: { account: ACCOUNT },
+  GetLedgerRequest: PAYMENT,
+  GetBalanceSeriesRequest: { ...BOOKS, from: "2021-01-01", to: "2021-07-01", interval: "month" },
+  GetTopAccountsRequest: { by: "balance", limit: 10 },
+  // From the past, so that something arrives at once.
+  StreamBlocksRequest: { from: HEIGHT },
+  StreamEventsRequest: { from: HEIGHT },
+  StreamAccountsRequest: { from: HEIGHT },
   GetSegmentsRequest: { from: 0 },
   GetFactsRequest: { from: 0 },
   GetTransactionRequest: { height: HEIGHT + 2, index: 0 },
   GetSegmentPathRequest: { height: HEIGHT },
+  // The doc pages put in the newest checkpoint's height.
   GetAccountPathRequest: { height: HEIGHT },
 };
+const DEFAULT_URL = "http://127.0.0.1:8090";
 // What most readers come for.
 const FIRST_SERVICE = "WalletService";
 
 const ABOUT =
   "Replies are canonical protoJSON: a field that is zero, false or empty is left out, and a 64-bit integer is a string. " +
-  "A parameter may be spelled in snake_case or camelCase; an unknown one is refused.";
+  "A parameter may be spelled in snake_case or camelCase; an unknown one is refused. " +
+  "The examples are for the demo, whose prices are made up. This is [openapi.json](/v2/docs/openapi.json).";
+const RELAY_NOTE =
+  "Only the relay (`bun run relay`) serves this, on its own port: the API and the demo answer 404. " +
+  "The example shows the form of a transaction, and is not signed.";
 
 export function openApiOf(given: readonly Route[]): object {
   const isLater = ({ method }: Route): number => Number(method.parent.name !== FIRST_SERVICE);
@@ -82,7 +102,8 @@ export function openApiOf(given: readonly Route[]): object {
   };
 }
 
-function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): object {
+function operationOf(route: Route, schemas: Record<string, Schema>): object {
+  const { verb, method } = route;
   const streams = method.methodKind === "server_streaming";
   const json = (schema: Schema, example?: object): object => ({ "application/json": { schema, example } });
   const output = referenceTo(method.output, schemas);
@@ -99,7 +120,9 @@ function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): 
   return {
     operationId: `${method.parent.name}_${method.name}`,
     tags: [method.parent.name],
-    summary: commentOf(method),
+    summary: commentOf(method) + (streams ? " (needs curl -N)" : ""),
+    ...(streams && { description: streamNote(route, example) }),
+    ...(method.parent.name === "SubmitService" && { description: RELAY_NOTE }),
     ...(method.deprecated && { deprecated: true }),
     ...(verb === "GET"
       ? { parameters }
@@ -114,6 +137,16 @@ function operationOf({ verb, method }: Route, schemas: Record<string, Schema>): 
       default: { description: "A refusal or a failure", content: json({ $ref: "#/components/schemas/Error" }) },
     },
   };
+}
+
+function streamNote({ verb, path }: Route, example: Record<string, unknown>): string {
+  const query = `${new URLSearchParams(example as Record<string, string>)}`;
+  const url = `${DEFAULT_URL}${path}`;
+  const request = verb === "GET" ? `'${url}${query && `?${query}`}'` : `'${url}' -d '${JSON.stringify(example)}'`;
+  return (
+    "A stream does not end, so this page may wait for ever and show nothing. Read it with `curl -N`:" +
+    `\n\n\`\`\`sh\ncurl -N ${request}\n\`\`\``
+  );
 }
 
 function isRequired(field: DescField): boolean {

@@ -7,9 +7,8 @@ const POLICY =
   "connect-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 const DOCUMENT = "/v2/docs/openapi.json";
 
-const SWAGGER = { url: DOCUMENT, dom_id: "#app", validatorUrl: null, tryItOutEnabled: true };
+const SWAGGER = { dom_id: "#app", validatorUrl: null, tryItOutEnabled: true };
 const SCALAR = {
-  url: DOCUMENT,
   withDefaultFonts: false,
   telemetry: false,
   proxyUrl: "",
@@ -28,6 +27,16 @@ const html = (head: string, ...scripts: string[]): Blob => {
   );
 };
 const script = (code: string): Blob => new Blob([code], { type: "text/javascript" });
+// Only recent checkpoints keep their account tree, so no fixed height would do as that route's example.
+const withDocument = (start: string): Blob =>
+  script(`Promise.all([
+  fetch("${DOCUMENT}").then((reply) => reply.json()),
+  fetch("/v2/merklized-state/height", { signal: AbortSignal.timeout(2000) }).then((reply) => reply.json()).catch(() => ({})),
+]).then(([spec, { height }]) => {
+  const { parameters } = spec.paths["/v2/merklized-state/account-path"].get;
+  if (height > 0) parameters.find(({ name }) => name === "height").examples.default.value = Number(height);
+  ${start};
+})`);
 const swaggerFile = (name: string): Blob => Bun.file(Bun.resolveSync(`swagger-ui-dist/${name}`, import.meta.dir));
 const swaggerPage = (): Blob =>
   html('<link rel="stylesheet" href="/v2/docs/swagger.css">', "swagger.js", "start-swagger.js");
@@ -38,10 +47,13 @@ const FILES = new Map<string, () => Blob | Promise<Blob>>([
   ["/v2/", swaggerPage],
   ["/v2/docs/swagger.css", () => swaggerFile("swagger-ui.css")],
   ["/v2/docs/swagger.js", () => swaggerFile("swagger-ui-bundle.js")],
-  ["/v2/docs/start-swagger.js", () => script(`SwaggerUIBundle(${JSON.stringify(SWAGGER)})`)],
+  ["/v2/docs/start-swagger.js", () => withDocument(`SwaggerUIBundle({ ...${JSON.stringify(SWAGGER)}, spec })`)],
   ["/v2/scalar", () => html("", "scalar.js", "start-scalar.js")],
   ["/v2/docs/scalar.js", scalarScript],
-  ["/v2/docs/start-scalar.js", () => script(`Scalar.createApiReference("#app", ${JSON.stringify(SCALAR)})`)],
+  [
+    "/v2/docs/start-scalar.js",
+    () => withDocument(`Scalar.createApiReference("#app", { ...${JSON.stringify(SCALAR)}, content: spec })`),
+  ],
 ]);
 
 /** The OpenAPI document and its two viewers, from the installed packages. Undefined for any other request. */

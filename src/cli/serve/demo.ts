@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { dayOf } from "../../events/time.ts";
+import { madeUpPrice } from "../../prices/made-up.ts";
 import { FatalError } from "../../runtime/errors.ts";
 import { demoChain } from "../../simulator/demo-chain.ts";
 import { LEDGER_GENESIS_FILE } from "../../simulator/ledger-chain.ts";
@@ -6,6 +8,7 @@ import { SimulatedNode } from "../../simulator/node.ts";
 import type { DatabaseAddress } from "../../store/connection.ts";
 import { readCoverage } from "../../store/coverage.ts";
 import { migrate } from "../../store/migrate.ts";
+import { readPrices, storePrices } from "../../store/prices.ts";
 import { Session } from "../../store/session.ts";
 import { type Context, together } from "../context.ts";
 import { asFatal, openEmbedded } from "../database.ts";
@@ -13,6 +16,9 @@ import { runIndexer } from "../ingest/indexer.ts";
 import { runApi } from "./api.ts";
 
 const START_FILE = "chain-start";
+const CURRENCY = "EUR";
+/** The chain grows for as long as the demo runs. */
+const DAYS_PRICED_AHEAD = 7;
 
 export async function demoCommand(context: Context): Promise<void> {
   // Never the database that the settings name: simulated blocks must not mix with real ones.
@@ -24,6 +30,8 @@ export async function demoCommand(context: Context): Promise<void> {
     throw new FatalError(
       `${directory} holds another chain than this demo's: delete that folder, and run the demo again`,
     );
+  await storeMadeUpPrices(context, database.writer, node.chain.header(1).time).catch(asFatal);
+  const { given } = context.settings;
   const settings = {
     ...context.settings,
     BLURT_RPC_URL: [node.url],
@@ -31,15 +39,14 @@ export async function demoCommand(context: Context): Promise<void> {
     CATCHUP_PEER_URLS: undefined,
     INDEXER_START_BLOCK: 0,
     LEDGER_GENESIS_FILE,
-    given: new Set([...context.settings.given, "PROOF_SEGMENT_BLOCKS" as const]),
+    given: new Set([...given, "PROOF_SEGMENT_BLOCKS" as const]),
     // Its own key, which must never vouch for a real chain; and a checkpoint every minute, not every hour.
     PROOF_KEY_FILE: join(directory, "proof-key"),
-    PROOF_SEGMENT_BLOCKS: context.settings.given.has("PROOF_SEGMENT_BLOCKS")
-      ? context.settings.PROOF_SEGMENT_BLOCKS
-      : 20,
-    INDEXER_HEALTH_ADDR: context.settings.given.has("INDEXER_HEALTH_ADDR")
-      ? context.settings.INDEXER_HEALTH_ADDR
-      : null,
+    PROOF_SEGMENT_BLOCKS: given.has("PROOF_SEGMENT_BLOCKS") ? context.settings.PROOF_SEGMENT_BLOCKS : 20,
+    INDEXER_HEALTH_ADDR: given.has("INDEXER_HEALTH_ADDR") ? context.settings.INDEXER_HEALTH_ADDR : null,
+    // So that their examples in the doc pages work.
+    WALLET_API_ENABLE_CONFIG: context.settings.WALLET_API_ENABLE_CONFIG || !given.has("WALLET_API_ENABLE_CONFIG"),
+    WALLET_API_ENABLE_DATABASE: context.settings.WALLET_API_ENABLE_DATABASE || !given.has("WALLET_API_ENABLE_DATABASE"),
   };
   const caughtUp = Promise.withResolvers<void>();
   await together({ ...context, settings }, [
@@ -53,6 +60,16 @@ async function storedChain(context: Context, address: DatabaseAddress): Promise<
   await using session = new Session(address, context.settings.INDEXER_DATABASE_TIMEOUT_MS);
   await migrate(address, session.timeoutMs, context);
   return (await session.run(readCoverage)).chainId;
+}
+
+/** Only for days that have none, so that prices which someone has imported stay. */
+async function storeMadeUpPrices(context: Context, address: DatabaseAddress, chainStart: number): Promise<void> {
+  await using session = new Session(address, context.settings.INDEXER_DATABASE_TIMEOUT_MS);
+  const stored = await session.run((sql) => readPrices(sql, CURRENCY));
+  const prices = new Map<number, string>();
+  const last = dayOf(Date.now() / 1000) + DAYS_PRICED_AHEAD;
+  for (let day = dayOf(chainStart); day <= last; day++) if (!stored.has(day)) prices.set(day, madeUpPrice(day));
+  if (prices.size > 0) await session.run((sql) => storePrices(sql, CURRENCY, prices, true));
 }
 
 /** Simulated blocks are timed from the first run, so that a later run goes on with the same chain. */
@@ -75,6 +92,7 @@ function welcome(url: string, nodeUrl: string): string {
   return `
 The demo is running at ${url}
 This is not mainnet data: it is a recording of a private chain, then simulated blocks, from ${nodeUrl}
+Its ${CURRENCY} prices are made up.
 
   curl -s ${url} -H 'content-type: application/json' -d '${JSON.stringify(request)}'
 
