@@ -2,11 +2,13 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { readCurrencies, readPrices } from "../../src/store/prices.ts";
 import { temporaryDirectory } from "../support/cleanup.ts";
-import { messagesIn, runCommand } from "../support/commands.ts";
+import { messagesIn, runCommand, startCommand } from "../support/commands.ts";
 import { createDatabase } from "../support/database.ts";
+import { jsonRpc } from "../support/services.ts";
+import { until } from "../support/tools.ts";
 
-async function importer(options = {}) {
-  const [database, cwd] = [await createDatabase(options), temporaryDirectory()];
+async function importer() {
+  const [database, cwd] = [await createDatabase(), temporaryDirectory()];
   async function run(content, flags = ["--currency", "eur"], file = "prices.csv") {
     await Bun.write(join(cwd, "prices.csv"), content);
     const { code, output } = await runCommand(["prices", file, ...flags], database.env, cwd);
@@ -43,4 +45,22 @@ test("a bad file, a missing one or a bad currency changes nothing", async () => 
   expect(await run("", undefined, "other.csv")).toEqual(refusal(/other.csv: .*no such file/));
   expect(await run("2021-03-01,2", ["--currency", "€"])).toEqual(refusal(/invalid currency/));
   expect(await stored()).toEqual(["1"]);
+});
+
+test("the demo keeps a price that was imported into it", async () => {
+  const cwd = temporaryDirectory();
+  const first = startCommand(["demo"], {}, cwd);
+  await first.waitFor(/Its EUR prices are made up/);
+  await Bun.write(join(cwd, "prices.csv"), "2021-03-01,7");
+  const imported = await runCommand(
+    ["prices", "prices.csv", "--currency", "EUR"],
+    { WALLET_DATA_DIR: ".data/demo" },
+    cwd,
+  );
+  expect(imported.output).toContain("have no gaps");
+  await first.kill("SIGINT");
+  const api = jsonRpc(await startCommand(["demo"], { LEDGER_ENABLED: "true" }, cwd).apiUrl());
+  const request = { account: "alice", at: "2021-03-02", currency: "EUR" };
+  const { price } = await until(async () => (await api.reply("get_balances", request)).result, 50_000);
+  expect(price).toBe("7");
 });

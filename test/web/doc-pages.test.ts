@@ -1,11 +1,17 @@
 // The API's description and the two pages that show it, on a recorded chain with its ledger.
 import { beforeAll, expect, test } from "bun:test";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { refreshBalances } from "../../src/store/balances/refresh.ts";
 import { storePrices } from "../../src/store/prices.ts";
+import { Session } from "../../src/store/session.ts";
 import { browserTest, shareSite } from "./site.ts";
 
 const site = shareSite(await ledgerChain(), { ledger: true, segmentBlocks: 600 });
-beforeAll(() => storePrices(site.database.sql, "EUR", new Map([[18_700, "0.01"]])));
+beforeAll(async () => {
+  await storePrices(site.database.sql, "EUR", new Map([[18_700, "0.01"]]));
+  await using session = new Session(site.database.writer, 30_000);
+  await session.run(refreshBalances);
+});
 
 test("every route marks what it requires, and its examples alone make a valid request", async () => {
   const { paths, components } = await (await fetch(`${site.url}/v2/docs/openapi.json`)).json();
