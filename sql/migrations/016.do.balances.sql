@@ -15,12 +15,12 @@ create table account_balances (
   vests numeric generated always as (vesting_shares + reward_vesting_balance) stored
 );
 -- What is owned, at the first vesting rate.
-create index on account_balances ((blurt * 1000 + vests)) where blurt * 1000 + vests > 0;
-create index on account_balances (balance) where balance > 0;
-create index on account_balances (savings_balance) where savings_balance > 0;
-create index on account_balances (vesting_shares) where vesting_shares > 0;
-create index on account_balances (delegated_vesting_shares) where delegated_vesting_shares > 0;
-create index on account_balances (received_vesting_shares) where received_vesting_shares > 0;
+create index on account_balances ((blurt * 1000 + vests) desc, blurt desc, name) where blurt * 1000 + vests > 0;
+create index on account_balances (balance desc, name) where balance > 0;
+create index on account_balances (savings_balance desc, name) where savings_balance > 0;
+create index on account_balances (vesting_shares desc, name) where vesting_shares > 0;
+create index on account_balances (delegated_vesting_shares desc, name) where delegated_vesting_shares > 0;
+create index on account_balances (received_vesting_shares desc, name) where received_vesting_shares > 0;
 
 -- Whose rows are out of date. A name may stand twice, so that no writer waits for another.
 create table stale_balances (name text collate "C" not null);

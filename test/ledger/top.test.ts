@@ -60,6 +60,20 @@ test.each([30, 1774])(
   },
 );
 
+test("accounts with equal balances come by name, each once", async () => {
+  const ledger = await builtLedger(await ledgerChain({ head: 30 }));
+  const { sql } = ledger.database;
+  await sql`insert into ledger_genesis select 'twin-' || n, 1000 * (n % 3), 1000 * (2 - n % 3) + n % 2 from generate_series(1, 60) n`;
+  await ledger.rank();
+  for (const by of ["owned", "balance", "vesting_shares"]) {
+    const size = by === "owned" ? sql`owned, balance + vesting_shares * vesting_rate` : sql`0, ${sql(by)}`;
+    const expected =
+      await sql`select account, ${size} from wallet_balances where account like 'twin-%' and ${sql(by)} > 0 order by 3 desc, 1`.values();
+    const names = (await ranked(ledger, { by, limit: 4 })).map(({ account }) => account);
+    expect(names.filter((name) => name.startsWith("twin-"))).toEqual(expected.map(([name]) => name));
+  }
+});
+
 test("what a check finds, withdraws or forgets is followed", async () => {
   const chain = await ledgerChain();
   const ledger = await builtLedger(chain);

@@ -29,11 +29,17 @@ const GENESIS: Partial<Record<Ranking, Ranked>> = {
   vesting_shares: { key: "power", unit: 1000n * FIRST_RATE, vests: "power * 1000::numeric" },
 };
 
+/** Rows that are alike in these have the same score at every rate. */
+function groupOf({ key, blurt, vests }: Ranked): string[] {
+  return blurt && vests ? [`(${key})`, blurt] : [key];
+}
+
 /** Not part of the schema, because a genesis file loads several times as fast without them. */
 export async function indexGenesis(sql: Queryable, onProgress: () => void): Promise<void> {
-  for (const [by, { key }] of Object.entries(GENESIS)) {
+  for (const [by, ranked] of Object.entries(GENESIS)) {
+    const columns = `${groupOf(ranked).join(" desc, ")} desc, name`;
     await sql.unsafe(
-      `create index if not exists ledger_genesis_by_${by} on ledger_genesis ((${key})) where ${key} > 0`,
+      `create index if not exists ledger_genesis_by_${by} on ledger_genesis (${columns}) where ${ranked.key} > 0`,
     );
     onProgress();
   }
@@ -62,18 +68,36 @@ export async function readRanks(
   const number = (value: bigint | string) => sql`${String(value)}::text::numeric`;
   const highest = BigInt(after?.score ?? NO_BOUND);
 
-  function largest({ key, unit, blurt = "0", vests = "0" }: Ranked, isGenesis: boolean) {
+  // It steps from one group of like rows to the next, so that a million equal balances cost no more than one.
+  function largest(ranked: Ranked, isGenesis: boolean) {
+    const { key, unit, blurt = "0", vests = "0" } = ranked;
     const bound = (value: ReturnType<typeof number>) => (isGenesis ? sql`least(${value}, 9e18)::bigint` : value);
-    const indexed = sql.unsafe(`(${key})`);
+    const [indexed, columns] = [sql.unsafe(`(${key})`), groupOf(ranked)];
+    const [group, order] = [sql.unsafe(columns.join()), sql.unsafe(`order by ${columns.join(" desc, ")} desc`)];
+    const parts = sql.unsafe(columns.map((_, place) => `part${place}`).join());
     const score = sql`(${sql.unsafe(blurt)} * 1e15 + ${sql.unsafe(vests)} * ${number(rate)})`;
-    const rows = sql`
-      select name, ${score} as score from ${sql.unsafe(isGenesis ? "ledger_genesis" : "account_balances")} held
-      where ${indexed} > 0 and ${indexed} <= ${bound(number((highest * FIRST_RATE) / (unit * least)))}
-        and (-${score}, name) > (${number(-highest)}, ${after?.name ?? ""})
-        ${isGenesis ? sql`and not exists (select from account_balances where name = held.name offset 0)` : sql``}`;
-    const lowest = sql`(
-      select div(min(score), ${number((unit * most) / FIRST_RATE)}) from (${rows} order by ${indexed} desc limit ${limit}) first)`;
-    return sql`(${rows} and ${indexed} >= ${bound(lowest)} order by score desc, name limit ${limit})`;
+    const any = sql`from ${sql.unsafe(isGenesis ? "ledger_genesis" : "account_balances")} held where ${indexed} > 0`;
+    const top = sql`${any} and ${indexed} <= ${bound(number((highest * FIRST_RATE) / (unit * least)))}`;
+    const counts = isGenesis
+      ? sql`not exists (select from account_balances where name = held.name offset 0)`
+      : sql`true`;
+    const [lastScore, lastName] = [number(highest), after?.name ?? ""];
+    return sql`(
+      with recursive enough as (
+        select ${bound(sql`div(min(score), ${number((unit * most) / FIRST_RATE)})`)} as lowest from (
+          select ${score} as score ${top} and (-${score}, name) > (-${lastScore}, ${lastName}) and ${counts} ${order} limit ${limit}
+        ) first
+      ), groups (${parts}, score) as (
+        (select ${group}, ${score} ${top} ${order} limit 1)
+        union all
+        select next.* from groups, lateral (
+          select ${group}, ${score} ${any} and (${group}) < (${parts}) ${order} limit 1
+        ) next where part0 >= (select lowest from enough)
+      )
+      select name, score from (select * from groups where score <= ${lastScore} order by score desc offset 0) wanted, lateral (
+        select name ${any} and (${group}) = (${parts}) and name > case when score = ${lastScore} then ${lastName} else '' end and ${counts}
+        order by name limit ${limit}
+      ) members order by score desc, name limit ${limit})`;
   }
 
   const genesis = GENESIS[by];

@@ -23,7 +23,10 @@ export function ledgerRpcs({ ledger }: Queries): LedgerRpcs {
   return {
     getBalances: (request, signal) => render(BalancesResponseSchema, ledger.balances(owned(request), { signal })),
     getLedger: (request, signal) =>
-      render(LedgerPageSchema, ledger.page({ ...owned(request), kinds: splitList([request.kinds ?? ""]) }, { signal })),
+      render(
+        LedgerPageSchema,
+        ledger.page({ ...owned(request), trx_id: request.trxId, kinds: splitList([request.kinds ?? ""]) }, { signal }),
+      ),
     getBalanceSeries: (request, signal) =>
       render(BalanceSeriesResponseSchema, ledger.series(owned(request), { signal })),
     getPositions: (request, signal) => render(PositionsResponseSchema, ledger.positions(request, { signal })),
