@@ -18,10 +18,11 @@ export function toUnits(decimal: string | null): bigint {
   return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
 }
 
-export function fromUnits(units: bigint, asset: Pick<Asset, "decimals">): string {
-  if (units < 0n) return `-${fromUnits(-units, asset)}`;
-  const digits = units.toString().padStart(asset.decimals + 1, "0");
-  return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
+export function fromUnits(units: bigint, { decimals }: Pick<Asset, "decimals">): string {
+  if (units < 0n) return `-${fromUnits(-units, { decimals })}`;
+  const digits = `${units}`;
+  const whole = digits.length - decimals;
+  return whole > 0 ? `${digits.slice(0, whole)}.${digits.slice(whole)}` : `0.${digits.padStart(decimals, "0")}`;
 }
 
 /** The number that these ASCII digits spell. */

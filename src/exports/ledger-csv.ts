@@ -30,13 +30,18 @@ export const CSV_OF_ALL: Pick<Format, "open"> = {
 function bodyOf(source: Rows, columns: readonly Column[], mark: string): ExportBody {
   // A line's end waits for the next read, which may have no rows and be the last.
   let isOpen = false;
+  const cells = columns.map(() => "");
   return csvBody(source, `${mark}${columns.map(({ name }) => name).join()},last_row`, async (signal) => {
-    const lines = (await source.read(signal)).map((exported) => {
+    let text = "";
+    for (const exported of await source.read(signal)) {
       const row = rowOf(exported, source.start);
-      return columns.map(({ type, cell }) => (type === "text" ? asText(cell(row)) : cell(row))).join();
-    });
-    const text = (isOpen && lines.length > 0 ? ",\r\n" : "") + lines.join(",\r\n");
-    isOpen ||= lines.length > 0;
+      for (let place = 0; place < columns.length; place++) {
+        const { type, cell } = columns[place] as Column;
+        cells[place] = type === "text" ? asText(cell(row)) : (cell(row) ?? "");
+      }
+      text += isOpen ? `,\r\n${cells.join()}` : cells.join();
+      isOpen = true;
+    }
     return source.done && isOpen ? `${text},true\r\n` : text;
   });
 }

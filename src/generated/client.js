@@ -192,10 +192,11 @@ function parseAmount(value, asset) {
 function toUnits(decimal) {
 	return decimal === null ? 0n : BigInt(decimal.replace(".", ""));
 }
-function fromUnits(units, asset) {
-	if (units < 0n) return `-${fromUnits(-units, asset)}`;
-	const digits = units.toString().padStart(asset.decimals + 1, "0");
-	return `${digits.slice(0, -asset.decimals)}.${digits.slice(-asset.decimals)}`;
+function fromUnits(units, { decimals }) {
+	if (units < 0n) return `-${fromUnits(-units, { decimals })}`;
+	const digits = `${units}`;
+	const whole = digits.length - decimals;
+	return whole > 0 ? `${digits.slice(0, whole)}.${digits.slice(whole)}` : `0.${digits.padStart(decimals, "0")}`;
 }
 // src/ledger/balances.ts
 /** What an account holds, under the node's own names where it has one. Stored data relies on the order. */
@@ -211,7 +212,9 @@ const BALANCES = {
 	received_vesting_shares: VESTS
 };
 const FIELDS = Object.keys(BALANCES);
-FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
+/** Delegations are only lent, so they are no part of what is owned. */
+const OWNED_FIELDS = FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
+new Map(OWNED_FIELDS.map((field) => [field, BALANCES[field]]));
 /** Those that `get_accounts` reports. */
 const NODE_FIELDS = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
 const ZEROS = Object.fromEntries(FIELDS.map((field) => [field, 0n]));
@@ -230,12 +233,14 @@ function plus(changes, more = {}, times = 1n) {
 /** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
 const RATE = { decimals: 12 };
 const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);
+const HALF = RATE_SCALE / 2n;
 function rateOf(blurt, vests) {
 	return blurt * RATE_SCALE / vests;
 }
 /** To the nearest 0.001 BLURT, and the same for a negative amount as for a positive one. */
 function worthOf(vests, rate) {
-	return vests < 0n ? -worthOf(-vests, rate) : (vests * rate + RATE_SCALE / 2n) / RATE_SCALE;
+	if (vests === 0n) return 0n;
+	return (vests * rate + (vests < 0n ? -HALF : HALF)) / RATE_SCALE;
 }
 // src/client/blurt-power.ts
 /** VESTS as Blurt Power, rounded as the ledger does. `vestingRate` is an answer's `vesting_rate`. */

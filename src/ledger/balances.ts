@@ -19,6 +19,8 @@ export const FIELDS = Object.keys(BALANCES) as Field[];
 /** Delegations are only lent, so they are no part of what is owned. */
 export const OWNED_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(delegated|received)_/.test(field));
 
+export const OWNED_ASSETS = new Map<string, Asset>(OWNED_FIELDS.map((field) => [field, BALANCES[field]]));
+
 /** Those that `get_accounts` reports. */
 export const NODE_FIELDS: readonly Field[] = FIELDS.filter((field) => !/^(pending|escrow)_/.test(field));
 
@@ -58,7 +60,8 @@ export function plus(changes: Changes, more: Changes = {}, times = 1n): Changes 
 }
 
 export function isNothing(changes: Changes): boolean {
-  return Object.values(changes).every((units) => units === 0n);
+  for (const field in changes) if (changes[field as Field] !== 0n) return false;
+  return true;
 }
 
 /** What a node has more than the ledger, in the balances that a node reports. */
@@ -70,6 +73,7 @@ export function differenceFrom(booked: Changes, reported: Changes): Changes {
 /** A vesting rate is BLURT for one VESTS, as an integer with so many decimal places. */
 export const RATE = { decimals: 12 };
 const RATE_SCALE = 10n ** BigInt(RATE.decimals + VESTS.decimals - BLURT.decimals);
+const HALF = RATE_SCALE / 2n;
 
 export function rateOf(blurt: bigint, vests: bigint): bigint {
   return (blurt * RATE_SCALE) / vests;
@@ -77,5 +81,6 @@ export function rateOf(blurt: bigint, vests: bigint): bigint {
 
 /** To the nearest 0.001 BLURT, and the same for a negative amount as for a positive one. */
 export function worthOf(vests: bigint, rate: bigint): bigint {
-  return vests < 0n ? -worthOf(-vests, rate) : (vests * rate + RATE_SCALE / 2n) / RATE_SCALE;
+  if (vests === 0n) return 0n;
+  return (vests * rate + (vests < 0n ? -HALF : HALF)) / RATE_SCALE;
 }

@@ -1,6 +1,6 @@
 // What an entry means for the account's books.
 import { type Asset, BLURT, VESTS } from "../events/amounts.ts";
-import { BALANCES, type Changes, OWNED_FIELDS, worthOf } from "./balances.ts";
+import { type Changes, type Field, OWNED_ASSETS, worthOf } from "./balances.ts";
 import { type EntryKind, FEE_KINDS, INCOME_KINDS, type ListedEntry } from "./entry.ts";
 
 export interface Movement {
@@ -21,7 +21,8 @@ interface Moved {
 
 /** A payment between two accounts of `owned` is a move within. */
 export function movementOf(entry: ListedEntry, owned?: ReadonlySet<string>): Movement {
-  const [blurt, vests] = [movedIn(entry.changes, BLURT), movedIn(entry.changes, VESTS)];
+  const blurt = movedIn(entry.changes, BLURT);
+  const vests = movedIn(entry.changes, VESTS);
   const gain = blurt.net + worthOf(vests.net, entry.rate);
   let effect = effectOf(entry, blurt, vests, gain || blurt.net + vests.net);
   if (owned?.has(entry.counterparty as string) && isPayment(entry, effect)) effect = "moved_within";
@@ -34,10 +35,11 @@ function isPayment({ kind }: ListedEntry, effect: Movement["effect"]): boolean {
 }
 
 function movedIn(changes: Changes, asset: Asset): Moved {
-  let [up, down] = [0n, 0n];
-  for (const field of OWNED_FIELDS) {
-    const units = changes[field];
-    if (units === undefined || BALANCES[field] !== asset) continue;
+  let up = 0n;
+  let down = 0n;
+  for (const field in changes) {
+    if (OWNED_ASSETS.get(field) !== asset) continue;
+    const units = changes[field as Field] as bigint;
     if (units > 0n) up += units;
     else down -= units;
   }

@@ -1,16 +1,6 @@
 // An account's entries added up: one list of integers, so that any period is the difference of two lists.
-import { type Asset, BLURT } from "../events/amounts.ts";
-import {
-  addChanges,
-  BALANCES,
-  type Balances,
-  type Changes,
-  FIELDS,
-  type Field,
-  noBalances,
-  OWNED_FIELDS,
-  worthOf,
-} from "./balances.ts";
+import { BLURT } from "../events/amounts.ts";
+import { addChanges, type Balances, type Changes, FIELDS, type Field, OWNED_ASSETS, worthOf } from "./balances.ts";
 import { type Entry, type EntryKind, FEE_KINDS, INCOME_KINDS } from "./entry.ts";
 
 /** The balances, the fees, the guesses, and for each kind of income its BLURT, its VESTS and their worth together. */
@@ -22,7 +12,6 @@ export const [GUESSED_VESTS, GUESSED_FEES] = [FEES + 1, FEES + 2];
 const INCOME = FEES + 3;
 export const SLOT_OF_FIELD = Object.fromEntries(FIELDS.map((field, slot) => [field, slot])) as Record<Field, number>;
 const INCOME_SLOTS = new Map<EntryKind, number>(INCOME_KINDS.map((kind, index) => [kind, INCOME + 3 * index]));
-const OWNED_ASSETS = new Map<string, Asset>(OWNED_FIELDS.map((field) => [field, BALANCES[field]]));
 const IS_FEE = new Set<EntryKind>(FEE_KINDS);
 
 export function noSums(): Sums {
@@ -69,8 +58,18 @@ export function worthIn(balances: Changes, rate: bigint): bigint {
 }
 
 export function balancesIn(sums: Sums, opening: Changes = {}): Balances {
-  const balances = noBalances();
-  for (const [slot, field] of FIELDS.entries()) balances[field] = sums[slot] as bigint;
+  // Spelled out in the order of FIELDS, because filling it by name is slow.
+  const balances = {
+    balance: sums[0],
+    savings_balance: sums[1],
+    reward_blurt_balance: sums[2],
+    pending_savings_balance: sums[3],
+    escrow_balance: sums[4],
+    vesting_shares: sums[5],
+    reward_vesting_balance: sums[6],
+    delegated_vesting_shares: sums[7],
+    received_vesting_shares: sums[8],
+  } as Balances;
   addChanges(balances, opening);
   return balances;
 }

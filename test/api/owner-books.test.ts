@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { WalletHistoryClient } from "../../src/client/index.ts";
@@ -293,3 +294,25 @@ test.each([[{}], [{ from: "2021-01-01", to: "2021-03-01T12:00", currency: "EUR" 
     expect(all.filter(({ last_row }) => last_row)).toEqual([all.at(-1)]);
   },
 );
+
+test("the docs' two queries for analysts run, in SQLite and in PostgreSQL", async () => {
+  const { database, rank, ask, reader } = await builtLedger(chain);
+  await rank();
+  const doc = await Bun.file(new URL("../../docs/export.md", import.meta.url)).text();
+  const [onFile, onView] = [...doc.matchAll(/```sql\n(.*?)```/gs)].map(([, query]) => query);
+  const [columns, ...rows] = parse((await runCommand(["export", "--all"], { ...database.env, ...PARTIAL })).stdout);
+  using sqlite = new Database();
+  sqlite.run(`create table entries (${columns})`);
+  const insert = sqlite.prepare(`insert into entries values (${columns.map(() => "?")})`);
+  for (const row of rows) insert.run(row);
+  const { account, fees } = sqlite.query(onFile).get();
+  expect(fees).toBeCloseTo(
+    sum((await ask.series({ account, interval: "month" })).series.map((point) => Number(point.fees))),
+    3,
+  );
+  const holders = (await ask.topAccounts({ limit: 200 })).items
+    .map(({ owned }) => Number(owned))
+    .filter((owned) => owned >= 1000);
+  const [found] = await reader.read((sql) => sql.unsafe(onView));
+  expect([Number(found.holders), Number(found.blurt)]).toEqual([holders.length, expect.closeTo(sum(holders), 3)]);
+});

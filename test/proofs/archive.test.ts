@@ -234,6 +234,9 @@ test("a ledger that misses the signed root fails the catch-up, each time", async
   );
   await Bun.sleep(600);
   expect([indexer.logged(/^ready$/), await readSignedBooks(database.sql)]).toEqual([[], []]);
+  await indexer.stop();
+  await expect(seal(database, env)).rejects.toThrow("No books are signed");
+  expect(await readSignedBooks(database.sql)).toEqual([]);
 });
 
 test("an indexer with no node is ready only with signed books, and never serves half a load as the newest", async () => {

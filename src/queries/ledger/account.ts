@@ -80,6 +80,11 @@ export class AccountLedger {
     return !this.kept.unknown || this.checkedBlock > 0;
   }
 
+  /** Whether it may have an entry besides its opening. */
+  get hasMoved(): boolean {
+    return this.kept.page.count > 0 || this.isPaid || this.adjustments.unexplained.length > 0;
+  }
+
   get opening(): Changes {
     this.requireOpening();
     return this.adjustments.opening ?? {};

@@ -73,7 +73,7 @@ export class ExportOfAll {
         resume: place === 0 ? begun?.resume : undefined,
         expected: ROWS_PER_READ - taken + 1,
       };
-      const resume = await piece.take(listEntries(ledger, listing));
+      const resume = ledger.hasMoved && (await piece.take(listEntries(ledger, listing)));
       for (const { entry } of piece.listed.slice(taken)) rows.push({ entry });
       if (resume) {
         [this.begun, this.accountsPerRead] = [{ name, resume, adjustments }, place + 2];
