@@ -12,13 +12,14 @@ import {
   Tooltip,
 } from "chart.js";
 import { type Asset, fromUnits } from "../events/amounts.ts";
-import { element, estimateMark, fill, table } from "./dom.ts";
+import { byId, element, estimateMark, fill, table } from "./dom.ts";
 import { quantity } from "./wording.ts";
+import { sumOf } from "./worth.ts";
 
 Chart.register(BarController, BarElement, LineController, LineElement, PointElement, Filler);
 Chart.register(CategoryScale, LinearScale, Legend, Tooltip);
 
-const COLORS = ["#e8681c", "#3b82f6", "#8b5cf6", "#16a36a", "#d4a017", "#db4f8e", "#14a3b8"];
+export const COLORS = ["#e8681c", "#3b82f6", "#8b5cf6", "#16a36a", "#d4a017", "#db4f8e", "#14a3b8"] as const;
 const FEW_POINTS = 20;
 const PIXELS = { date: 105, valueAxis: 60 };
 
@@ -27,29 +28,71 @@ export interface Plot {
   caption: string;
   isEstimated?: boolean;
   asset: Asset;
-  /** A time for each interval, and what those times are. */
-  times: string[];
+  /** For each interval, its date on the axis and its full name. `heading` says what those names are. */
+  dates: string[];
+  names: string[];
   heading: string;
   /** Exact units, one for each interval. Floats only size the shapes. */
-  series: { label: string; values: bigint[]; unit?: string }[];
+  series: { label: string; color: string; values: bigint[]; unit?: string }[];
+  /** The table's column for the sum of the series. */
+  sumLabel: string;
+  /** More columns for the table. Those of a bar chart end with their total. */
+  extras?: { label: string; cells: string[] }[];
+}
+
+// A canvas does not follow the style sheet.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  for (const chart of Object.values(Chart.instances)) chart.update();
+});
+// Chart.js calls a colour that is a function at each update, though its types do not say so of every option.
+const ink = (() => getComputedStyle(byId("freshness")).color) as unknown as string;
+
+function tableOf({ type, asset, heading, names, series, sumLabel, extras = [] }: Plot): HTMLElement {
+  const cellsOf = (name: string, at: number, values: bigint[]): string[] => [
+    name,
+    ...[...values, sumOf(values)].map((units, part) =>
+      quantity(fromUnits(units, asset), series[part]?.unit ?? asset.symbol),
+    ),
+    ...extras.map(({ cells }) => cells[at] ?? ""),
+  ];
+  const figures = table(
+    [heading, ...series.map(({ label }) => label), sumLabel, ...extras.map(({ label }) => label)],
+    names.map((name, at) =>
+      cellsOf(
+        name,
+        at,
+        series.map(({ values }) => values[at] ?? 0n),
+      ),
+    ),
+    type === "bar"
+      ? cellsOf(
+          "Total",
+          names.length,
+          series.map(({ values }) => sumOf(values)),
+        )
+      : undefined,
+  );
+  return element(
+    "details",
+    { class: "note" },
+    element("summary", {}, "As a table"),
+    element("div", { class: "scroll", tabindex: 0 }, figures),
+  );
 }
 
 /** Adds a stacked chart to `parent`. Its values show on hover, under the arrow keys, and in a table. */
-export function addChart(
-  parent: HTMLElement,
-  { type, caption, isEstimated = false, asset, times, heading, series }: Plot,
-): void {
+export function addChart(parent: HTMLElement, plot: Plot): void {
+  const { type, caption, isEstimated = false, asset, dates, names, series } = plot;
   for (const drawn of Object.values(Chart.instances)) if (!drawn.canvas.isConnected) drawn.destroy();
-  const dates = times.map((time) => time.slice(0, 10));
+  if (series.length === 0) {
+    parent.append(tableOf(plot));
+    return;
+  }
   const exact = (part: number, at: number): string =>
     quantity(fromUnits(series[part]?.values[at] ?? 0n, asset), series[part]?.unit ?? asset.symbol);
   const label = `${caption}. The arrow keys read its values.`;
   const canvas = element("canvas", { role: "img", tabindex: 0, "aria-label": label }) as HTMLCanvasElement;
   const spoken = element("output", { class: "spoken" });
-  const figures = table(
-    [heading, ...series.map(({ label }) => label)],
-    dates.map((date, at) => [date, ...series.map((_, part) => exact(part, at))]),
-  );
   parent.append(
     element(
       "figure",
@@ -57,26 +100,19 @@ export function addChart(
       element("figcaption", { class: "note" }, `${caption} `, estimateMark(isEstimated)),
       element("div", { class: "plot" }, canvas),
       spoken,
-      element(
-        "details",
-        { class: "note" },
-        element("summary", {}, "As a table"),
-        element("div", { class: "scroll", tabindex: 0 }, figures),
-      ),
+      tableOf(plot),
     ),
   );
-  const { color, fontFamily } = getComputedStyle(canvas);
-  Chart.defaults.color = color;
-  Chart.defaults.font.family = fontFamily;
+  Chart.defaults.font.family = getComputedStyle(canvas).fontFamily;
   const chart = new Chart(canvas, {
     type,
     data: {
       labels: dates,
-      datasets: series.map(({ label, values }, part) => ({
+      datasets: series.map(({ label, color, values }, part) => ({
         label,
         data: values.map((units) => Number(fromUnits(units, asset))),
-        borderColor: COLORS[part],
-        backgroundColor: `${COLORS[part]}${type === "line" ? "44" : ""}`,
+        borderColor: color,
+        backgroundColor: `${color}${type === "line" ? "44" : ""}`,
         ...(type === "line"
           ? { fill: part > 0 ? "-1" : "origin", borderWidth: 2, pointRadius: dates.length < FEW_POINTS ? 3 : 0 }
           : { maxBarThickness: 48 }),
@@ -91,7 +127,7 @@ export function addChart(
         x: {
           stacked: true,
           grid: { display: false },
-          ticks: { maxRotation: 0, autoSkip: false },
+          ticks: { color: ink, maxRotation: 0, autoSkip: false },
           // The library's own skipping lets dates touch on a narrow chart.
           afterBuildTicks(axis) {
             const room = Math.max(1, Math.floor((axis.chart.width - PIXELS.valueAxis) / PIXELS.date));
@@ -103,14 +139,21 @@ export function addChart(
           stacked: true,
           beginAtZero: true,
           grid: { color: "#8883" },
-          ticks: { maxTicksLimit: 6, format: { notation: "compact", maximumSignificantDigits: 3 } },
-          title: { display: true, text: [...new Set(series.map(({ unit }) => unit ?? asset.symbol))].join(" and ") },
+          ticks: { color: ink, maxTicksLimit: 6, format: { notation: "compact", maximumSignificantDigits: 3 } },
+          title: {
+            color: ink,
+            display: true,
+            text: [...new Set(series.map(({ unit }) => unit ?? asset.symbol))].join(" and "),
+          },
         },
       },
       plugins: {
-        legend: { position: "bottom", labels: { boxWidth: 10, boxHeight: 10 } },
+        legend: { position: "bottom", labels: { color: ink, boxWidth: 10, boxHeight: 10 } },
         tooltip: {
-          callbacks: { label: (point) => `${point.dataset.label}: ${exact(point.datasetIndex, point.dataIndex)}` },
+          callbacks: {
+            title: ([point]) => names[point?.dataIndex ?? 0],
+            label: (point) => `${point.dataset.label}: ${exact(point.datasetIndex, point.dataIndex)}`,
+          },
           external: ({ tooltip: { opacity, title, body } }) =>
             fill(spoken, opacity > 0 && [...title, ...body.flatMap(({ lines }) => lines)].join(", ")),
         },

@@ -1,5 +1,5 @@
+import { readableTime } from "./clock.ts";
 import { urlOfAccount } from "./search.ts";
-import { readableTime } from "./wording.ts";
 
 type Child = Node | string | null | undefined | false;
 
@@ -15,8 +15,24 @@ export function element(
   return made;
 }
 
+/** If what had the focus is replaced, the parent takes it. */
 export function fill(parent: HTMLElement, ...children: Child[]): void {
+  const hadFocus = parent.contains(document.activeElement);
   parent.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+  if (hadFocus && !parent.contains(document.activeElement)) takeFocus(parent);
+}
+
+/** Shows or hides a part. If it had the focus, the page's main part takes it. */
+export function reveal(id: string, isShown: boolean): void {
+  if (!isShown && byId(id).contains(document.activeElement)) takeFocus(byId("main"));
+  byId(id).hidden = !isShown;
+}
+
+function takeFocus(part: HTMLElement): void {
+  if (!part.hasAttribute("tabindex")) part.tabIndex = -1;
+  part.focus({ preventScroll: true });
+  // It may be empty, and so not shown.
+  if (document.activeElement !== part) byId("main").focus({ preventScroll: true });
 }
 
 export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found {
@@ -58,17 +74,21 @@ export function updateAccountLinks(): void {
 }
 
 /** A row's time, which opens its block and transaction id. */
-export function origin(row: { timestamp: string; block_num: number; trx_id: string | null }): HTMLElement {
+export function origin(
+  row: { timestamp: string; block_num: number; trx_id: string | null },
+  ...more: Child[]
+): HTMLElement {
   return element(
     "details",
     { class: "origin note" },
     element("summary", {}, element("time", { datetime: row.timestamp }, readableTime(row.timestamp))),
     element("p", {}, `Block ${row.block_num}`),
     row.trx_id && element("p", {}, "Transaction ", element("code", {}, row.trx_id)),
+    ...more,
   );
 }
 
-export function table(head: string[], rows: string[][]): HTMLElement {
+export function table(head: string[], rows: string[][], foot?: string[]): HTMLElement {
   const row = ([first, ...rest]: string[], tag: string): HTMLElement =>
     element("tr", {}, element("th", {}, first), ...rest.map((cell) => element(tag, {}, cell)));
   return element(
@@ -76,6 +96,7 @@ export function table(head: string[], rows: string[][]): HTMLElement {
     {},
     element("thead", {}, row(head, "th")),
     element("tbody", {}, ...rows.map((cells) => row(cells, "td"))),
+    foot && element("tfoot", {}, row(foot, "td")),
   );
 }
 
@@ -85,15 +106,27 @@ export function button(label: string, onClick: () => void, kind = ""): HTMLEleme
   return made;
 }
 
-/** One press loads every part of the page again. */
-export function retryButton(): HTMLElement {
+const retries = new WeakMap<Element, () => unknown>();
+
+/** Loads again what failed, and nothing else, so that the reader's place and typing are kept. */
+export function retryAll(): void {
+  for (const made of document.querySelectorAll(".retry")) {
+    retries.get(made)?.();
+    retries.delete(made);
+  }
+}
+
+/** One press serves every part that has such a button. */
+export function retryButton(again: () => unknown): HTMLElement {
   dispatchEvent(new Event("trouble"));
-  return button("Try again", () => dispatchEvent(new Event("retry")), "retry");
+  const made = button("Try again", retryAll, "retry");
+  retries.set(made, again);
+  return made;
 }
 
 /** A mistake in the search is the user's to mend; anything else may pass. */
-export function problem(error: unknown): HTMLElement[] {
+export function problem(error: unknown, again: () => unknown): HTMLElement[] {
   const { code, message } = error as { code?: number; message: string };
   if (code === -32602) return [errorLine(`${message.charAt(0).toUpperCase()}${message.slice(1)}.`)];
-  return [errorLine(`The indexer could not answer: ${message}.`), retryButton()];
+  return [errorLine(`The indexer could not answer: ${message}.`), retryButton(again)];
 }

@@ -1,11 +1,12 @@
-import type { LedgerEntry } from "../contract/ledger.ts";
+import { fromUnits, VESTS } from "../events/amounts.ts";
 import type { Field } from "../ledger/balances.ts";
+import type { Row } from "./delegations.ts";
 import { phrasesFor } from "./phrases.ts";
-import { amountOf } from "./worth.ts";
+import { amountOf, power } from "./worth.ts";
 
-/** Who did what, with how much, from the entry alone. */
-export function describeEntry(account: string, entry: LedgerEntry): string {
-  const { changes, vesting_rate: rate } = entry;
+/** Who did what, with how much. */
+export function describeEntry(entry: Row): string {
+  const { account, changes, vesting_rate: rate } = entry;
   const other = `@${entry.counterparty}`;
   const fell = (field: Field): boolean => changes[field]?.startsWith("-") ?? false;
   const size = (field: Field): string => amountOf(field, changes[field]?.replace("-", "") ?? "", rate);
@@ -60,13 +61,23 @@ export function describeEntry(account: string, entry: LedgerEntry): string {
     case "fill_vesting_withdraw":
       return say("vesting_shares", moved("vesting_shares", "balance"))[entry.kind] + (isOwn ? ` to ${liquid}` : "");
     case "delegate_vesting_shares": {
+      const { before = 0n, after = 0n } = entry.lent ?? {};
+      const inPower = (vests: bigint): string => power(fromUnits(vests, VESTS), rate);
+      if (entry.isAdded)
+        return after > 0n
+          ? `Lowered the delegation to ${other} by ${inPower(before - after)}, to ${inPower(after)}`
+          : `Ended the delegation of ${inPower(before)} to ${other}`;
       const lent = moved("delegated_vesting_shares", "received_vesting_shares");
       if (fell("received_vesting_shares"))
         return isOwn ? `Took back ${lent} delegated to self` : `${other} took back ${lent} of a delegation`;
-      if (changes.delegated_vesting_shares) return `Delegated ${lent} to ${isOwn ? "self" : other}`;
+      const whom = isOwn ? "self" : other;
+      if (before > 0n) return `Raised the delegation to ${whom} by ${lent}, to ${inPower(after)}`;
+      if (changes.delegated_vesting_shares) return `Delegated ${lent} to ${whom}`;
       return `${other} delegated ${lent} to this account`;
     }
     case "return_vesting_delegation":
+      if (entry.counterparty)
+        return `${moved("delegated_vesting_shares")} came back from the delegation to ${isOwn ? "self" : other}`;
       return say("delegated_vesting_shares", moved("delegated_vesting_shares"))[entry.kind];
     case "escrow_transfer":
       return `${say("balance", all)[entry.kind]}, any agent's fee included`;

@@ -30,15 +30,15 @@ export interface Details {
 const MOST_CANDIDATES = 200;
 const escrowsByTransaction = new Map<string | null, Escrow[]>();
 
-/** Undefined for an event that says it all. Whether a withdrawal was paid is the ledger's to tell, if there is one. */
-export function lookUpFor(event: WalletEvent, hasLedger: boolean): (() => Promise<Details>) | undefined {
+/** Undefined for an event that says it all. */
+export function lookUpFor(event: WalletEvent): (() => Promise<Details>) | undefined {
   if (event.op_type.startsWith("escrow_")) return () => escrowDetails(event);
   if (isOwnPowerDown(event)) return () => powerDownDetails(event);
   if (event.op_type === "cancel_transfer_from_savings")
     return async () => ({
       origin: await findOrigin(event, "transfer_from_savings", ({ request_id }) => request_id === event.request_id),
     });
-  if (dependsOnFill(event) && !hasLedger) return async () => ({ effect: await client.effectOf(event) });
+  if (dependsOnFill(event)) return async () => ({ effect: await client.effectOf(event) });
   return undefined;
 }
 

@@ -62,6 +62,7 @@ export function describeEvent(event: WalletEvent, details: Details = {}): string
     case "claim_reward_balance":
       return say(both)[event.op_type];
     case "author_reward":
+      return `${say(both).author_reward} ${post}${isZero(amount) ? "" : " as reported: the BLURT may not have been paid"}`;
     case "curation_reward":
       return `${say(both)[event.op_type]} ${post}`;
     case "comment_benefactor_reward":

@@ -14,39 +14,58 @@ export interface Offer {
   events?: Query;
   /** What is wrong with the form. */
   mistake?: string;
-  /** What the files will lack, unless the page says so already. */
-  cuts?: string[];
 }
 
-let offered = "";
+interface Choice {
+  label: string;
+  /** Undefined while it cannot be had. */
+  href: string | undefined;
+}
+
+let shownMistake: string | undefined;
 
 export function offerExports(offer: Offer | undefined): void {
+  const [links, choices] = [byId("export"), offer ? choicesOf(offer) : []];
+  if (offer?.mistake !== shownMistake) fill(byId("export-state"), offer?.mistake && errorLine(offer.mistake));
+  shownMistake = offer?.mistake;
   // A link that is replaced between the press and the release of the mouse loses its click.
-  if (JSON.stringify(offer ?? null) === offered) return;
-  offered = JSON.stringify(offer ?? null);
-  fill(byId("export-state"), offer?.mistake && errorLine(offer.mistake), ...(offer?.cuts ?? []).map(note));
-  fill(byId("export"), ...(offer ? linksOf(offer) : []));
+  if (links.childElementCount !== choices.length) fill(links, ...choices.map(({ label }) => link(label)));
+  for (const [at, { href }] of choices.entries()) {
+    const made = links.children[at] as HTMLElement;
+    made.ariaDisabled = href ? null : "true";
+    if (href) made.setAttribute("href", href);
+    else made.removeAttribute("href");
+  }
 }
 
-function linksOf({ hasLedger, ledger, events }: Offer): HTMLElement[] {
-  const ofEvents = events?.types.length ? { ...events, kinds: events.kinds && events.types } : undefined;
-  if (!hasLedger) return [link("Export CSV", "export.csv", "events", ofEvents)];
+function choicesOf({ hasLedger, ledger, events }: Offer): Choice[] {
+  // Plain events are of one account, and have no prices.
+  const ofEvents =
+    events?.types.length && events.accounts.length === 1
+      ? { ...events, currency: undefined, kinds: events.kinds && events.types }
+      : undefined;
+  if (!hasLedger) return [choice("Export CSV", "export.csv", "events", ofEvents)];
   return [
-    link("Export workbook", "export.xlsx", null, ledger),
-    ...Object.entries(LEDGER_FORMATS).map(([label, format]) => link(label, "export.csv", format, ledger)),
-    link("Events CSV", "export.csv", "events", ofEvents),
+    choice("Export workbook", "export.xlsx", null, ledger),
+    ...Object.entries(LEDGER_FORMATS).map(([label, format]) => choice(label, "export.csv", format, ledger)),
+    choice("Events CSV", "export.csv", "events", ofEvents),
   ];
 }
 
-function link(label: string, path: string, format: string | null, query: Query | undefined): HTMLElement {
-  if (!query) return element("button", { type: "button", disabled: "" }, label);
-  const { account, from, to, counterparty, direction, kinds } = query;
-  const given = Object.entries({ account, from, to, counterparty, direction, format, op_types: kinds?.join() });
-  const href = `${path}?${new URLSearchParams(given.filter(([, value]) => value) as string[][])}`;
-  const made = element("a", { class: "button", href }, label);
+function choice(label: string, path: string, format: string | null, query: Query | undefined): Choice {
+  if (!query) return { label, href: undefined };
+  const { accounts, kinds, types: _, ...rest } = query;
+  const whose = { [accounts.length > 1 ? "accounts" : "account"]: accounts.join() };
+  const given = Object.entries({ ...whose, ...rest, format, op_types: kinds?.join() });
+  return { label, href: `${path}?${new URLSearchParams(given.filter(([, value]) => value) as string[][])}` };
+}
+
+function link(label: string): HTMLElement {
+  const made = element("a", { class: "button", role: "link", tabindex: 0 }, label);
   made.addEventListener("click", (event) => {
     event.preventDefault();
-    void download(href);
+    const href = made.getAttribute("href");
+    if (href) void download(href);
   });
   return made;
 }

@@ -1,8 +1,9 @@
 import type { Status } from "../contract/answers.ts";
 import { formatDuration } from "../events/time.ts";
-import { byId, element } from "./dom.ts";
+import { readableTime } from "./clock.ts";
+import { byId, element, retryAll } from "./dom.ts";
 import { readStatus } from "./indexer.ts";
-import { grouped, readableTime } from "./wording.ts";
+import { grouped } from "./wording.ts";
 
 export const STALE_SECONDS = 300;
 const POLL_MS = { up: 30_000, down: 2000 };
@@ -22,14 +23,19 @@ export async function refreshStatus(): Promise<Status> {
   }
 }
 
+/** Each answer is a "status" event, at which marks may be renewed. */
 export function watchServer(): void {
-  refreshStatus().catch(() => undefined);
+  refreshStatus().then(
+    () => dispatchEvent(new Event("status")),
+    () => undefined,
+  );
 }
 
 /** Once the server is back from an outage, whatever failed is loaded again. */
 function settle(isDown: boolean, ...line: (HTMLElement | string)[]): void {
-  if (wasDown && !isDown && document.querySelector(".retry")) dispatchEvent(new Event("retry"));
+  const isBack = wasDown && !isDown;
   wasDown = isDown;
+  if (isBack) retryAll();
   byId("freshness").replaceChildren(...line);
   clearTimeout(timer);
   timer = setTimeout(watchServer, isDown ? POLL_MS.down : POLL_MS.up);

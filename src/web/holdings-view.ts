@@ -1,18 +1,24 @@
 import type { AccountPositions } from "../client/index.ts";
 import { FIELDS, OWNED_FIELDS } from "../ledger/balances.ts";
-import type { Account } from "./account.ts";
+import { type Account, describeMissing } from "./account.ts";
+import { readableTime } from "./clock.ts";
 import { byId, element, estimateMark, figure, fill, note, prose } from "./dom.ts";
-import { FIELD_LABELS, isZero, quantity, readableTime } from "./wording.ts";
+import { FIELD_LABELS, isZero, money, quantity } from "./wording.ts";
 import { amountOf, blurt, power, valueIn } from "./worth.ts";
 
-/** The account's name, what it owns now, and what is under way. */
-export function showHoldings({ name, books, missing }: Account): void {
-  fill(byId("name"), `@${name}`);
+const FIRST_POSITIONS = 4;
+/** In characters. A longer total is set smaller. */
+const LONG_TOTAL = 19;
+
+/** The accounts' names, what they own now, and what is under way. */
+export function showHoldings({ names, books, missing }: Account): void {
+  fill(byId("name"), names.length > 1 ? `${names.length} accounts` : `@${names[0]}`);
+  fill(byId("proof"));
   if (!books) {
     fill(byId("holdings"), note(describeMissing(missing)));
     return;
   }
-  const { balances, vesting_rate: rate, basis, timestamp } = books.now;
+  const { balances, vesting_rate: rate, basis, timestamp, currency, fiat_value, accounts = [] } = books.now;
   const held = FIELDS.filter((field) => field === "balance" || field === "vesting_shares" || !isZero(balances[field]));
   const lines = held.map((field) =>
     element(
@@ -22,24 +28,42 @@ export function showHoldings({ name, books, missing }: Account): void {
       element("dd", {}, figure(amountOf(field, balances[field], rate))),
     ),
   );
+  const each = accounts.map((one) =>
+    element(
+      "div",
+      {},
+      element("dt", {}, ...prose(`@${one.account}`)),
+      element("dd", {}, figure(blurt(valueIn(one.balances, rate)))),
+    ),
+  );
+  const total = blurt(valueIn(balances, rate));
+  const worth =
+    fiat_value === null
+      ? `No price in ${currency} for ${readableTime(timestamp).slice(0, 10)}`
+      : money(fiat_value, currency ?? "");
   fill(
     byId("holdings"),
-    element("p", { class: "total" }, figure(blurt(valueIn(balances, rate)))),
+    element("p", { class: total.length > LONG_TOTAL ? "total long" : "total" }, figure(total)),
+    currency && element("p", { class: "fiat" }, worth),
     element("p", { class: "note" }, `Owned at ${readableTime(timestamp)} `, estimateMark(basis === "estimated")),
     element("dl", { class: "amounts" }, ...lines),
+    each.length > 1 && element("dl", { class: "amounts each" }, ...each),
   );
-  const positions = describePositions(books.positions, rate);
+  const positions = books.positions.flatMap((ofOne) =>
+    describePositions(ofOne, rate).map((line) => (names.length > 1 ? `${ofOne.account}: ${line}` : line)),
+  );
+  const more = positions.slice(FIRST_POSITIONS);
+  const listOf = (some: string[]): HTMLElement =>
+    element("ul", {}, ...some.map((line) => element("li", {}, ...prose(line))));
   fill(byId("positions-count"), String(positions.length || "nothing"));
   fill(
     byId("positions"),
     positions.length > 0
-      ? element("ul", { tabindex: 0 }, ...positions.map((line) => element("li", {}, ...prose(line))))
+      ? listOf(positions.slice(0, FIRST_POSITIONS))
       : note("No power-down, savings withdrawal, escrow or delegation."),
+    more.length > 0 &&
+      element("details", {}, element("summary", { class: "note" }, `${more.length} more`), listOf(more)),
   );
-}
-
-export function describeMissing(reason: string): string {
-  return `Balances, fees, witness pay and treasury funding are missing: ${reason}.`;
 }
 
 function describePositions(positions: AccountPositions, rate: string): string[] {

@@ -1,53 +1,88 @@
+// The period's charts and their tables.
 import type { BalancePoint } from "../contract/ledger.ts";
 import type { Interval } from "../contract/series.ts";
-import { BLURT, fromUnits, toUnits } from "../events/amounts.ts";
+import { MOVEMENT_LABELS } from "../contract/wording.ts";
+import { BLURT, toUnits } from "../events/amounts.ts";
 import { formatTime, secondsOf } from "../events/time.ts";
 import { INCOME_KINDS } from "../ledger/entry.ts";
-import { addChart } from "./chart.ts";
-import { byId, estimateMark, figure, fill, note } from "./dom.ts";
-import { addIncomeChart, amountLine, incomeList, loadIncome } from "./income-parts.ts";
+import { addChart, COLORS } from "./chart.ts";
+import { readableDate, shownZone } from "./clock.ts";
+import { byId, element, estimateMark, figure, fill, note } from "./dom.ts";
+import { addIncomeChart, loadIncome } from "./income-parts.ts";
 import { client } from "./indexer.ts";
-import { lastSecondOf, type Reach } from "./period.ts";
+import { lastSecondOf, type Reach, type Span, spansOf } from "./period.ts";
 import type { Query } from "./search.ts";
-import { type IncomeKind, quantity } from "./wording.ts";
-import { blurt, ownedIn, sumOf } from "./worth.ts";
+import { readOpening, statementOf } from "./statement.ts";
+import { type IncomeKind, money } from "./wording.ts";
+import { blurt, ownedIn, sumOf, sumOfFiat } from "./worth.ts";
 
-/** The balance over time, and the income and fees of the period. */
-export function showIncome(query: Query, reach: Reach, interval: Interval, superseded: AbortSignal): Promise<void> {
-  const show = (points: BalancePoint[], body: HTMLElement): void => {
+export function showIncome(asked: Query, reach: Reach, interval: Interval, superseded: AbortSignal): Promise<void> {
+  const last = lastSecondOf(asked, reach);
+  // Its figures come from several answers, which must end at the same block.
+  const query = { ...asked, to: formatTime(last + 1) };
+  const { accounts, timezone, currency, from, to } = query;
+  const read = () =>
+    Promise.all([
+      client.getBalanceSeries({ accounts, timezone, currency, from, to, interval }),
+      readOpening(query, reach),
+    ]);
+  const show = ([series, opening]: Awaited<ReturnType<typeof read>>, body: HTMLElement): void => {
+    const points = series.series;
+    const spans = spansOf(
+      points.map(({ start }) => secondsOf(start)),
+      from,
+      last,
+      interval,
+      shownZone(),
+    );
     const isEstimated = points.some(({ basis }) => basis === "estimated");
-    showBalances(points, interval, lastSecondOf(query, reach), isEstimated);
     const kinds = INCOME_KINDS.filter((kind) => points.some((point) => point.income[kind]));
-    const valuesOf = (kind: IncomeKind): bigint[] => incomeIn(points, kind, "value");
-    const total = blurt(sumOf(kinds.flatMap(valuesOf)));
-    fill(byId("income-total"), figure(total), " ", estimateMark(isEstimated));
+    const valuesOf = (kind: IncomeKind): bigint[] => points.map(({ income }) => toUnits(income[kind]?.value ?? null));
+    showBalances(points, spans, interval, currency, isEstimated);
     fill(
-      body,
-      incomeList(
-        kinds,
-        (kind) => describeIncome(points, kind),
-        amountLine("All income", [total], "sum"),
-        amountLine("Fees paid", [blurt(sumOf(points.map(({ fees }) => toUnits(fees))))]),
-      ),
-      kinds.length === 0 && note("No income in this period."),
+      byId("income-total"),
+      "Income ",
+      figure(blurt(sumOf(kinds.flatMap(valuesOf)))),
+      " ",
+      estimateMark(isEstimated),
     );
+    const chart = element("div", {}, kinds.length === 0 && note("No income in this period."));
+    fill(body, statementOf({ query, opening, series, kinds, last }, superseded), chart);
+
+    const column = (label: string, textOf: (some: BalancePoint[]) => string) => ({
+      label,
+      cells: [...points.map((point) => textOf([point])), textOf(points)],
+    });
+    const extras = [column(MOVEMENT_LABELS.fee, (some) => blurt(sumOf(some.map(({ fees }) => toUnits(fees)))))];
+    if (currency)
+      extras.push(
+        column(`Income in ${currency}`, (some) =>
+          money(
+            sumOfFiat(some.flatMap(({ income }) => Object.values(income).map(({ fiat_value }) => fiat_value))),
+            currency,
+          ),
+        ),
+        column(`Fees in ${currency}`, (some) =>
+          money(sumOfFiat(some.map(({ fees_fiat_value }) => fees_fiat_value)), currency),
+        ),
+      );
     const caption = `Income by ${interval}, with Blurt Power at its worth when paid`;
-    addIncomeChart(
-      body,
-      { caption, asset: BLURT, times: points.map(({ start }) => start), isEstimated },
-      kinds,
-      valuesOf,
-    );
+    if (points.length > 0)
+      addIncomeChart(chart, { caption, asset: BLURT, spans, isEstimated, extras }, kinds, valuesOf);
   };
-  const { account, from, to } = query;
-  const points = client.getBalanceSeries({ account, from, to, interval }).then(({ series }) => series);
-  return loadIncome(points, show, superseded, [byId("balance-body")]);
+  return loadIncome(read, show, superseded, [byId("balance-body")]);
 }
 
-function showBalances(points: BalancePoint[], interval: Interval, lastSecond: number, isEstimated: boolean): void {
+function showBalances(
+  points: BalancePoint[],
+  spans: Span[],
+  interval: Interval,
+  currency: string | undefined,
+  isEstimated: boolean,
+): void {
   const body = byId("balance-body");
   const owned = points.map(({ balances, vesting_rate }) => ownedIn(balances, vesting_rate));
-  const closings = [...points.slice(1).map(({ start }) => secondsOf(start) - 1), lastSecond];
+  const closings = spans.map(({ last }) => readableDate(last));
   fill(body, points.length === 0 && note("The ledger has nothing for this period."));
   if (points.length === 0) return;
   addChart(body, {
@@ -56,20 +91,15 @@ function showBalances(points: BalancePoint[], interval: Interval, lastSecond: nu
     asset: BLURT,
     isEstimated,
     heading: "Closing date",
-    times: closings.map((time) => formatTime(time)),
+    dates: closings,
+    names: closings,
     series: [
-      { label: "BLURT", values: owned.map(([liquid]) => liquid) },
-      { label: "Blurt Power", values: owned.map(([, power]) => power), unit: "BP" },
+      { label: "BLURT", color: COLORS[0], values: owned.map(([liquid]) => liquid) },
+      { label: "Blurt Power", color: COLORS[1], values: owned.map(([, power]) => power), unit: "BP" },
     ],
+    sumLabel: "Owned",
+    extras: currency
+      ? [{ label: `In ${currency}`, cells: points.map(({ fiat_value }) => money(fiat_value, currency)) }]
+      : [],
   });
-}
-
-function incomeIn(points: BalancePoint[], kind: IncomeKind, part: "amount" | "value"): bigint[] {
-  return points.map(({ income }) => toUnits(income[kind]?.[part] ?? null));
-}
-
-function describeIncome(points: BalancePoint[], kind: IncomeKind): (string | false)[] {
-  const liquid = sumOf(incomeIn(points, kind, "amount"));
-  const vested = sumOf(incomeIn(points, kind, "value")) - liquid;
-  return [liquid !== 0n && blurt(liquid), (vested !== 0n || liquid === 0n) && quantity(fromUnits(vested, BLURT), "BP")];
 }

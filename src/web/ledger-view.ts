@@ -1,81 +1,126 @@
-import type { LedgerEntry } from "../contract/ledger.ts";
-import { toUnits } from "../events/amounts.ts";
-import { FIELDS, type Field, OWNED_FIELDS } from "../ledger/balances.ts";
+import { GAIN_LABEL, MOVEMENT_LABELS } from "../contract/wording.ts";
+import { BALANCES, FIELDS, type Field, isNothing, plus } from "../ledger/balances.ts";
 import { TREASURY } from "../ledger/state.ts";
+import { type Books, misspelling } from "./account.ts";
+import { Delegations, MOST_EVENTS, type Row } from "./delegations.ts";
 import { byId, element, estimateMark, figure, fill, note, origin, prose } from "./dom.ts";
+import { claimOf, dueIn } from "./entry-claims.ts";
 import { describeEntry } from "./entry-sentences.ts";
 import { client } from "./indexer.ts";
-import { showList } from "./paged-list.ts";
+import { type Listing, showList } from "./paged-list.ts";
 import { narrowsRows, type Query } from "./search.ts";
-import { FIELD_LABELS } from "./wording.ts";
-import { amountOf, blurt, valueIn } from "./worth.ts";
+import { type MarkedRow, Verification } from "./verification.ts";
+import { FIELD_LABELS, grouped, money, quantity, signed } from "./wording.ts";
+import { amountOf, blurt, unitsOf, valueIn } from "./worth.ts";
 
 const PAGE_SIZE = 25;
+const TOO_MANY = `Lowered delegations are not listed for an account with over ${grouped(MOST_EVENTS)} delegation events.`;
 
-export function showLedger(query: Query, superseded: AbortSignal): Promise<void> {
-  const { account, from, to, counterparty, direction, kinds } = query;
-  const request = { account, from, to, counterparty, direction, kinds, limit: PAGE_SIZE };
-  const entries: LedgerEntry[] = [];
-  const pay = account === TREASURY ? "treasury funding" : "witness pay";
+export function showLedger(listing: Listing, { now }: Books, superseded: AbortSignal): Promise<void> {
+  const { query, atLeast } = listing;
+  const { accounts, timezone, currency, from, to, counterparty, direction, kinds } = query;
+  const request = { accounts, timezone, currency, from, to, counterparty, direction, kinds, limit: PAGE_SIZE };
+  const verification = new Verification(listing, dueIn(query, now.block_num), superseded);
+  const pay = accounts.includes(TREASURY) ? "treasury funding" : "witness pay";
   const unlisted = `“Owned after” counts ${pay} at every block, but each day's is listed as one entry, at the day's end. So from row to row it can change by more or less than “Change”.`;
-  fill(byId("ledger-note"));
+  let delegations: Delegations | undefined;
+  let newer: Row | undefined;
+  let addsUp = true;
+
   const read = async (cursor: string | null) => {
-    const { items, next_cursor: next } = await client.getLedger({ ...request, cursor });
-    entries.push(...items);
-    if (!superseded.aborted && !narrowsRows(query) && !addUp(entries)) fill(byId("ledger-note"), note(unlisted));
-    return { rows: items.map((entry) => row(account, entry)), next };
+    const [{ items, next_cursor: next }, known] = await Promise.all([
+      client.getLedger({ ...request, cursor }),
+      delegations ?? Delegations.read(query, now.block_num),
+    ]);
+    delegations = known;
+    const [lines, marked]: [HTMLElement[], MarkedRow[]] = [[], []];
+    for (const row of await known.complete(items, !next)) {
+      // Between filtered rows, more has happened than the rate's rise.
+      if (!row.isAdded && !narrowsRows(query)) {
+        if (newer) lines.push(...gainLine(row, newer));
+        if (newer) addsUp &&= isNothing(plus(balancesBefore(newer), unitsOf(row.balances), -1n));
+        newer = row;
+      }
+      const marks = { claim: claimOf(row), badge: element("span"), reason: element("p") };
+      marked.push(marks);
+      lines.push(entryLine(row, query, marks));
+    }
+    if (!superseded.aborted) fill(byId("list-note"), !addsUp && note(unlisted), known.isCut && note(TOO_MANY));
+    verification.add(marked, !next);
+    return { lines, next };
   };
-  return showList({ view: "ledger", list: byId("entries"), noun: ["entry", "entries"], read }, superseded);
+  const whyEmpty = () => misspelling(counterparty);
+  return showList(
+    { id: "list", noun: ["entry", "entries"], words: ["Newest", "Show older"], atLeast, read, whyEmpty },
+    superseded,
+  );
 }
 
-/** Whether each entry's balances are those of the older one below it, plus its changes. */
-function addUp(entries: readonly LedgerEntry[]): boolean {
-  return entries.slice(1).every((older, at) => {
-    const { balances, changes } = entries[at] as LedgerEntry;
-    return FIELDS.every(
-      (field) => toUnits(older.balances[field]) + toUnits(changes[field] ?? null) === toUnits(balances[field]),
-    );
-  });
+function balancesBefore({ balances, changes }: Row) {
+  return plus(unitsOf(balances), unitsOf(changes), -1n);
 }
 
-function row(account: string, entry: LedgerEntry): HTMLElement {
-  const { vesting_rate: rate } = entry;
-  // Only what changes the total is coloured, not a move between the account's own balances, nor a loan.
-  const isOwnMove = new Set(OWNED_FIELDS.flatMap((field) => entry.changes[field]?.startsWith("-") ?? [])).size !== 1;
-  const change = (field: Field, amount: string): HTMLElement => {
+/** What the Blurt Power that was held gained from one row to the next, if anything. */
+function gainLine(older: Row, newer: Row): HTMLElement[] {
+  const gain = valueIn(older.balances, newer.vesting_rate) - valueIn(older.balances, older.vesting_rate);
+  if (gain === 0n) return [];
+  return [
+    element(
+      "li",
+      { class: "gain note" },
+      element("span", { class: "gained" }, `${GAIN_LABEL} `, figure(signed(blurt(gain)))),
+    ),
+  ];
+}
+
+function entryLine(row: Row, { accounts, currency }: Query, { badge, reason }: MarkedRow): HTMLElement {
+  const { vesting_rate: rate, effect, changes } = row;
+  const changed = FIELDS.filter((field) => changes[field]);
+  // Only what changes the total is coloured, not a move between own balances, nor a loan.
+  const isOwnMove = effect === "moved_within" || effect === "announced";
+  const change = (field: Field): HTMLElement => {
+    const amount = changes[field] as string;
+    const size = amountOf(field, amount.replace("-", ""), rate);
     const isOut = amount.startsWith("-");
     return element(
       "p",
       {},
       element("span", { class: "note" }, `${FIELD_LABELS[field]} `),
-      figure(
-        `${isOut ? "−" : "+"}${amountOf(field, amount.replace("-", ""), rate)}`,
-        isOwnMove ? "" : isOut ? "out" : "in",
-      ),
+      figure(signed(isOut ? `-${size}` : size), isOwnMove ? "" : isOut ? "out" : "in"),
     );
   };
+  const inVests = changed
+    .filter((field) => BALANCES[field].symbol === "VESTS")
+    .map((field) => element("p", {}, `${FIELD_LABELS[field]}: ${quantity(changes[field] as string, "VESTS")}`));
+  const isBetweenOwn =
+    effect === "moved_within" && row.counterparty !== row.account && accounts.includes(row.counterparty ?? "");
   return element(
     "li",
-    { tabindex: -1 },
-    origin(entry),
+    { class: "row", tabindex: -1 },
+    origin(row, ...inVests, reason),
     element(
       "div",
       { class: "what" },
-      element("p", { class: "sentence" }, ...prose(describeEntry(account, entry))),
-      entry.memo && element("p", { class: "memo" }, entry.memo),
+      accounts.length > 1 &&
+        element("p", { class: "whose note" }, row.account, isBetweenOwn && ` · ${MOVEMENT_LABELS.moved_within}`),
+      element("p", { class: "sentence" }, ...prose(describeEntry(row))),
+      row.memo && element("p", { class: "memo" }, row.memo),
     ),
+    element("p", { class: "check" }, badge),
     element(
       "div",
       { class: "changes" },
-      ...FIELDS.map((field) => entry.changes[field] && change(field, entry.changes[field])),
+      ...changed.map(change),
+      currency && !isOwnMove && element("p", { class: "fiat note" }, figure(money(row.fiat_value, currency))),
     ),
-    element(
-      "p",
-      { class: "running" },
-      element("span", { class: "note column-name" }, "Owned after "),
-      figure(blurt(valueIn(entry.balances, rate))),
-      " ",
-      estimateMark(entry.basis === "estimated"),
-    ),
+    !row.isAdded &&
+      element(
+        "p",
+        { class: "running" },
+        element("span", { class: "note column-name" }, "Owned after "),
+        figure(blurt(valueIn(row.balances, rate))),
+        " ",
+        estimateMark(row.basis === "estimated"),
+      ),
   );
 }

@@ -1,61 +1,65 @@
-// Ties the form to the URL, and the URL to the results.
-import { button, byId, element, fill } from "./dom.ts";
+// Ties the form to the address, and the address to the results. Whatever acts applies the whole form.
+import { shownZone } from "./clock.ts";
+import { button, byId } from "./dom.ts";
+import { fillForm, form, hasBadDate, readForm, setUpForm } from "./form.ts";
 import { watchServer } from "./freshness.ts";
 import { usualPeriods } from "./period.ts";
-import { showExports, showResults } from "./results.ts";
-import { BAD_DATE, countFilters, FILTERS, readSearch, type Search, searchInUrl, toUrl } from "./search.ts";
+import { returnTo, savedPlace, savePlace } from "./place.ts";
+import { reloadResults, showDraft, showResults } from "./results.ts";
+import { following, searchInUrl, toUrl } from "./search.ts";
 
 // As in style.css.
 const PHONE = matchMedia("(max-width: 46rem)");
 
-const form = byId<HTMLFormElement>("search");
-const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;
-const inForm = (): Search => readSearch(new FormData(form));
-// A date field with no year, or with a day that does not exist, has the same value as an empty one.
-const hasBadDate = (): boolean => ["from", "to"].some((name) => field(name).validity.badInput);
-const followForm = (): void => showExports(inForm(), hasBadDate() ? BAD_DATE : undefined);
-let lastStepWasList = false;
+/** The list or date that made the last step. Keys change it at each press, and a run of those is one step back. */
+let stepper: string | undefined;
+let loading: Promise<void> | undefined;
 
-function fillIn(values: Partial<Search>): void {
-  for (const [name, value] of Object.entries(values)) field(name).value = value;
+function followForm(): void {
+  showDraft(toUrl(readForm()) !== toUrl(searchInUrl()), hasBadDate());
 }
 
-function show(anew: boolean): void {
+/** Shows what the address says. */
+async function show(place = savedPlace()): Promise<void> {
   const search = searchInUrl();
-  const filters = countFilters(search);
-  const implied = FILTERS[search.type]?.direction;
-  fillIn({ ...search, direction: implied ?? search.direction });
-  field("direction").disabled = Boolean(implied);
-  fill(byId("filters-count"), filters > 0 && `${filters} set`);
+  fillForm(search);
+  followForm();
   document.title = `${search.account && `${search.account} · `}Blurt wallet history`;
-  showResults(search, anew, followForm);
+  const shown = showResults(search, place?.rows);
+  loading = shown;
+  await shown;
+  if (loading !== shown) return;
+  loading = undefined;
+  if (place) returnTo(place);
 }
 
-/** Arrow keys change a list at each press, and a run of such changes is one step back. */
-function submit(byList: boolean): void {
-  if (hasBadDate()) {
-    byId<HTMLDetailsElement>("filters").open = true;
+/** Whether the form said anything new. */
+function apply(by?: string): boolean {
+  const before = searchInUrl();
+  const search = following(before, readForm());
+  if (hasBadDate() || toUrl(search) === toUrl(before)) {
     followForm();
-    return;
+    return false;
   }
-  const url = toUrl(inForm());
-  if (url !== location.search) history[byList && lastStepWasList ? "replaceState" : "pushState"](null, "", url);
-  lastStepWasList = byList;
-  if (!byList && PHONE.matches) foldFilters();
-  show(!byList);
+  const isOtherLook = toUrl({ ...search, interval: before.interval }) === toUrl(before);
+  if (!loading) savePlace();
+  history[isOtherLook || (by && by === stepper) ? "replaceState" : "pushState"](null, "", toUrl(search));
+  if (!isOtherLook) stepper = by;
+  void show();
+  return true;
 }
 
-function foldFilters(): void {
+function submit(): void {
   const filters = byId<HTMLDetailsElement>("filters");
-  if (filters.contains(document.activeElement)) filters.querySelector("summary")?.focus();
-  filters.open = false;
-}
-
-/** Another look at the same search is no step back, and leaves the form as it was typed. */
-function adjust(change: Partial<Search>): void {
-  fillIn(change);
-  history.replaceState(null, "", toUrl({ ...searchInUrl(), ...change }));
-  showResults(searchInUrl(), false, followForm);
+  if (hasBadDate()) filters.open = true;
+  else if (PHONE.matches) {
+    if (filters.contains(document.activeElement)) filters.querySelector("summary")?.focus();
+    filters.open = false;
+  }
+  if (apply() || loading || hasBadDate()) return;
+  history.replaceState(null, "");
+  reloadResults();
+  void show();
 }
 
 /** On a phone, all but the holdings and the rows is folded away, so that both are in view. */
@@ -63,31 +67,45 @@ function fold(): void {
   for (const part of document.querySelectorAll<HTMLDetailsElement>(".fold")) part.open = !PHONE.matches;
 }
 
-fill(field("type"), ...Object.entries(FILTERS).map(([value, { label }]) => element("option", { value }, label)));
-for (const [label, dates] of Object.entries(usualPeriods(new Date()))) {
+setUpForm();
+for (const [label, datesAt] of Object.entries(usualPeriods)) {
   const choose = (): void => {
-    fillIn(dates);
-    submit(false);
+    fillForm({ ...readForm(), ...datesAt(Date.now() / 1000, shownZone()) }, true);
+    submit();
   };
   byId("periods").append(button(label, choose));
 }
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  submit(false);
+  submit();
 });
-for (const name of ["input", "focusout"]) addEventListener(name, followForm);
+addEventListener("change", ({ target }) => {
+  const { name, type, value } = target as HTMLInputElement;
+  // A date changes at every digit of its year.
+  if (type !== "date" || /^[1-9]/.test(value)) apply(type === "text" ? undefined : name);
+});
+addEventListener("focusout", ({ target }) => (target as HTMLInputElement).type === "date" && apply());
+addEventListener("input", followForm);
 // Wiping out a bad date changes no value, so it is no input.
 addEventListener("keyup", () => hasBadDate() || followForm());
-for (const name of ["type", "direction"]) field(name).addEventListener("change", () => submit(true));
-field("interval").addEventListener("change", () => adjust({ interval: field("interval").value }));
-byId("ledger-tab").addEventListener("click", () => adjust({ view: "" }));
-byId("history-tab").addEventListener("click", () => adjust({ view: "history" }));
+for (const link of document.querySelectorAll<HTMLAnchorElement>(".skip"))
+  link.addEventListener("click", (event) => {
+    // A fragment in the address would be a step back.
+    event.preventDefault();
+    const target = byId(link.hash.slice(1));
+    (target.querySelector<HTMLElement>(":scope > button") ?? target).focus();
+  });
+// Leaving a field applies it, which could move these buttons from under the pointer before their click.
+byId("actions").addEventListener("mousedown", (event) => event.preventDefault());
+byId("export").addEventListener("click", () => apply(), { capture: true });
+history.scrollRestoration = "manual";
+for (const name of ["click", "scrollend"]) addEventListener(name, () => loading || savePlace(), { capture: true });
 addEventListener("popstate", () => {
-  lastStepWasList = false;
-  show(false);
+  stepper = undefined;
+  fillForm(searchInUrl(), true);
+  void show();
 });
-addEventListener("retry", () => show(true));
 addEventListener("trouble", watchServer);
 PHONE.addEventListener("change", fold);
 fold();
-show(true);
+void show();

@@ -1,30 +1,34 @@
 // Shows a search, and keeps whatever the last one had in common with it.
-import { parseAccount } from "../contract/request.ts";
 import type { Interval } from "../contract/series.ts";
-import { type Account, readAccount } from "./account.ts";
-import { byId, element, errorLine, fill, note, problem, updateAccountLinks } from "./dom.ts";
-import { offerExports } from "./export-links.ts";
+import { type Account, describeMissing, readAccount } from "./account.ts";
+import { showBalanceProof } from "./balance-proof.ts";
+import { shownZone } from "./clock.ts";
+import { byId, element, errorLine, fill, note, problem, reveal, updateAccountLinks } from "./dom.ts";
+import { showEvents } from "./events-view.ts";
+import { type Offer, offerExports } from "./export-links.ts";
+import { offerCurrency } from "./form.ts";
 import { watchServer } from "./freshness.ts";
-import { showHistory } from "./history-view.ts";
-import { describeMissing, showHoldings } from "./holdings-view.ts";
+import { showHoldings } from "./holdings-view.ts";
 import { showIncome } from "./income-view.ts";
 import { showLedger } from "./ledger-view.ts";
-import { describeCuts, intervalFor, typedPeriod } from "./period.ts";
+import { describeCuts, intervalFor } from "./period.ts";
 import { showRewards } from "./rewards-view.ts";
-import { mistakeIn, narrowsRows, type Search, toQuery } from "./search.ts";
-
-const WELCOME = "Type an account name to see what it owns, what it earned, and what it paid.";
+import { BAD_DATE, mistakeIn, narrowsRows, ownerOf, periodOf, type Search, searchInUrl, toQuery } from "./search.ts";
+import { showWrongKey } from "./signer.ts";
+import { showTopAccounts } from "./top-view.ts";
 
 /** A part of the page, which loads again only when what it shows has changed. */
 class Part {
   private question = "";
   private loading = new AbortController();
+  private loaded = Promise.resolve();
 
-  show(question: unknown[], load: (superseded: AbortSignal) => Promise<void>): void {
-    if (JSON.stringify(question) === this.question) return;
+  show(question: unknown[], load: (superseded: AbortSignal) => Promise<void>): Promise<void> {
+    if (JSON.stringify(question) === this.question) return this.loaded;
     this.reset();
     this.question = JSON.stringify(question);
-    void load(this.loading.signal);
+    this.loaded = load(this.loading.signal);
+    return this.loaded;
   }
 
   reset(): void {
@@ -34,124 +38,146 @@ class Part {
   }
 }
 
-const parts = { account: new Part(), charts: new Part(), ledger: new Part(), history: new Part() };
+const [key, top] = [new Part(), new Part()];
+const parts = { account: new Part(), charts: new Part(), rows: new Part() };
+/** The last that was read. While another loads, it still tells the exports how far the index reaches. */
 let account: Account | undefined;
-let latest: Search | undefined;
+let shownOwner = "";
+let hasBadDate = false;
 
-/** With `anew`, nothing that was loaded is kept. `onShown` is called whenever the account's parts have been set up. */
-export function showResults(search: Search, anew: boolean, onShown: () => void): void {
-  const isNewPeriod = search.from !== latest?.from || search.to !== latest?.to;
-  latest = search;
-  updateAccountLinks();
-  const mistake = mistakeIn(search);
-  if (mistake || !search.account) {
-    clear(mistake ? errorLine(mistake) : element("p", { class: "welcome" }, WELCOME));
-    // A filter that is wrong must be in reach.
-    const isInFilter = Boolean(search.account && !mistakeIn({ ...search, counterparty: "", from: "", to: "" }));
-    byId("filters").hidden = !isInFilter;
-    if (isInFilter) byId<HTMLDetailsElement>("filters").open = true;
-    watchServer();
-    return;
-  }
-  const name = parseAccount(search.account);
-  if (name !== account?.name) clear(note("Loading…"));
-  if (anew) for (const part of Object.values(parts)) part.reset();
-  if (anew || isNewPeriod) {
-    parts.charts.reset();
-    fill(byId("income-total"));
-    for (const id of ["balance-body", "income-body"]) fill(byId(id), note("Loading…"));
-  }
-  const { from, to, counterparty, type, direction } = search;
-  parts.account.show([name, from, to, counterparty, type, direction], async (superseded) => {
-    for (const list of [parts.ledger, parts.history]) list.reset();
-    byId("results").ariaBusy = "true";
-    const found = await readAccount(name).catch((error: Error) => error);
-    if (superseded.aborted) return;
-    byId("results").ariaBusy = null;
-    if (found instanceof Error) return clear(...problem(found));
-    if (!found.exists) return clear(...describeAbsence(found));
-    account = found;
-    showHoldings(found);
-    showPeriod(found, latest as Search);
-    onShown();
-  });
-  if (!account || byId("results").ariaBusy) return;
-  showPeriod(account, search);
-  onShown();
+export function reloadResults(): void {
+  for (const part of [key, top, ...Object.values(parts)]) part.reset();
 }
 
-/** The links follow the form as it is typed in. `unreadable` is a mistake that its values do not show. */
-export function showExports(typed: Search, unreadable: string | undefined): void {
-  if (!account) return;
-  const { reach, books } = account;
+/** What is still being typed is not in the address yet, so the figures are set back until it is. */
+export function showDraft(differs: boolean, isBadDate: boolean): void {
+  hasBadDate = isBadDate;
+  document.body.classList.toggle("draft", differs || isBadDate);
+  showExports();
+}
+
+/** Resolves when all is shown, with at least so many rows if there are. */
+export async function showResults(search: Search, rows = 0): Promise<void> {
+  updateAccountLinks();
+  void key.show([search.key], (superseded) => showWrongKey(search.key, superseded));
+  const mistake = mistakeIn(search);
+  reveal("top", !mistake && !search.account);
+  if (mistake || !search.account) {
+    parts.account.reset();
+    clear(...(mistake ? [errorLine(mistake)] : []));
+    // A filter that is wrong must be in reach.
+    const isInFilter = Boolean(mistake && !mistakeIn({ ...search, counterparty: "", from: "", to: "", timezone: "" }));
+    reveal("filters", isInFilter);
+    if (isInFilter) byId<HTMLDetailsElement>("filters").open = true;
+    watchServer();
+    if (!mistake)
+      await top.show([search.by, search.timezone], (superseded) => showTopAccounts(search.by, rows, superseded));
+    return;
+  }
+  const { interval: _, ...question } = search;
+  await parts.account.show([question], (superseded) => loadAccount(search, rows, superseded));
+  if (account && !byId("results").ariaBusy && !byId("results").hidden) await showPeriod(account, searchInUrl(), rows);
+}
+
+async function loadAccount(search: Search, rows: number, superseded: AbortSignal): Promise<void> {
+  const owner = ownerOf(search);
+  if (JSON.stringify(owner) !== shownOwner) clear(note("Loading…"));
+  for (const part of [parts.charts, parts.rows]) part.reset();
+  for (const id of ["income-total", "income-period", "list", "list-count", "list-note", "verification", "reach"])
+    fill(byId(id));
+  for (const id of ["balance-body", "income-body", "list-state"]) fill(byId(id), note("Loading…"));
+  byId("results").ariaBusy = "true";
+  const found = await readAccount(owner).catch((error: Error) => error);
+  if (superseded.aborted) return;
+  byId("results").ariaBusy = null;
+  if (found instanceof Error) {
+    const again = (): void => {
+      parts.account.reset();
+      void showResults(searchInUrl(), rows);
+    };
+    if (owner.currency) reveal("filters", true);
+    return clear(...problem(found, again));
+  }
+  const refusal = describeRefusal(found);
+  reveal("filters", refusal.length === 0);
+  account = refusal.length === 0 ? found : undefined;
+  if (!account) return clear(...refusal);
+  shownOwner = JSON.stringify(owner);
+  fill(byId("state"));
+  for (const id of ["overview", "results"]) reveal(id, true);
+  for (const { currency } of found.currencies) offerCurrency(currency);
+  showHoldings(found);
+  if (found.books) showBalanceProof(owner.accounts, found.books.now, search.key, superseded);
+  showExports();
+}
+
+function showExports(): void {
+  offerExports(account && offerFor(account, searchInUrl()));
+}
+
+function offerFor({ reach, books }: Account, search: Search): Offer {
   const hasLedger = Boolean(books);
-  const mistake = unreadable ?? (typed.account ? mistakeIn(typed) : "Type an account name.");
-  const isApplied = typed.from === latest?.from && typed.to === latest?.to;
-  offerExports(
-    mistake
-      ? { hasLedger, mistake }
-      : {
-          hasLedger,
-          ledger: books && toQuery(typed, books.reach),
-          // The next block's transactions will carry the last block's time, so that second is not whole yet.
-          events: toQuery(typed, { ...reach, last: reach.last - 1 }),
-          cuts: isApplied ? [] : describeCuts(typedPeriod(typed), reach, books?.reach),
-        },
-  );
+  if (hasBadDate) return { hasLedger, mistake: BAD_DATE };
+  if (!search.account || mistakeIn(search)) return { hasLedger };
+  return {
+    hasLedger,
+    ledger: books && toQuery(search, books.reach),
+    // The next block's transactions will carry the last block's time, so that second is not whole yet.
+    events: toQuery(search, { ...reach, last: reach.last - 1 }),
+  };
 }
 
 function clear(...message: HTMLElement[]): void {
-  account = undefined;
-  for (const part of Object.values(parts)) part.reset();
-  for (const id of ["overview", "filters", "results"]) byId(id).hidden = true;
-  for (const id of ["entries", "events", "verification"]) fill(byId(id));
-  offerExports(undefined);
+  shownOwner = "";
+  for (const part of [parts.charts, parts.rows]) part.reset();
   fill(byId("state"), ...message);
+  for (const id of ["overview", "results", "skip"]) reveal(id, false);
+  byId("results").ariaBusy = null;
+  showExports();
 }
 
-function describeAbsence({ name, reach, books, missing }: Account): HTMLElement[] {
+/** Why nothing can be shown, if so. */
+function describeRefusal({ names, unknown, reach, books, missing }: Account): HTMLElement[] {
+  if (!books && names.length > 1) return [errorLine(`Several accounts need the ledger: ${missing}.`)];
+  if (unknown.length === 0) return [];
   const isWhole = reach.isComplete && !reach.isBehind;
   return [
-    errorLine(`${books ? `No such account: ${name}` : `${name} has no history`}. Check the spelling.`),
-    ...(books
-      ? [note("An account that has never held or moved funds looks the same.")]
-      : [note(`It may still exist and own funds. ${describeMissing(missing)}`)]),
+    errorLine(`${books ? `No such account: ${unknown.join(", ")}` : `${unknown} has no history`}. Check the spelling.`),
+    ...(books ? [] : [note(`It may still exist and own funds. ${describeMissing(missing)}`)]),
     ...(isWhole
       ? []
       : [note("The index lacks some of the chain, so an account that was active only then looks the same.")]),
   ];
 }
 
-function showPeriod({ reach, books }: Account, search: Search): void {
-  const [period, hasLedger] = [typedPeriod(search), Boolean(books)];
-  const [ofEvents, ofLedger] = [toQuery(search, reach), books && toQuery(search, books.reach)];
-  const ofIncome = books ? ofLedger : ofEvents;
-  const view = ofLedger && search.view !== "history" ? "ledger" : "history";
-  fill(byId("state"));
-  fill(
-    byId("reach"),
-    ...describeCuts(period, reach, books?.reach).map((cut) => element("p", { class: "notice" }, cut)),
-  );
-  for (const id of ["overview", "filters", "results"]) byId(id).hidden = false;
-  const needs = { "under-way": books, balance: ofLedger, "ledger-tab": ofLedger, income: ofIncome, rows: ofEvents };
-  for (const [id, need] of Object.entries(needs)) byId(id).hidden = !need;
-  for (const name of ["ledger", "history"]) {
-    byId(name).hidden = byId(`${name}-count`).hidden = name !== view;
-    byId(`${name}-tab`).ariaPressed = String(name === view);
-  }
+async function showPeriod(found: Account, search: Search, rows: number): Promise<void> {
+  const { books, currencies } = found;
+  const [period, reach] = [periodOf(search), books?.reach ?? found.reach];
+  const query = toQuery(search, reach);
+  const isMadeUp = currencies.some(({ currency, made_up }) => made_up && currency === search.currency);
+  const notices = [
+    ...describeCuts(period, found.reach, books?.reach),
+    isMadeUp && `The prices in ${search.currency} are made up.`,
+    search.currency && !books && `Values in ${search.currency} need the ledger.`,
+  ];
+  fill(byId("reach"), ...notices.map((text) => text && element("p", { class: "notice" }, text)));
+  fill(byId("zone"), shownZone().name);
+  const needs = { "under-way": books, balance: books && query, income: query, rows: query, skip: query };
+  for (const [id, need] of Object.entries(needs)) reveal(id, Boolean(need));
+  if (!query) return;
 
-  if (ofIncome) {
-    const interval = (search.interval as Interval) || intervalFor(period, reach);
-    fill(byId("income-title"), hasLedger ? "Income and fees" : "Income");
-    byId("income-scope").hidden = !narrowsRows(ofIncome);
-    parts.charts.show([search.from, search.to, interval, hasLedger], (superseded) => {
-      fill(byId("income-total"));
-      return (hasLedger ? showIncome : showRewards)(ofIncome, books?.reach ?? reach, interval, superseded);
-    });
-  }
-  if (ofLedger && view === "ledger") parts.ledger.show([ofLedger], (superseded) => showLedger(ofLedger, superseded));
-  else if (ofEvents)
-    parts.history.show([ofEvents, search.key], (superseded) =>
-      showHistory(ofEvents, search.key, hasLedger, superseded),
-    );
+  const interval = (search.interval as Interval) || intervalFor(period, reach);
+  fill(byId("income-title"), books ? "This period" : "Income");
+  fill(byId("list-title"), books ? "Ledger" : "Events");
+  byId("rows").className = books ? "" : "plain";
+  byId("income-scope").hidden = !narrowsRows(query);
+  const listing = { query, key: search.key, atLeast: rows };
+  await Promise.all([
+    parts.charts.show([interval], (superseded) =>
+      (books ? showIncome : showRewards)(query, reach, interval, superseded),
+    ),
+    parts.rows.show([], (superseded) =>
+      books ? showLedger(listing, books, superseded) : showEvents(listing, found, superseded),
+    ),
+  ]);
 }

@@ -2,14 +2,16 @@
 import { type Interval, startOfInterval } from "../contract/series.ts";
 import { type Asset, BLURT, fromUnits, toUnits, VESTS } from "../events/amounts.ts";
 import { formatTime, secondsOf } from "../events/time.ts";
+import { Zone } from "../events/zone.ts";
 import { INCOME_KINDS } from "../ledger/entry.ts";
+import { readableTime, shownZone } from "./clock.ts";
 import { element, fill, note } from "./dom.ts";
 import { isTreasuryPayingItself } from "./event-sentences.ts";
-import { addIncomeChart, amountLine, incomeList, loadIncome } from "./income-parts.ts";
+import { addIncomeChart, amountLine, loadIncome } from "./income-parts.ts";
 import { client, v2 } from "./indexer.ts";
-import { lastSecondOf, type Reach, startsOfIntervals } from "./period.ts";
+import { lastSecondOf, type Reach, spansOf, startsOfIntervals } from "./period.ts";
 import type { Query } from "./search.ts";
-import { type IncomeKind, quantity, readableTime } from "./wording.ts";
+import { INCOME_LABELS, type IncomeKind, quantity } from "./wording.ts";
 import { blurt, power, sumOf } from "./worth.ts";
 
 const SUMMED_TYPES = ["author_reward", "curation_reward", "comment_benefactor_reward"] as const;
@@ -28,8 +30,8 @@ interface Earning {
 }
 
 export function showRewards(query: Query, reach: Reach, interval: Interval, superseded: AbortSignal): Promise<void> {
-  const answers = Promise.all([readSummed(query, interval), readListed(query, interval, superseded)]);
-  const show = async ([summed, listed]: Awaited<typeof answers>, body: HTMLElement): Promise<void> => {
+  const read = () => Promise.all([readSummed(query, interval), readListed(query, interval, superseded)]);
+  const show = async ([summed, listed]: Awaited<ReturnType<typeof read>>, body: HTMLElement): Promise<void> => {
     const earnings = [...summed.earnings, ...(listed ?? [])].filter((earning) => earning.BLURT + earning.VESTS > 0n);
     const caveats = [summed.caveat, !listed && LEFT_OUT].map((text) => text && note(text));
     if (earnings.length === 0)
@@ -37,6 +39,9 @@ export function showRewards(query: Query, reach: Reach, interval: Interval, supe
     const byStart = Map.groupBy(earnings, ({ start }) => start);
     const first = Math.max(reach.first, secondsOf(query.from ?? ([...byStart.keys()].sort()[0] as string)));
     const times = startsOfIntervals(first, lastSecondOf(query, reach), interval);
+    // Without a ledger, the API cuts its intervals in UTC.
+    const spans = spansOf(times.map(secondsOf), query.from, lastSecondOf(query, reach), interval, Zone.UTC);
+    const cut = shownZone() === Zone.UTC ? interval : `UTC ${interval}`;
     const sum = ({ symbol }: Asset, kind?: IncomeKind, among = earnings): bigint =>
       sumOf(among.filter((one) => one.kind === (kind ?? one.kind)).map((one) => one[symbol]));
     const assetsOf = (kind?: IncomeKind): Asset[] => [BLURT, VESTS].filter((asset) => sum(asset, kind) > 0n);
@@ -46,7 +51,12 @@ export function showRewards(query: Query, reach: Reach, interval: Interval, supe
     const totals = element(
       "div",
       {},
-      incomeList(kinds, figures, amountLine("All of these", figures(), "sum")),
+      element(
+        "dl",
+        { class: "amounts" },
+        ...kinds.map((kind) => amountLine(INCOME_LABELS[kind], figures(kind))),
+        amountLine("All of these", figures(), "sum"),
+      ),
       ...caveats,
     );
     const charts = element("div");
@@ -54,13 +64,13 @@ export function showRewards(query: Query, reach: Reach, interval: Interval, supe
     for (const asset of assetsOf())
       addIncomeChart(
         charts,
-        { caption: `${asset.symbol} earned by ${interval}`, asset, times },
+        { caption: `${asset.symbol} earned by ${cut}`, asset, spans },
         kinds.filter((kind) => sum(asset, kind) > 0n),
         (kind) => times.map((start) => sum(asset, kind, byStart.get(start) ?? [])),
       );
     if (sum(VESTS) > 0n) totals.append(await describeWorth(sum(VESTS)));
   };
-  return loadIncome(answers, show, superseded);
+  return loadIncome(read, show, superseded);
 }
 
 function earning(
@@ -72,7 +82,7 @@ function earning(
   return { start, kind, BLURT: credited, VESTS: toUnits(paid.vesting_amount) };
 }
 
-async function readSummed({ account, from, to }: Query, interval: Interval) {
+async function readSummed({ accounts: [account = ""], from, to }: Query, interval: Interval) {
   const { series } = await client.getRewardSeries({ account, from, to, interval });
   const earnings = series.flatMap(({ start, totals }) =>
     SUMMED_TYPES.map((type) => earning(start, type, totals[type])),
@@ -84,7 +94,7 @@ async function readSummed({ account, from, to }: Query, interval: Interval) {
 }
 
 /** Undefined if there are too many. */
-async function readListed({ account, from, to }: Query, interval: Interval, superseded: AbortSignal) {
+async function readListed({ accounts: [account = ""], from, to }: Query, interval: Interval, superseded: AbortSignal) {
   const earnings: Earning[] = [];
   let read = 0;
   for await (const event of client.history({ account, from, to, op_types: LISTED_TYPES })) {

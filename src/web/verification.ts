@@ -1,118 +1,229 @@
-import { HistoryChangedError, ProofError, type WalletEvent } from "../client/index.ts";
+import { HistoryChangedError, type HistoryVerifier, ProofError } from "../client/index.ts";
+import type { Checkpoint } from "../proofs/checkpoint.ts";
+import { readableTime } from "./clock.ts";
 import { button, byId, element, errorLine, fill, note, retryButton } from "./dom.ts";
-import { forgetCheckpoint, ProvedHistory, readSigner, WrongKeyError } from "./proved-history.ts";
-import type { Query } from "./search.ts";
-import { grouped, readableTime } from "./wording.ts";
+import { mark, type Verdict } from "./marks.ts";
+import type { Listing } from "./paged-list.ts";
+import { type Proved, ProvedHistory, placeOf } from "./proved-history.ts";
+import { readSealedHeight, readSigner, rememberCheckpoint, verifierFor, WrongKeyError } from "./signer.ts";
+import { grouped } from "./wording.ts";
 
-const VERDICTS = {
-  checking: "checking…",
-  verified: "✓ verified",
-  new: "too new to verify",
-  unproved: "not proved",
-  failed: "✗ check failed",
-};
-type Verdict = keyof typeof VERDICTS;
-type Marks = Map<WalletEvent, HTMLElement>;
+/** What a row says about a signed event. */
+export interface Claim {
+  account: string;
+  block_num: number;
+  block_seq: number | null;
+  timestamp: string;
+  /** The account whose history has the event. Undefined for a row that no event stands behind. */
+  holder: string | undefined;
+  /** Undefined if the row contradicts the event. Otherwise, what the row says that the event does not. */
+  compare(proved: Proved): string[] | undefined;
+}
 
-/** Checks the rows that the page shows against the proved history. It marks each, and sums up in its panel. */
+export interface MarkedRow {
+  claim: Claim;
+  badge: HTMLElement;
+  /** Where the row explains its mark. */
+  reason: HTMLElement;
+  verdict?: Verdict;
+}
+
+/** Whether a signed event must have a row. `newest` is the block of the first row. */
+export type IsDue = (proved: Proved, newest: number) => boolean;
+
+const keyOf = (claim: Omit<Claim, "holder" | "compare">): string => `${claim.account} ${placeOf(claim)}`;
+
+/** Checks a list's rows against the signed history. It marks each, and sums up in its panel. */
 export class Verification {
+  private readonly rows: MarkedRow[] = [];
+  private readonly histories = new Map<string, ProvedHistory>();
+  /** An event stands behind only one row of an account. */
+  private readonly firstRows = new Map<string, MarkedRow>();
+  private trust: { signer: string; verifier: HistoryVerifier } | undefined;
   private signer = "";
-  /** Undefined from the moment that no more rows can be checked. */
-  private proved: Promise<ProvedHistory | undefined>;
-  private readonly counts = { verified: 0, new: 0 };
-  private hasFailed = false;
+  private height = 0;
+  private isComplete = false;
+  private queue = Promise.resolve();
 
-  /** `key` is the signer to trust. Without one, the server is taken at its word about that. */
   constructor(
-    private readonly key: string,
-    query: Query,
+    private readonly listing: Listing,
+    private readonly isDue: IsDue,
     private readonly superseded: AbortSignal,
+    /** Whether a block's rows are in the order of its events, as a ledger's need not be. */
+    private readonly keepsEventOrder = false,
   ) {
-    this.show(note("Checking…"));
-    this.proved = this.open(query).catch((error) => void this.fail(error));
+    addEventListener("status", () => this.enqueue(() => this.renew()), { signal: superseded });
   }
 
-  /** Call with each page of events in turn, and a place for the verdict of each that has a row. */
-  check(events: readonly WalletEvent[], marks: Marks, isLastPage: boolean): void {
-    mark(marks, () => "checking");
-    this.proved = this.proved.then(async (proved) => {
-      try {
-        if (proved) return await this.compare(proved, events, marks, isLastPage);
-        mark(marks, () => (this.hasFailed ? "failed" : "unproved"));
-      } catch (error) {
-        this.fail(error);
-        mark(marks, () => (this.hasFailed ? "failed" : "unproved"));
-      }
-      return undefined;
+  /** Call with each page of rows in turn. */
+  add(rows: readonly MarkedRow[], isLastPage: boolean): void {
+    for (const row of rows) mark(row.badge, "checking");
+    this.enqueue(() => {
+      this.rows.push(...rows);
+      for (const row of rows) if (!this.firstRows.has(keyOf(row.claim))) this.firstRows.set(keyOf(row.claim), row);
+      this.isComplete = isLastPage;
+      return this.check();
     });
   }
 
-  private async open(query: Query): Promise<ProvedHistory | undefined> {
-    this.signer = (await readSigner(this.key)) ?? "";
-    if (this.signer) return ProvedHistory.open(this.signer, query, this.superseded);
-    return void this.show(note("This server has signed no history, so these rows are not proved."));
+  private enqueue(work: () => Promise<void>): void {
+    this.queue = this.queue
+      .then(() => (this.superseded.aborted ? undefined : work()))
+      .catch((error) => this.fail(error));
   }
 
-  private async compare(proved: ProvedHistory, events: readonly WalletEvent[], marks: Marks, isLastPage: boolean) {
-    const { checkpoint, event_count: total, stale } = proved.account;
-    const isSealed = (event: WalletEvent): boolean => event.block_num <= checkpoint.height;
-    await proved.require(events.filter(isSealed), isLastPage, (fetched) =>
-      this.show(
-        note(`Checking the rows: read ${grouped(fetched)} of at most ${grouped(total)} signed events…`),
-        element("progress", { value: fetched, max: total, "aria-label": "Verification" }),
-      ),
+  /** A newer checkpoint may cover the rows that the last one did not. */
+  private async renew(): Promise<void> {
+    if (!this.rows.some(({ verdict }) => verdict === "new" || (verdict === "unproved" && !this.signer))) return;
+    if ((await readSealedHeight().catch(() => 0)) <= this.height) return;
+    this.histories.clear();
+    await this.check();
+  }
+
+  private async check(): Promise<void> {
+    if (!this.trust) {
+      this.show(note("Checking…"));
+      this.signer = (await readSigner(this.listing.key)) ?? "";
+      if (!this.signer) {
+        for (const row of this.rows) settle(row, "unproved");
+        return this.show(note("This server has signed no history, so these rows are not proved."));
+      }
+      this.trust = { signer: this.signer, verifier: verifierFor(this.signer, this.superseded) };
+    }
+    const { checkpoint, stale } = (await this.historyOf(this.listing.query.accounts[0] as string)).account;
+    this.height = checkpoint.height;
+    for (const row of this.rows)
+      if (!row.verdict || row.verdict === "new" || row.verdict === "unproved")
+        settle(row, ...(await this.judge(row, checkpoint)));
+    this.sumUp(checkpoint, stale, await this.countMissing());
+  }
+
+  private async judge(row: MarkedRow, { height, time }: Checkpoint): Promise<[Verdict, string?]> {
+    const { claim } = row;
+    if (!this.listing.query.accounts.includes(claim.account)) return ["failed", "It is another account's."];
+    const isNew = claim.block_num > height;
+    if (isNew ? claim.timestamp < time : claim.timestamp > time)
+      return ["failed", "Its time and its block lie on different sides of the checkpoint."];
+    if (!claim.holder) return ["eventless"];
+    if (isNew) return ["new"];
+    const history = await this.historyOf(claim.holder);
+    const place = placeOf(claim);
+    await history.readUntil(
+      ({ block_num }) => history.events.has(place) || block_num < claim.block_num,
+      () => this.showProgress(history),
     );
-    const verdictOf = (event: WalletEvent) => (isSealed(event) ? "verified" : "new");
-    mark(marks, verdictOf);
-    for (const event of marks.keys()) this.counts[verdictOf(event)]++;
-    const { verified, new: recent } = this.counts;
-    const until = `block ${grouped(checkpoint.height)} (${readableTime(checkpoint.time)})`;
-    const tooNew = recent > 0 ? ` Too new to verify: ${grouped(recent)}.` : "";
-    this.show(
-      element(
-        "p",
-        {},
-        verified > 0
-          ? `Verified up to ${until}: ${grouped(verified)} of the ${grouped(verified + recent)} shown.${tooNew}`
-          : `The signed history ends at ${until}.${tooNew}`,
+    const proved = history.events.get(place);
+    if (!proved || this.firstRows.get(keyOf(claim)) !== row) return ["failed", "No signed event stands behind it."];
+    const unsigned = claim.compare(proved);
+    if (!unsigned) return ["failed", "It differs from the signed event."];
+    return unsigned.length > 0 ? ["partly", `Not signed: ${unsigned.join("; ")}.`] : ["verified"];
+  }
+
+  /** Signed events that lie among the rows, or in the whole period once all are shown, and have no row. */
+  private async countMissing(): Promise<number> {
+    const { accounts, from } = this.listing.query;
+    const newest = this.rows[0]?.claim.block_num ?? 0;
+    const last = this.isComplete ? undefined : this.rows.at(-1)?.claim;
+    const isPastLast = (block: number, seq: number): boolean =>
+      last !== undefined &&
+      (block < last.block_num || (block === last.block_num && !(this.keepsEventOrder && seq > (last.block_seq ?? 0))));
+    const isOlder = ({ block_num, block_seq, timestamp }: Proved["event"]): boolean =>
+      isPastLast(block_num, block_seq) || timestamp < (from ?? "");
+    let missing = 0;
+    for (const name of accounts) {
+      const history = await this.historyOf(name);
+      await history.readUntil(isOlder, () => this.showProgress(history));
+      for (const proved of history.events.values())
+        if (!isOlder(proved.event) && !this.firstRows.has(keyOf(proved.event)) && this.isDue(proved, newest)) missing++;
+    }
+    return missing;
+  }
+
+  private async historyOf(name: string): Promise<ProvedHistory> {
+    const known = this.histories.get(name);
+    if (known) return known;
+    const { signer, verifier } = this.trust as NonNullable<typeof this.trust>;
+    const history = new ProvedHistory(await verifier.account(name));
+    rememberCheckpoint(signer, verifier.lastSeen);
+    this.histories.set(name, history);
+    return history;
+  }
+
+  private showProgress({ events, account: { event_count: total } }: ProvedHistory): void {
+    if (events.size < total)
+      this.show(
+        note(`Checking the rows: read ${grouped(events.size)} of at most ${grouped(total)} signed events…`),
+        element("progress", { value: events.size, max: total, "aria-label": "Verification" }),
+      );
+  }
+
+  private sumUp({ height, time }: Checkpoint, stale: boolean, missing: number): void {
+    const count = (wanted: Verdict): number => this.rows.filter(({ verdict }) => verdict === wanted).length;
+    const until = `block ${grouped(height)} (${readableTime(time)})`;
+    const others = { partly: "In part", eventless: "No signed event", new: "Too new to verify" } as const;
+    const summary = [
+      count("verified") > 0
+        ? `Verified up to ${until}: ${grouped(count("verified"))} of the ${grouped(this.rows.length)} shown.`
+        : `The signed history ends at ${until}.`,
+      ...Object.entries(others).flatMap(([verdict, label]) =>
+        count(verdict as Verdict) > 0 ? `${label}: ${grouped(count(verdict as Verdict))}.` : [],
       ),
-      stale && element("p", { class: "warning" }, "The checkpoint is stale: newer events cannot be verified."),
+    ];
+    const faults = [
+      count("failed") > 0 && "at least one row below differs from the signed history",
+      missing > 0 && "signed events are missing below",
+    ].filter(Boolean);
+    const { key } = this.listing;
+    this.show(
+      faults.length > 0 && errorLine(`Verification failed: ${faults.join(", and ")}.`),
       element(
         "details",
         { class: "note" },
         element(
           "summary",
           {},
-          this.key ? "Signed by the key in this page's address" : "Signed by this server's own key",
+          summary.join(" "),
+          stale && element("span", { class: "warning" }, " The checkpoint is stale."),
         ),
-        element("code", {}, this.signer),
-        !this.key && element("p", {}, "Compare it with a key that you trust, or add &key=… to the address."),
+        element(
+          "p",
+          {},
+          "A mark covers what happened. It does not cover “Owned after”, the rate of Blurt Power or a price.",
+        ),
+        element(
+          "p",
+          {},
+          `Signed by ${key ? "the key in this page's address" : "this server's own key"}: `,
+          element("code", {}, this.signer),
+        ),
+        !key && element("p", {}, "Compare it with a key that you trust, or add &key=… to the address."),
       ),
     );
-    return proved;
   }
 
-  private fail(error: unknown): void {
+  private fail(error: Error): void {
     if (this.superseded.aborted) return;
-    const { message } = error as Error;
-    this.hasFailed = error instanceof ProofError;
+    const isFalse = error instanceof ProofError;
+    // A history that threw cannot go on.
+    this.histories.clear();
+    this.trust = undefined;
+    if (error instanceof WrongKeyError) this.signer = error.serverKey;
+    for (const row of this.rows)
+      if (!row.verdict || (isFalse && row.verdict === "unproved")) settle(row, isFalse ? "failed" : "unproved");
     const accept = (): void => {
-      forgetCheckpoint(this.signer);
-      dispatchEvent(new Event("retry"));
+      rememberCheckpoint(this.signer, undefined);
+      byId<HTMLFormElement>("search").requestSubmit();
     };
-    if (error instanceof WrongKeyError)
+    if (isFalse)
       this.show(
-        errorLine(
-          "Verification failed: wrong key. This server's key is not the one in the address, so it is not trusted.",
-        ),
-        element("p", { class: "note" }, "The server signs with ", element("code", {}, error.serverKey)),
-      );
-    else if (this.hasFailed)
-      this.show(
-        errorLine(`Verification failed: ${message}.`),
+        errorLine(`Verification failed: ${error.message}.`),
         error instanceof HistoryChangedError && button("Accept the changed history", accept),
       );
-    else this.show(note(`The rows could not be checked: ${message}.`), retryButton());
+    else
+      this.show(
+        note(`The rows could not be checked: ${error.message}.`),
+        !(error instanceof WrongKeyError) && retryButton(() => this.enqueue(() => this.check())),
+      );
   }
 
   private show(...parts: (HTMLElement | false)[]): void {
@@ -120,9 +231,9 @@ export class Verification {
   }
 }
 
-function mark(marks: Marks, verdictOf: (event: WalletEvent) => Verdict): void {
-  for (const [event, place] of marks) {
-    place.className = `badge ${verdictOf(event)}`;
-    fill(place, VERDICTS[verdictOf(event)]);
-  }
+function settle(row: MarkedRow, verdict: Verdict, reason = ""): void {
+  row.verdict = verdict;
+  mark(row.badge, verdict);
+  row.badge.title = reason;
+  fill(row.reason, reason);
 }

@@ -1,4 +1,5 @@
 import type { Effect } from "../client/index.ts";
+import { MOVEMENT_LABELS } from "../contract/wording.ts";
 import type { Field } from "../ledger/balances.ts";
 
 export const FIELD_LABELS: Record<Field, string> = {
@@ -15,14 +16,7 @@ export const FIELD_LABELS: Record<Field, string> = {
 
 export { INCOME_LABELS, type IncomeKind } from "../contract/wording.ts";
 
-export const EFFECT_LABELS: Record<Effect, string> = {
-  earned: "Earned",
-  moved_in: "Came in",
-  moved_out: "Went out",
-  routed_out: "Routed to others",
-  moved_within: "Own funds",
-  announced: "Notice only",
-};
+export const EFFECT_LABELS: Record<Effect, string> = { ...MOVEMENT_LABELS, routed_out: "Routed to others" };
 
 /** Exact, with thousands set apart. */
 export function quantity(decimal: string, symbol: string): string {
@@ -33,8 +27,20 @@ export function isZero(decimal: string | null | undefined): boolean {
   return !/[1-9]/.test(decimal ?? "");
 }
 
-export function readableTime(timestamp: string): string {
-  return timestamp.slice(0, 16).replace("T", " ");
+/** With a plus or a true minus sign. */
+export function signed(amount: string): string {
+  return amount.startsWith("-") ? amount.replace("-", "−") : `+${amount}`;
+}
+
+/** To the cent, or to two digits where that would show nothing. */
+export function money(decimal: string | null | undefined, currency: string): string {
+  if (decimal == null) return "no price";
+  const value = Number(decimal);
+  const digits =
+    value !== 0 && Math.abs(value) < 0.01
+      ? { maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `${value.toLocaleString("en", digits).replace("-", "−")} ${currency}`;
 }
 
 export function grouped(count: number): string {

@@ -23,14 +23,14 @@ const site = shareSite(chain, { ledger: true });
 browserTest("each estimated figure says so", async () => {
   expect((await site.call("get_balances", { account: "alice" })).basis).toBe("estimated");
   const { page } = await site.open("account=alice");
-  for (const part of ["#holdings", "#balance", "#income-total", "#entries li:first-child"])
+  for (const part of ["#holdings", "#balance", "#income-total", "#list li:first-child"])
     expect(await page.locator(`${part} .estimated`).textContent()).toBe("estimated");
 });
 
-browserTest("a delegation to oneself has a sentence in both views", async () => {
+browserTest("a delegation to oneself has a sentence, with a ledger and without", async () => {
   const { page } = await site.open("account=alice&type=power");
   expect(await sentences(page)).toEqual(["Took back 3.000 BP delegated to self", "Delegated 5.000 BP to self"]);
-  await page.getByRole("button", { name: "History" }).click();
+  await page.goto(`${(await startApi(await databaseWith(chain))).url}/?account=alice&type=power`);
   expect(await sentences(page)).toEqual([
     "Set the delegation to self at 2.000000 VESTS",
     "Set the delegation to self at 5.000000 VESTS",
@@ -45,7 +45,7 @@ browserTest("a period that ends in the future is shown and exported up to now, w
 });
 
 browserTest(
-  "with the ledger minutes behind, the history follows the index, and the page says where the ledger ends",
+  "with the ledger minutes behind, the events export follows the index, and the page says where the ledger ends",
   async () => {
     const paid = (amount) => ({ transactions: [[transfer("alice", "bob", amount)]] });
     const timeOf = (number) => Math.floor(now - 420 + 3 * number);
@@ -61,11 +61,10 @@ browserTest(
     );
     expect(await sentences(page)).toEqual(["Sent 1.000 BLURT to @bob"]);
     expect(await page.locator("#reach").textContent()).toStartWith("The ledger ends at");
-    await page.getByRole("button", { name: "History" }).click();
-    expect(await sentences(page)).toEqual(["Sent 2.000 BLURT to @bob", "Sent 1.000 BLURT to @bob"]);
     expect((await download(page, "Events CSV")).text).toContain("2.000");
     await go(`account=alice&from=${new Date(timeOf(100) * 1000).toISOString()}`);
-    expect(await sentences(page)).toEqual(["Sent 2.000 BLURT to @bob"]);
+    expect((await download(page, "Events CSV")).text).toContain("2.000");
+    expect(await page.locator("#rows").isVisible()).toBe(false);
     expect(await page.locator("#reach").textContent()).toStartWith("The ledger ends at");
   },
 );

@@ -1,20 +1,19 @@
 // The page on a recorded chain with its ledger. The recording ends on 2021-07-20, so the index is far behind.
 import { expect } from "bun:test";
 import { parse } from "csv-parse/sync";
-import { toUnits } from "../../src/events/amounts.ts";
 import { blockNumbers } from "../../src/events/ranges.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { databaseWith } from "../support/chains.ts";
 import { startApi } from "../support/services.ts";
-import { allSentences, amounts, browserTest, download, search, sentences, shareSite } from "./site.ts";
+import { allSentences, amounts, browserTest, download, search, sentences, shareSite, total, units } from "./site.ts";
 
 const chain = await ledgerChain();
 const site = shareSite(chain, { ledger: true, segmentBlocks: 600 });
+// The same chain on a server that has no ledger.
+const bare = shareSite(chain, { segmentBlocks: 600 });
 const operations = blockNumbers({ first: 1, last: chain.head }).flatMap((block) => chain.replies(block).operations);
 const bodiesOf = (type) => operations.filter(({ op }) => op[0] === type).map(({ op }) => op[1]);
 const plain = (figure) => figure.replaceAll(",", "");
-const units = (figure) => toUnits(plain(figure).split(" ")[0]);
-const total = (figures) => figures.reduce((sum, figure) => sum + units(figure), 0n);
 const rowsOf = ({ text }) => parse(text, { columns: true, bom: true });
 
 browserTest(
@@ -31,18 +30,19 @@ browserTest(
       "28.347 BLURT in escrow for @bob, with @carol as agent: waiting for @bob and @carol",
     );
     await page.locator("#balance canvas").waitFor();
-    expect(await page.locator("h2").allTextContents()).toEqual([
+    expect(await page.locator("h2:visible").allTextContents()).toEqual([
       "@alice",
       "Balance over time",
       "Under way",
       "Filter and export",
-      "Income and fees",
+      "This period",
+      "Ledger",
     ]);
     await sentences(page);
     const [newest] = (await site.call("get_ledger", { account: "alice", limit: 1 })).items;
-    expect(await page.locator("#entries time").first().getAttribute("datetime")).toBe(newest.timestamp);
-    await page.locator("#entries time").first().click();
-    await page.locator("#entries li").first().getByText(newest.trx_id).waitFor();
+    expect(await page.locator("#list time").first().getAttribute("datetime")).toBe(newest.timestamp);
+    await page.locator("#list time").first().click();
+    await page.locator("#list li").first().getByText(newest.trx_id).waitFor();
     // The rate of VESTS has risen a little since that entry.
     expect(Number(units(all) - units(await page.locator(".running .figure").first().textContent()))).toBeWithin(0, 100);
     expect(await page.locator(".estimated").count()).toBe(0);
@@ -60,21 +60,20 @@ browserTest("a period may be of any length, and may end after the index does", a
   expect(await page.locator("#reach").textContent()).toStartWith("The index ends at 2021-07-20 06:15.");
   expect((await download(page, "Export workbook")).name).toStartWith("alice-2020-01-01-before-2021-07-20");
   expect(rowsOf(await download(page, "CSV")).at(-1).op_type).toBe("opening");
-  await page.getByRole("button", { name: "History" }).click();
-  expect((await sentences(page))[0]).toStartWith("Put 28.347 BLURT in escrow");
+  expect((await sentences(page))[0]).toMatch(/^Put .* in escrow for @bob/);
   expect(await page.getByRole("alert").count()).toBe(0);
   expect((await site.reply("get_ledger", { account: "alice", to: "2022-01-01" })).error.message).toMatch(/incomplete/);
 
   // Longer than the API takes, with both ends inside the index and inside a month.
   await go("account=alice&from=2020-07-08&to=2021-07-16&interval=month&type=fees");
   const fees = rowsOf(await download(page, "CSV"));
-  expect(units((await amounts(page, "#income"))["Fees paid"])).toBe(total(fees.map((row) => row.blurt_out || "0.000")));
+  expect(units((await amounts(page, "#income")).Fees)).toBe(-total(fees.map((row) => row.blurt_out || "0.000")));
   await go("account=alice&from=2020-07-08&to=2021-07-16&type=escrow");
   expect(await allSentences(page)).toHaveLength(rowsOf(await download(page, "CSV")).length);
 
   await go("account=alice&from=2022-01-01");
   await page.getByText("The index ends at 2021-07-20 06:15, before this period starts.").waitFor();
-  expect(await page.locator("#export a, #income:visible").count()).toBe(0);
+  expect(await page.locator("#export [href], #income:visible").count()).toBe(0);
 });
 
 browserTest("a counterparty filters the rows, and stays in the URL and the export", async () => {
@@ -90,11 +89,11 @@ browserTest("a counterparty filters the rows, and stays in the URL and the expor
   expect(expected).not.toBeEmpty();
   expect((await sentences(page)).map(plain)).toEqual(expected);
   expect(rowsOf(await download(page, "CSV")).map((row) => row.counterparty)).toEqual(expected.map(() => "peggy"));
-  await page.getByRole("button", { name: "History" }).click();
+  await page.goto(page.url().replace(site.url, bare.url));
   expect((await sentences(page)).map(plain)).toEqual(expected);
 });
 
-browserTest("what the form says is exported, also before it is applied", async () => {
+browserTest("what the form says is exported, with no press of Enter", async () => {
   const { page } = await site.open("account=alice");
   await page.getByLabel("Show").selectOption("escrow");
   await page.getByLabel("From", { exact: true }).fill("2020-07-06");
@@ -106,7 +105,7 @@ browserTest("what the form says is exported, also before it is applied", async (
     expect(await link.getAttribute("href")).toMatch(/from=2020-07-06T00.*to=2020-07-07T00.*op_types=escrow_/);
   await page.getByRole("textbox", { name: "Account" }).fill("alcie");
   await page.getByText("Export workbook").click();
-  await page.getByText("Nothing was exported: alcie has no history; check the spelling.").waitFor();
+  await page.getByText("No such account: alcie. Check the spelling.").waitFor();
 });
 
 browserTest("proposal pay, and rewards in BLURT, are in the totals, the chart and its table", async () => {
@@ -121,7 +120,14 @@ browserTest("proposal pay, and rewards in BLURT, are in the totals, the chart an
   expect(units((await amounts(page, "#income"))["Proposal pay"])).toBe(pay);
   expect(total(await column("Proposal pay"))).toBe(pay);
   await go("account=blurt.dao");
-  const { "All income": all, "Fees paid": _, ...kinds } = await amounts(page, "#income");
+  const lines = Object.entries(await amounts(page, "#income"));
+  const kinds = Object.fromEntries(
+    lines.slice(
+      1,
+      lines.findIndex(([label]) => label === "Fees"),
+    ),
+  );
+  const all = await page.locator("#income-total .figure").textContent();
   expect(Object.keys(kinds)).toEqual(["Beneficiary rewards", "Treasury funding"]);
   expect(total(Object.values(kinds))).toBe(units(all));
   for (const [label, figure] of Object.entries(kinds)) {
@@ -150,7 +156,7 @@ browserTest("a chart gives its values on hover and under the arrow keys", async 
   expect(values.slice(1, -2)).toContain(await spoken.textContent());
 });
 
-browserTest("the history says who approved, rejected or disputed each escrow, and of how much", async () => {
+browserTest("plain events say who approved, rejected or disputed each escrow, and of how much", async () => {
   const [held, expected] = [new Map(), []];
   for (const [type, body] of operations.map(({ op }) => op)) {
     if (!type.startsWith("escrow") || ![body.from, body.to].includes("alice")) continue;
@@ -161,7 +167,7 @@ browserTest("the history says who approved, rejected or disputed each escrow, an
     const party = `${word} ${other === body.who ? "them" : `@${other}`}`;
     if (verb) expected.unshift(`@${body.who} ${verb} the escrow of ${held.get(id)} ${party}`);
   }
-  const { page } = await site.open("account=alice&type=escrow&view=history");
+  const { page } = await bare.open("account=alice&type=escrow");
   const shown = (await allSentences(page)).map(plain);
   expect(shown.filter((text) => text.includes(" the escrow ")).map((text) => text.replace("The agent ", ""))).toEqual(
     expected,
@@ -170,58 +176,69 @@ browserTest("the history says who approved, rejected or disputed each escrow, an
   expect(shown).toContain("Got 0.105 BLURT back from escrow released by @kim");
 });
 
-browserTest("both views say who did what with how much, for escrows, savings and a routed power-down", async () => {
-  const { page, go } = await site.open("account=alice&type=escrow&to=2020-07-08");
-  expect(await sentences(page)).toContainValues([
-    "Got 14,144.824 BLURT back: the escrow for @mallory was rejected",
-    "Paid 3.507 BLURT to @kim, the agent of an approved escrow",
-    "Paid 0.420 BLURT from escrow to @nia",
-  ]);
-  const savings = [
-    "Asked to send 0.009 BLURT from savings to @xena",
-    "Cancelled the withdrawal of 0.001 BLURT from savings to @walter",
-    "Cancelled the withdrawal of 0.001 BLURT from savings to @oscar",
-    "Cancelled the withdrawal of 3.139 BLURT from savings",
-  ];
-  await go("account=alice&type=savings&from=2021-02-27&to=2021-03-07");
-  expect(await sentences(page)).toContainValues([...savings, "Sent 0.009 BLURT from savings to @xena"]);
-  await page.getByRole("button", { name: "History" }).click();
-  expect(await sentences(page)).toContainValues(savings);
-  await go("account=alice&type=power&from=2021-03-23&to=2021-03-23");
-  expect(await sentences(page)).toContainValues([
-    "Powered down 0.546 BP, routed to @yuri",
-    "Powered down 0.885 BP to 0.884 BLURT",
-  ]);
-  await page.getByRole("button", { name: "History" }).click();
-  expect(await sentences(page)).toContain(
-    "Powered down 0.884581 VESTS to 0.884 BLURT, and routed 0.546085 VESTS to @yuri",
-  );
-});
+browserTest(
+  "entries and plain events say who did what with how much, for escrows, savings and a routed power-down",
+  async () => {
+    const { page, go } = await site.open("account=alice&type=escrow&to=2020-07-08");
+    expect(await sentences(page)).toContainValues([
+      "Got 14,144.824 BLURT back: the escrow for @mallory was rejected",
+      "Paid 3.507 BLURT to @kim, the agent of an approved escrow",
+      "Paid 0.420 BLURT from escrow to @nia",
+    ]);
+    const savings = [
+      "Cancelled the withdrawal of 0.001 BLURT from savings to @walter",
+      "Cancelled the withdrawal of 0.001 BLURT from savings to @oscar",
+      "Cancelled the withdrawal of 3.139 BLURT from savings",
+    ];
+    await go("account=alice&type=savings&from=2021-02-27&to=2021-03-07");
+    expect(await sentences(page)).toContainValues([
+      ...savings,
+      "Asked to send 0.009 BLURT from savings to @xena",
+      "Sent 0.009 BLURT from savings to @xena",
+    ]);
+    await page.goto(page.url().replace(site.url, bare.url));
+    expect(await sentences(page)).toContainValues([
+      ...savings,
+      "Sent 0.009 BLURT from savings to @xena, paid after the waiting time",
+    ]);
+    await go("account=alice&type=power&from=2021-03-23&to=2021-03-23");
+    expect(await sentences(page)).toContainValues([
+      "Powered down 0.546 BP, routed to @yuri",
+      "Powered down 0.885 BP to 0.884 BLURT",
+    ]);
+    await page.goto(page.url().replace(site.url, bare.url));
+    expect(await sentences(page)).toContain(
+      "Powered down 0.884581 VESTS to 0.884 BLURT, and routed 0.546085 VESTS to @yuri",
+    );
+  },
+);
 
 browserTest("every ledger row has a whole sentence, and the counts are those of the rows", async () => {
   const { page } = await site.open("account=alice&to=2020-08-31");
   expect(await sentences(page)).toHaveLength(25);
-  expect(await page.locator("#ledger-count").textContent()).toBe("Newest 25 entries");
+  expect(await page.locator("#list-count").textContent()).toBe("Newest 25 entries");
   const entries = await allSentences(page);
-  expect(entries).toHaveLength((await site.history({ account: "alice", to: "2020-09-01" }, "get_ledger")).length);
-  expect(await page.locator("#ledger-count").textContent()).toBe(`${entries.length} entries`);
+  expect(entries.filter((text) => !/^(Lowered|Ended) the delegation/.test(text))).toHaveLength(
+    (await site.history({ account: "alice", to: "2020-09-01" }, "get_ledger")).length,
+  );
+  expect(await page.locator("#list-count").textContent()).toBe(`${entries.length} entries`);
   expect(entries.filter((text) => !/\d (BLURT|BP)|^Opening/.test(text) || /undefined|nothing/.test(text))).toEqual([]);
-  await page.getByRole("button", { name: "History" }).click();
+  await page.goto(page.url().replace(site.url, bare.url));
   const events = await allSentences(page);
-  expect(await page.locator("#history-count").textContent()).toBe(`${events.length} events`);
+  expect(await page.locator("#list-count").textContent()).toBe(`${events.length} events`);
 });
 
-browserTest("another interval or view keeps the rows, and a run of arrow keys is one step back", async () => {
+browserTest("another interval keeps the rows, and a run of arrow keys is one step back", async () => {
   const { page } = await site.open("account=alice");
   await page.getByRole("button", { name: "Show older" }).click();
-  expect(await sentences(page)).toHaveLength(50);
+  const rows = await sentences(page);
+  expect(rows.filter((text) => !/^(Lowered|Ended) the delegation/.test(text))).toHaveLength(50);
   const steps = () => page.evaluate(() => history.length);
   const before = await steps();
   await page.getByLabel("Chart interval").focus();
   for (const _ of Array(3)) await page.keyboard.press("ArrowDown");
   await page.getByText("Owned at the end of each month").waitFor();
-  for (const name of ["History", "Ledger"]) await page.getByRole("button", { name }).click();
-  expect([(await sentences(page)).length, await steps()]).toEqual([50, before]);
+  expect([await sentences(page), await steps()]).toEqual([rows, before]);
   await page.getByLabel("Show").focus();
   for (const _ of Array(4)) await page.keyboard.press("ArrowDown");
   expect((await sentences(page)).filter((text) => !text.endsWith("for writing"))).toEqual([]);
@@ -234,7 +251,7 @@ browserTest("a mistake gets one true message", async () => {
   const { page, go } = await site.open("");
   await search(page, "alcie");
   expect(await page.getByRole("alert").textContent()).toBe("No such account: alcie. Check the spelling.");
-  expect(await page.locator("#overview:visible, #results:visible, #export a").count()).toBe(0);
+  expect(await page.locator("#overview:visible, #results:visible, #export [href]").count()).toBe(0);
   for (const [query, message] of Object.entries({
     "account=alice&from=2020-07-06&to=2020-07-05": "From is after To.",
     "account=alice&from=soon": "Give whole dates that exist, such as 2026-05-01.",
@@ -264,8 +281,8 @@ browserTest("at 320 px, figures are whole and the first row is on the first scre
   expect(await firstRowEnd()).toBeLessThan(640);
   await page.locator("#income canvas").waitFor({ state: "attached" });
   await page.locator(".fold").evaluateAll((folds) => folds.map((fold) => fold.toggleAttribute("open", true)));
-  for (const name of ["Ledger", "History"]) {
-    await page.getByRole("button", { name }).click();
+  for (const { url } of [site, bare]) {
+    if (url === bare.url) await page.goto(`${url}/?account=alice`);
     await sentences(page);
     const boxes = await page.locator(".figure:visible").evaluateAll((figures) =>
       figures.map((figure) => {
@@ -281,31 +298,31 @@ browserTest("at 320 px, figures are whole and the first row is on the first scre
 });
 
 browserTest("without a ledger, income is what the ledger counts, over every interval", async () => {
-  const { url } = await startApi(await databaseWith(chain));
-  const [booked, bare] = [await site.open(""), await site.open("", { url })];
+  const [booked, plainly] = [await site.open(""), await bare.open("")];
   const inBoth = async (query) => {
-    await Promise.all([booked.go(query), bare.go(query)]);
-    return [await amounts(booked.page, "#income"), await amounts(bare.page, "#income")];
+    await Promise.all([booked.go(query), plainly.go(query)]);
+    return [await amounts(booked.page, "#income"), await amounts(plainly.page, "#income")];
   };
-  const liquid = (income) => income["Author rewards"]?.match(/\S+ BLURT/)?.[0];
   const { totals } = await site.call("get_reward_totals", { account: "walter" });
   expect(totals.author_reward.uncredited_amount).toBe("1.545");
   const walter = await inBoth("account=walter&to=2021-12-31");
-  expect(liquid(walter[1])).toBe(liquid(walter[0]));
-  await bare.page.getByText("Not counted: 1.545 BLURT of author rewards").waitFor();
+  const { series } = await site.call("get_balance_series", { account: "walter", interval: "month" });
+  const credited = total(series.map(({ income }) => income.author_reward?.amount ?? "0.000"));
+  expect(units(walter[1]["Author rewards"].match(/\S+ BLURT/)?.[0] ?? "0.000")).toBe(credited);
+  await plainly.page.getByText("Not counted: 1.545 BLURT of author rewards").waitFor();
 
   expect(bodiesOf("proposal_pay").map(({ receiver }) => receiver)).toContain("blurt.dao");
   const treasury = await inBoth("account=blurt.dao&type=proposals&from=2020-08-01&interval=week");
   expect(treasury.map((income) => income["Proposal pay"])).toEqual([undefined, undefined]);
-  expect((await sentences(bare.page)).filter((text) => !/^Paid .* to self for a proposal$/.test(text))).toEqual([]);
+  expect((await sentences(plainly.page)).filter((text) => !/^Paid .* to self for a proposal$/.test(text))).toEqual([]);
   const weeks = ({ page }) => page.locator("#income tbody").first().locator("th").allTextContents();
-  expect(await weeks(bare)).toEqual(await weeks(booked));
+  expect(await weeks(plainly)).toEqual(await weeks(booked));
 
   // An index that starts after hardfork 7 cannot place it.
   const late = operations.findLast(({ op }) => op[0] === "author_reward" && units(op[1].blurt_payout) > 0n);
   const partial = await startApi(await databaseWith(chain, [[late.block, chain.head]]));
-  await bare.page.goto(`${partial.url}/?account=${late.op[1].author}`);
-  await bare.page.getByText("This server cannot tell how much.").waitFor();
+  await plainly.page.goto(`${partial.url}/?account=${late.op[1].author}`);
+  await plainly.page.getByText("This server cannot tell how much.").waitFor();
 });
 
 browserTest("a date that is mistyped, or after the other, gets one message and no export", async () => {
@@ -313,7 +330,10 @@ browserTest("a date that is mistyped, or after the other, gets one message and n
   const from = page.getByLabel("From", { exact: true });
   const refused = async (message) => {
     expect(await page.getByRole("alert").allTextContents()).toEqual([message]);
-    expect([await page.locator("#export a").count(), await page.locator("#export :disabled").count()]).toEqual([0, 5]);
+    expect([
+      await page.locator("#export [href]").count(),
+      await page.locator("#export [aria-disabled]").count(),
+    ]).toEqual([0, 5]);
   };
   for (const typed of ["02302021", "0215"]) {
     await go("account=alice");
@@ -323,7 +343,6 @@ browserTest("a date that is mistyped, or after the other, gets one message and n
     await page.mouse.click(x + 9, y + 9);
     await refused("Give whole dates that exist, such as 2026-05-01.");
     await page.getByLabel("Show").selectOption("fees");
-    await page.getByRole("button", { name: "History" }).click();
     await refused("Give whole dates that exist, such as 2026-05-01.");
     expect(page.url()).not.toContain("fees");
   }
@@ -331,46 +350,50 @@ browserTest("a date that is mistyped, or after the other, gets one message and n
   await page.getByLabel("To, inclusive").fill("2021-02-14");
   await refused("From is after To.");
   await page.getByLabel("To, inclusive").fill("2021-12-31");
-  expect(await page.locator("#export-state").textContent()).toStartWith("The index ends at 2021-07-20");
+  expect(await sentences(page)).not.toBeEmpty();
+  expect(await page.locator("#reach").textContent()).toStartWith("The index ends at 2021-07-20");
   expect((await download(page, "CSV")).name).toStartWith("alice-2021-02-15-before-2021-07-20");
 });
 
-browserTest("a link to an account keeps the key, the view and the period", async () => {
-  const kept = { from: "2020-07-05", to: "2021-07-01", key: "0".repeat(64) };
+browserTest("a link to an account keeps the key, the period and the time zone", async () => {
+  const kept = { from: "2020-07-05", to: "2021-07-01", timezone: "Asia/Tokyo", key: "0".repeat(64) };
   const { page } = await site.open(new URLSearchParams({ account: "alice", type: "transfers", ...kept }));
   await sentences(page);
-  await page.getByRole("button", { name: "History" }).click();
-  await sentences(page);
-  for (const part of ["#positions", "#events"]) {
+  for (const part of ["#positions", "#list"]) {
     const link = page.locator(`${part} a`).first();
     const fields = Object.fromEntries(new URLSearchParams(await link.getAttribute("href")));
-    expect(fields).toEqual({ account: (await link.textContent()).slice(1), view: "history", ...kept });
+    expect(fields).toEqual({ account: (await link.textContent()).slice(1), ...kept });
   }
-  await page.locator("#events a").first().click();
+  await page.locator("#list a").first().click();
   await page.getByText("wrong key").waitFor();
 });
 
-browserTest("all income only comes in, and a direction narrows both views, their proof and the exports", async () => {
-  const { page, go } = await site.open("account=blurt.dao&type=income");
-  expect((await allSentences(page)).filter((text) => !/^(Earned|Received)/.test(text))).toEqual([]);
-  expect(rowsOf(await download(page, "CSV")).filter((row) => Number(row.blurt_out) > 0)).toEqual([]);
-  for (const [direction, side, verb] of [
-    ["out", "from", "Sent"],
-    ["in", "to", "Received"],
-  ]) {
-    await go("account=alice&type=transfers&to=2020-12-31");
-    await page.getByLabel("Direction").selectOption(direction);
-    await page.reload();
-    const entries = await allSentences(page);
-    expect(new Set(entries.map((text) => text.split(" ")[0]))).toEqual(new Set([verb]));
-    expect(rowsOf(await download(page, "CSV"))).toHaveLength(entries.length);
-    await go(`account=alice&type=transfers&view=history&direction=${direction}`);
-    const count = bodiesOf("transfer").filter((body) => body[side] === "alice").length;
-    expect(await allSentences(page)).toHaveLength(count);
-    expect(rowsOf(await download(page, "Events CSV"))).toHaveLength(count);
-    await page.getByText(new RegExp(`Verified up to .* of the ${count} shown`)).waitFor();
-  }
-});
+browserTest(
+  "all income only comes in, and a direction narrows entries, plain events, their proof and the exports",
+  async () => {
+    const { page, go } = await site.open("account=blurt.dao&type=income");
+    expect((await allSentences(page)).filter((text) => !/^(Earned|Received)/.test(text))).toEqual([]);
+    expect(rowsOf(await download(page, "CSV")).filter((row) => Number(row.blurt_out) > 0)).toEqual([]);
+    for (const [direction, side, verb] of [
+      ["out", "from", "Sent"],
+      ["in", "to", "Received"],
+    ]) {
+      await go("account=alice&type=transfers&to=2020-12-31");
+      await page.getByLabel("Direction").selectOption(direction);
+      await page.reload();
+      const entries = await allSentences(page);
+      expect(new Set(entries.map((text) => text.split(" ")[0]))).toEqual(new Set([verb]));
+      expect(rowsOf(await download(page, "CSV"))).toHaveLength(entries.length);
+      await page.locator("#verification summary").waitFor();
+      expect(await page.getByRole("alert").count()).toBe(0);
+      await page.goto(`${bare.url}/?account=alice&type=transfers&direction=${direction}`);
+      const count = bodiesOf("transfer").filter((body) => body[side] === "alice").length;
+      expect(await allSentences(page)).toHaveLength(count);
+      expect(rowsOf(await download(page, "Export CSV"))).toHaveLength(count);
+      await page.getByText(new RegExp(`Verified up to .* of the ${count} shown`)).waitFor();
+    }
+  },
+);
 
 browserTest("a running balance that counts pay which is not listed yet says so", async () => {
   const { page, go } = await site.open("");
@@ -382,7 +405,7 @@ browserTest("a running balance that counts pay which is not listed yet says so",
   })) {
     await go(query);
     await sentences(page);
-    expect(await page.locator("#ledger-note").textContent()).toMatch(expected);
+    expect(await page.locator("#list-note").textContent()).toMatch(expected);
   }
 });
 
@@ -414,19 +437,22 @@ browserTest("a balance has its closing date, and at 320 px the dates stand apart
       expect(middle - dates[at].middle).toBeGreaterThan(width + 10);
   }
   expect(await page.locator("#balance tbody th").allTextContents()).toEqual(["2020-11-30", "2020-12-31", "2021-01-15"]);
-  expect(await page.locator("#balance td").last().textContent()).toEndWith(" BP");
+  expect(await page.locator("#balance td:nth-child(3)").last().textContent()).toEndWith(" BP");
 });
 
-browserTest("at 1280 by 900 the first row is in view, and a history row opens its transaction id", async () => {
-  const { page } = await site.open("account=alice&to=2021-07-19");
-  await sentences(page);
-  await page.locator("#income canvas").waitFor();
-  const { y, height } = await page.locator("#entries li").first().boundingBox();
-  expect(y + height).toBeLessThan(900);
-  await page.goto(`${site.url}/?account=alice&type=transfers&view=history`);
-  const [newest] = (await site.call("get_wallet_history", { account: "alice", op_types: ["transfer"], limit: 1 }))
-    .items;
-  await sentences(page);
-  await page.locator("#events summary").first().press("Enter");
-  await page.locator("#events li").first().getByText(newest.trx_id).waitFor();
-});
+browserTest(
+  "at 1280 by 900 the first row is in view, and an address with view=history opens a row to its transaction id",
+  async () => {
+    const { page } = await site.open("account=alice&to=2021-07-19");
+    await sentences(page);
+    await page.locator("#income canvas").waitFor();
+    const { y, height } = await page.locator("#list li").first().boundingBox();
+    expect(y + height).toBeLessThan(900);
+    await page.goto(`${site.url}/?account=alice&type=transfers&view=history`);
+    const [newest] = (await site.call("get_wallet_history", { account: "alice", op_types: ["transfer"], limit: 1 }))
+      .items;
+    await sentences(page);
+    await page.locator("#list summary").first().press("Enter");
+    await page.locator("#list li").first().getByText(newest.trx_id).waitFor();
+  },
+);

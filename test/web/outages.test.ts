@@ -11,7 +11,8 @@ browserTest("a new search hides the last account at once, though the server hang
   await sentences(page);
   await page.route(`${site.url}/`, () => {});
   await search(page, "bob");
-  expect(await page.locator("main").innerText()).toBe("Loading…");
+  expect(await page.locator("main > :visible:not(#filters)").allInnerTexts()).toEqual(["Loading…"]);
+  expect(await page.getByText("Export workbook").getAttribute("href")).toContain("account=bob");
 });
 
 browserTest(
@@ -24,13 +25,16 @@ browserTest(
     await page.getByText("Export workbook").click();
     await page.getByText("Nothing was exported: the indexer did not answer.").waitFor();
     await page.getByLabel("Chart interval").selectOption("month");
-    await page.getByRole("button", { name: "History" }).click();
-    for (const part of ["#income-body", "#verification", "#history-state"])
-      await page.locator(part).getByRole("button", { name: "Try again" }).waitFor();
+    await page.locator("#income-body").getByRole("button", { name: "Try again" }).waitFor();
     await page.locator("#freshness").getByText("does not answer").waitFor();
     await site.start();
-    for (const text of ["Owned at the end of each month", "Fees paid", "✓ verified"])
+    for (const text of ["Owned at the end of each month", "Closing balance", "✓ verified"])
       await page.getByText(text).waitFor();
+    await site.stop();
+    await page.getByLabel("Show").selectOption("transfers");
+    await page.locator("#state").getByRole("button", { name: "Try again" }).waitFor();
+    await site.start();
+    expect(await sentences(page)).toEqual(["Sent 1.000 BLURT to @bob"]);
     expect(await page.getByRole("button", { name: "Try again" }).count()).toBe(0);
   },
 );
@@ -45,7 +49,7 @@ browserTest("one press loads every part that failed", async () => {
   await retry.nth(1).waitFor();
   await page.unroute(`${site.url}/`);
   await retry.first().click();
-  await page.getByText("Fees paid").waitFor();
+  await page.getByText("Closing balance").waitFor();
   expect(await sentences(page)).toContain("Sent 1.000 BLURT to @bob");
 });
 

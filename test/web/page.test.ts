@@ -55,16 +55,14 @@ browserTest("it shows the history and says what is missing; the keyboard works, 
   expect(await page.locator("#holdings").textContent()).toMatch(
     /^Balances, fees.* are missing: this server has no ledger/,
   );
+  expect(await page.locator("#list-note").textContent()).toMatch(/plain events, because .* no ledger. They lack fees/);
   await page.getByRole("button", { name: "Show older" }).press("Enter");
   expect((await sentences(page)).slice(-2)).toEqual([
     "Sent 1,234.500 BLURT to self",
     "Received 10.000 BLURT from @bob",
   ]);
   // The API has 64: a transfer to oneself is two events there.
-  expect([(await sentences(page)).length, await page.locator("#history-count").textContent()]).toEqual([
-    63,
-    "63 events",
-  ]);
+  expect([(await sentences(page)).length, await page.locator("#list-count").textContent()]).toEqual([63, "63 events"]);
   expect(await page.locator(".memo").textContent()).toBe(MARKUP);
   expect((await amounts(page, "#income"))["Curation rewards"]).toBe("2.500060 VESTS");
   await page.getByText("2.500 BP at 1.000001046810 BLURT each, the rate of 2024-03-09 12:00").waitFor();
@@ -75,8 +73,8 @@ browserTest("it shows the history and says what is missing; the keyboard works, 
   await page.reload();
   expect(await sentences(page)).toEqual(["Earned 2.500000 VESTS for curating @bob/a-post"]);
   expect((await download(page, "Export CSV")).text.trim().split("\r\n")).toHaveLength(2);
-  await page.goBack();
-  await page.getByRole("button", { name: "Show older" }).waitFor();
+  for (const _ of ["Show", "To", "From"]) await page.goBack();
+  await page.getByText("63 events").waitFor();
   expect(problems).toEqual([]);
 });
 
@@ -85,15 +83,17 @@ browserTest(
   async () => {
     const { page, go } = await site.open("account=frank");
     expect(await amounts(page, "#income")).toEqual({ "Proposal pay": "3.250 BLURT", "All of these": "3.250 BLURT" });
-    expect(await page.locator("#income td").allTextContents()).toEqual(
+    expect(await page.locator("#income tbody td:nth-child(2)").allTextContents()).toEqual(
       ["1.250", "0.000", "0.000", "2.000", "0.000", "0.000"].map((amount) => `${amount} BLURT`),
     );
     await go("account=blurt.dao");
     expect((await amounts(page, "#income"))["Beneficiary rewards"]).toBe("4.000 BLURT");
-    expect(await page.locator("#income td").allTextContents()).toEqual([
+    expect(await page.locator("#income tbody td:nth-child(2)").allTextContents()).toEqual([
       "4.000 BLURT",
       ...Array(5).fill("0.000 BLURT"),
     ]);
+    await go("account=ann,bob");
+    expect(await page.getByRole("alert").textContent()).toStartWith("Several accounts need the ledger");
     await go("account=alcie");
     expect(await page.getByRole("alert").textContent()).toBe("alcie has no history. Check the spelling.");
     expect(await page.locator("#state").textContent()).toMatch(/may still exist.*Balances.* are missing/);

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, test } from "bun:test";
 import { runApi } from "../../src/cli/serve/api.ts";
 import { parseSettings } from "../../src/config/settings.ts";
+import { toUnits } from "../../src/events/amounts.ts";
 import { LEDGER_GENESIS_FILE } from "../../src/simulator/ledger-chain.ts";
 import { CHROMIUM, shareBrowser } from "../support/browser.ts";
 import { blocksOf, openWriter, startNode } from "../support/chains.ts";
@@ -42,7 +43,11 @@ export function shareSite(chain, { ledger = false, segmentBlocks = 0 } = {}) {
   beforeAll(async () => {
     site.database = await createDatabase({ onDone: (cleanup) => cleanups.push(cleanup) });
     await (await openWriter(site.database, chain)).write(blocksOf(chain));
-    if (ledger) await ledgerOf(site.database, chain, startNode(chain), LEDGER_GENESIS_FILE).build();
+    if (ledger) {
+      const { build, rank } = ledgerOf(site.database, chain, startNode(chain), LEDGER_GENESIS_FILE);
+      await build();
+      await rank();
+    }
     if (segmentBlocks) {
       site.env = sealEnv({ PROOF_SEGMENT_BLOCKS: `${segmentBlocks}` });
       await seal(site.database, site.env);
@@ -56,13 +61,12 @@ export function shareSite(chain, { ledger = false, segmentBlocks = 0 } = {}) {
   return site;
 }
 
-/** The sentences of the list in view, once it has loaded and each row has its details. */
+/** The sentences of the list, once it has loaded and each row has its details. */
 export async function sentences(page) {
   await page.waitForFunction(() => {
-    const state = [...document.querySelectorAll("#ledger-state, #history-state")].find((part) => part.offsetParent);
-    return (
-      /That is all|match this search|Show older/.test(state?.textContent) && !document.querySelector("[aria-busy]")
-    );
+    const state = document.querySelector("#list-state");
+    const isSettled = /That is all|match this search|Show older|spelling/.test(state.textContent);
+    return state.offsetParent && isSettled && !document.querySelector("[aria-busy]");
   });
   return page.locator(".sentence:visible").allTextContents();
 }
@@ -77,9 +81,29 @@ export async function allSentences(page) {
 export async function amounts(page, selector) {
   const lines = page.locator(`${selector} .amounts > div`);
   await lines.first().waitFor();
+  await page.locator(`${selector} [aria-busy]`).waitFor({ state: "detached" });
   const cells = await lines.evaluateAll((all) => all.map((line) => [...line.children].map((cell) => cell.textContent)));
   return Object.fromEntries(cells.map(([label, ...figures]) => [label, figures.join(" and ")]));
 }
+
+/** How many rows have each mark, once all are checked. */
+export async function verdicts(page) {
+  await sentences(page);
+  await page.waitForFunction(() => !document.querySelector("#list .checking, #verification progress"));
+  const marks = await page.locator("#list .mark").allTextContents();
+  return Object.fromEntries(Object.entries(Object.groupBy(marks, String)).map(([mark, all]) => [mark, all.length]));
+}
+
+/** A table's cells, row by row. */
+export async function cells(page, selector) {
+  const rows = page.locator(`${selector} tr`);
+  await rows.first().waitFor({ state: "attached" });
+  return rows.evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
+
+export const fieldsIn = (address) => Object.fromEntries(new URL(address, "http://page").searchParams);
+export const units = (figure) => toUnits(figure.replace(/[,+]/g, "").replace("−", "-").split(" ")[0]);
+export const total = (figures) => figures.reduce((sum, figure) => sum + units(figure), 0n);
 
 export async function search(page, account) {
   await page.getByRole("textbox", { name: "Account" }).fill(account);

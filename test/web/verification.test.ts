@@ -1,6 +1,6 @@
 import { expect } from "bun:test";
 import { chainWith, curation } from "../support/chains.ts";
-import { browserTest, sentences, shareSite } from "./site.ts";
+import { browserTest, sentences, shareSite, verdicts } from "./site.ts";
 
 // 7,600 events in 38 blocks, a month apart from January 2023. Blocks 37 and 38 are not sealed.
 const contents = Object.fromEntries(
@@ -8,13 +8,6 @@ const contents = Object.fromEntries(
 );
 const chain = chainWith(38, contents, { timeOf: (number) => Date.UTC(2023, number - 1, 15) / 1000 });
 const site = shareSite(chain, { segmentBlocks: 12 });
-
-async function verdicts(page) {
-  await sentences(page);
-  await page.locator(".checking").first().waitFor({ state: "detached" });
-  const marks = await page.locator("#events .badge").allTextContents();
-  return Object.fromEntries(Object.entries(Object.groupBy(marks, String)).map(([mark, all]) => [mark, all.length]));
-}
 
 browserTest("an old year of an account with 7,600 events is verified, with progress", async () => {
   const { page, go } = await site.open("");
@@ -27,7 +20,7 @@ browserTest("an old year of an account with 7,600 events is verified, with progr
   await go("account=ann&from=2023-01-01&to=2023-12-31");
   await page.getByText("read 2,000 of at most 7,596 signed events").waitFor();
   expect(await page.getByRole("progressbar").evaluate(({ value, max }) => [value, max])).toEqual([2000, 7596]);
-  expect(await page.locator("#history").textContent()).not.toMatch(/verified/i);
+  expect(await page.locator("#rows").textContent()).not.toMatch(/verified/i);
   await page.getByRole("button", { name: "Show older" }).click();
   expect(await sentences(page)).toHaveLength(100);
   held.resolve();
@@ -40,7 +33,7 @@ browserTest("verified, too new, not proved and failed look different, and a wron
   const looks = new Set();
   const noteLooks = async () => {
     const styles = await page
-      .locator("#events .badge")
+      .locator("#list .mark")
       .evaluateAll((marks) => marks.map((mark) => getComputedStyle(mark).color));
     for (const style of styles) looks.add(style);
   };
@@ -54,7 +47,7 @@ browserTest("verified, too new, not proved and failed look different, and a wron
   await go(`account=ann&key=${"0".repeat(64)}`);
   expect(await verdicts(page)).toEqual({ "not proved": 50 });
   expect(await page.getByRole("alert").textContent()).toContain("wrong key");
-  expect(await page.locator("#verification code").textContent()).toBe(key);
+  expect(await page.locator("#trust code").textContent()).toBe(key);
   await noteLooks();
 
   await page.route(`${site.url}/`, async (route) => {
@@ -62,7 +55,7 @@ browserTest("verified, too new, not proved and failed look different, and a wron
     await route.fulfill({ response: reply, body: (await reply.text()).replace(/a-post(?!.*a-post)/, "another") });
   });
   await go("account=ann");
-  expect(await verdicts(page)).toEqual({ "✗ check failed": 50 });
+  expect(await verdicts(page)).toEqual({ "too new to verify": 4, "✓ verified": 45, "✗ check failed": 1 });
   expect(await page.getByRole("alert").textContent()).toContain("at least one row below differs");
   await noteLooks();
   expect(looks.size).toBe(4);
@@ -79,4 +72,15 @@ browserTest("a checkpoint that does not arrive is no failure, and one press veri
   await page.unroute(/state-signature/);
   await page.getByRole("button", { name: "Try again" }).click();
   await page.getByText("46 of the 50 shown").waitFor();
+});
+
+browserTest("a signed event that the list leaves out is missed", async () => {
+  const { page, go } = await site.open("");
+  await page.route(`${site.url}/`, async (route) => {
+    const reply = await (await route.fetch()).json();
+    reply.result?.items?.splice(10, 1);
+    await route.fulfill({ json: reply });
+  });
+  await go("account=ann");
+  expect(await page.getByRole("alert").textContent()).toContain("signed events are missing");
 });
