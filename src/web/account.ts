@@ -5,7 +5,7 @@ import type { Currencies } from "../contract/ledger.ts";
 import { OP_TYPES } from "../events/operations.ts";
 import { BLOCK_SECONDS, formatTime, MAX_LAG_SECONDS, secondsOf } from "../events/time.ts";
 import { refreshStatus, STALE_SECONDS } from "./freshness.ts";
-import { client } from "./indexer.ts";
+import { client, inTurn } from "./indexer.ts";
 import type { Reach } from "./period.ts";
 import type { Owner } from "./search.ts";
 import { grouped } from "./wording.ts";
@@ -72,9 +72,11 @@ function reachUntil(end: string, status: Status): Reach {
 }
 
 async function readBooks(owner: Owner): Promise<Omit<Books, "reach"> | undefined> {
-  const positions = Promise.all(owner.accounts.map((account) => client.getPositions({ account })));
-  const both = await Promise.all([client.getBalances(owner), positions]).catch(unlessIncomplete);
-  return both && { now: both[0], positions: both[1] };
+  const read = async () => ({
+    now: await client.getBalances(owner),
+    positions: await inTurn(owner.accounts, (account) => client.getPositions({ account })),
+  });
+  return await read().catch(unlessIncomplete);
 }
 
 function unlessIncomplete(error: unknown): undefined {

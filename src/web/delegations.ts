@@ -3,7 +3,7 @@
 import type { WalletEvent } from "../client/index.ts";
 import type { LedgerEntry } from "../contract/ledger.ts";
 import { toUnits } from "../events/amounts.ts";
-import { client } from "./indexer.ts";
+import { client, inTurn } from "./indexer.ts";
 import { placeOf } from "./proved-history.ts";
 import type { Query } from "./search.ts";
 
@@ -42,7 +42,7 @@ export class Delegations {
   static async read(query: Query, ledgerBlock: number): Promise<Delegations> {
     const { accounts, kinds, from, to } = query;
     const isWanted = !kinds || KINDS.some((kind) => kinds.includes(kind));
-    const ofEach = isWanted ? await Promise.all(accounts.map(readSteps)) : [];
+    const ofEach = isWanted ? await inTurn(accounts, readSteps) : [];
     const steps = ofEach.flatMap((some) => some ?? []);
     const unlisted = steps.filter((step) => isUnlisted(step, query));
     // An event's time is not always its block's, so the period is turned into blocks.

@@ -28,3 +28,13 @@ export function fetchFile(address: string): Promise<Response> {
   };
   return retry(send, transport.timeoutMs, ["rate-limited"]);
 }
+
+/** One account after another: a hundred at once would use up their retries on the rate limit. */
+export async function inTurn<Answer>(
+  accounts: string[],
+  read: (account: string) => Promise<Answer>,
+): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  for (const account of accounts) answers.push(await read(account));
+  return answers;
+}
