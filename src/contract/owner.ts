@@ -4,7 +4,7 @@ import { invalid } from "./errors.ts";
 import { parseAccount } from "./request.ts";
 import { parseAccounts } from "./watched.ts";
 
-const MOST_ACCOUNTS = 100;
+export const MOST_ACCOUNTS = 100;
 
 /** As a caller sent it. Null means absent. */
 export interface OwnerRequest {

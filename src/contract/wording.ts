@@ -25,4 +25,5 @@ export const MOVEMENT_LABELS: Record<Movement["effect"], string> = {
 };
 
 export const GAIN_LABEL = "Gain on Blurt Power";
+export const PRICE_CHANGE_LABEL = "Change in the price of BLURT";
 export const CLOSING_LABEL = "Closing balance";

@@ -9,10 +9,12 @@ import { describeFiat, FIAT, type Fiat, type Prices } from "../ledger/prices.ts"
 import type { ExportedEntry, Terms } from "../queries/ledger/exported.ts";
 import type { SheetColumn } from "./workbook/xlsx.ts";
 
-export type LedgerRow = ExportedEntry & Movement & { fiat: Fiat };
+export type LedgerRow = ExportedEntry & Movement & { fiat: Fiat; priceDay: number };
 
-export function rowOf({ entry, event, carriedOver }: ExportedEntry, { owned, prices }: Terms): LedgerRow {
+export function rowOf({ entry, event, carriedOver }: ExportedEntry, { owned, prices, zone }: Terms): LedgerRow {
   const { effect, blurt, vests, value } = movementOf(entry, owned);
+  // An opening is worth what the period before closed at.
+  const priceDay = carriedOver ? zone.dayOf(entry.time - 1) : dayOf(entry.time);
   return {
     entry,
     event,
@@ -21,7 +23,8 @@ export function rowOf({ entry, event, carriedOver }: ExportedEntry, { owned, pri
     blurt,
     vests,
     value,
-    fiat: prices?.valueOf(value, dayOf(entry.time)) ?? null,
+    fiat: prices?.valueOf(value, priceDay) ?? null,
+    priceDay,
   };
 }
 
@@ -91,7 +94,7 @@ export function ledgerColumns(prices?: Prices): readonly Column[] {
   return [
     ...LEDGER_COLUMNS,
     { name: "currency", type: "name", cell: () => prices.currency },
-    { name: "price", type: FIAT.decimals, cell: ({ entry }) => prices.on(dayOf(entry.time)) },
+    { name: "price", type: FIAT.decimals, cell: ({ priceDay }) => prices.on(priceDay) },
     { name: "fiat_value", type: FIAT.decimals, cell: ({ fiat }) => describeFiat(fiat) },
   ];
 }

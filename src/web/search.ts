@@ -1,6 +1,6 @@
 import type { Direction } from "../contract/filters.ts";
 import type { Ranking } from "../contract/ledger.ts";
-import { splitAccounts } from "../contract/owner.ts";
+import { MOST_ACCOUNTS, splitAccounts } from "../contract/owner.ts";
 import { parseAccount } from "../contract/request.ts";
 import { INTERVALS } from "../contract/series.ts";
 import { normalizeAccount } from "../events/names.ts";
@@ -37,7 +37,6 @@ export const RANKING_LABELS: Record<Ranking, string> = {
 
 export const BAD_DATE = "Give whole dates that exist, such as 2026-05-01.";
 
-const MOST_ACCOUNTS = 100;
 const ROW_FILTERS = ["counterparty", "type", "direction"] as const;
 const DEFAULTS = {
   /** One name, or several with commas or spaces between. */

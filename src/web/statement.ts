@@ -1,6 +1,6 @@
 // From the period's opening balance to its closing balance, in the words of the workbook's summary.
 import type { AccountBalances, BalanceSeries, LedgerEntry } from "../contract/ledger.ts";
-import { CLOSING_LABEL, GAIN_LABEL, INCOME_LABELS, MOVEMENT_LABELS } from "../contract/wording.ts";
+import { CLOSING_LABEL, GAIN_LABEL, INCOME_LABELS, MOVEMENT_LABELS, PRICE_CHANGE_LABEL } from "../contract/wording.ts";
 import { toUnits } from "../events/amounts.ts";
 import { dayOf, describeDays, secondsOf } from "../events/time.ts";
 import { ENTRY_KINDS } from "../ledger/entry.ts";
@@ -17,7 +17,7 @@ import { blurt, sumOf, sumOfFiat, valueIn } from "./worth.ts";
 /** The API has no sums of what came in and went out, so the page adds up the entries, if they are few enough. */
 const MOST_ENTRIES = 1000;
 const MOVING_KINDS = ENTRY_KINDS.filter((kind) => !kind.includes("reward"));
-const PRICE_LABEL = "Change in the price of BLURT";
+const PRICE_LABEL = PRICE_CHANGE_LABEL;
 const MOVES = ["moved_in", "moved_out"] as const;
 
 interface Opening extends AccountBalances {

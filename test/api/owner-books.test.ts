@@ -104,7 +104,10 @@ test.each([
     expect(rows.filter(({ op_type }) => op_type === "opening")).toEqual([rows.at(-1)]);
     expect(held(rows.at(-1))).toEqual(heldByNode(OWNED, lastBlockBefore(start)));
     expect(held(rows[0])).toEqual(held(closing.balances));
-    for (const row of rows) expect(Number(row.fiat_value)).toBeCloseTo(row.value_blurt * priceOn(row.timestamp), 7);
+    if (from > "2020-07-04")
+      expect(rows.at(-1).fiat_value).toBe((await api.call("get_balances", { ...owner, at: from })).fiat_value);
+    for (const row of rows.slice(0, -1))
+      expect(Number(row.fiat_value)).toBeCloseTo(row.value_blurt * priceOn(row.timestamp), 7);
     const fiatOf = (effect) => sum(rows.filter((row) => row.effect === effect).map((row) => Number(row.fiat_value)));
     for (const interval of ["day", "month"]) {
       const points = (await api.call("get_balance_series", { ...query, interval })).series;
@@ -212,7 +215,7 @@ test("a day without a price gives null and is named, and an import shows at once
     series: [{ fiat_value: null, fees_fiat_value: null }],
     days_without_price: [day],
   });
-  expect(new Set((await rowsOf(query)).map(({ fiat_value }) => fiat_value))).toEqual(new Set([""]));
+  expect(new Set((await rowsOf(query)).slice(0, -1).map(({ fiat_value }) => fiat_value))).toEqual(new Set([""]));
   const { Summary } = await sheetsIn(await (await get({ ...query, format: "xlsx" })).bytes());
   expect(Summary[1][Summary[0].indexOf("days without a price")]).toBe(day);
   expect(await (await get({ ...query, currency: "usd" })).text()).toBe(

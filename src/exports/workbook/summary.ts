@@ -1,6 +1,12 @@
-import { CLOSING_LABEL, GAIN_LABEL, INCOME_LABELS, MOVEMENT_LABELS } from "../../contract/wording.ts";
+import {
+  CLOSING_LABEL,
+  GAIN_LABEL,
+  INCOME_LABELS,
+  MOVEMENT_LABELS,
+  PRICE_CHANGE_LABEL,
+} from "../../contract/wording.ts";
 import { BLURT, fromUnits, VESTS } from "../../events/amounts.ts";
-import { dayOf, describeDays } from "../../events/time.ts";
+import { describeDays } from "../../events/time.ts";
 import { addFiat, describeFiat, FIAT, type Fiat } from "../../ledger/prices.ts";
 import type { LedgerExport } from "../../queries/ledger/export.ts";
 import { type LedgerRow, rowOf } from "../ledger-columns.ts";
@@ -19,8 +25,8 @@ export class Summary {
   constructor(private readonly ledger: LedgerExport) {}
 
   add(row: LedgerRow): void {
-    const { effect, entry, fiat } = row;
-    if (fiat === null) this.unpriced.add(dayOf(entry.time));
+    const { effect, entry, fiat, priceDay } = row;
+    if (fiat === null) this.unpriced.add(priceDay);
     if (effect === "opening" || effect === "announced") return;
     const item =
       effect === "earned" ? INCOME_LABELS[entry.kind as keyof typeof INCOME_LABELS] : MOVEMENT_LABELS[effect];
@@ -59,7 +65,7 @@ export class Summary {
     const atClose = (total: Total): Total => ({ ...total, fiat: prices?.valueOf(total.value, lastDay) ?? null });
     const [opening, closing] = [totalOf(rowOf(start.opening, start)), atClose(totalOf(rowOf(start.closing, start)))];
     const openedAt = start.opening.entry.time;
-    if (opening.fiat === null) this.unpriced.add(dayOf(openedAt));
+    if (opening.fiat === null) this.unpriced.add(rowOf(start.opening, start).priceDay);
     if (closing.fiat === null) this.unpriced.add(lastDay);
 
     const { about } = this;
@@ -74,7 +80,7 @@ export class Summary {
     const gain = atClose(isFiltered ? rest : { ...rest, blurt: 0n, vests: 0n });
     add(isFiltered ? `${GAIN_LABEL}, and rows filtered out` : GAIN_LABEL, gain);
     if (prices)
-      add("Change in the price of BLURT", {
+      add(PRICE_CHANGE_LABEL, {
         ...gain,
         blurt: 0n,
         vests: 0n,
