@@ -17,7 +17,6 @@ import { blurt, sumOf, sumOfFiat, valueIn } from "./worth.ts";
 /** The API has no sums of what came in and went out, so the page adds up the entries, if they are few enough. */
 const MOST_ENTRIES = 1000;
 const MOVING_KINDS = ENTRY_KINDS.filter((kind) => !kind.includes("reward"));
-const PRICE_LABEL = PRICE_CHANGE_LABEL;
 const MOVES = ["moved_in", "moved_out"] as const;
 
 interface Opening extends AccountBalances {
@@ -111,7 +110,8 @@ export function statementOf({ query, opening, series, kinds, last }: Figures, su
       [opening.fiat_value, incomeOf(kinds)[1], feesInFiat, gainInFiat, ...moves.map(({ fiat_value }) => fiat_value)],
       -1n,
     );
-    if (currency) lines.push(amountLine(PRICE_LABEL, [money(sumOfFiat([closing.fiat_value, counted]), currency)]));
+    if (currency)
+      lines.push(amountLine(PRICE_CHANGE_LABEL, [money(sumOfFiat([closing.fiat_value, counted]), currency)]));
     lines.splice(MOVES.length, 0, line(GAIN_LABEL, gain, gainInFiat));
     restLine.replaceWith(...lines);
     for (const { fiat_value, timestamp } of moves) if (fiat_value === null) unpriced.add(timestamp.slice(0, 10));
