@@ -32,6 +32,7 @@ export function parseOwner(request: OwnerRequest): Owner {
 }
 
 function parseOwned({ account, accounts }: OwnerRequest): string[] {
+  if (account?.includes(",")) throw invalid("account", "it takes one name; give several as accounts");
   if (accounts == null) return [parseAccount(account)];
   if (account != null) throw invalid("params", "give account or accounts, not both");
   return parseAccounts(accounts, MOST_ACCOUNTS).sort();

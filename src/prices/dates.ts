@@ -6,18 +6,26 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 const ORDER_NAMES = { dmy: "day first", mdy: "month first", ymd: "year first" };
 
 const TIME = /(?:T|,? )(\d\d?):(\d\d)(?::\d\d(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?$/i;
-const DATE = /^(\d+|\p{L}+)([-/., 年]+)(\d+|\p{L}+)[-/., 月]+(\d+)[.日]?$/u;
+const DATE = /^(\d+|\p{L}+)([-/., 年년]+)(\d+|\p{L}+)[-/., 月월]+(\d+)[.日일]?$/u;
 /** Blurt began in 2020, so the 01 of 01/03/21 is no year. */
 const YEAR = /^(20\d|[2-9])\d$/;
 
-/** In languages whose abbreviations do not contradict each other. */
+const LOCALES = "en-US en-GB de fr es it pt nl pl cs sk hu ro sv da nb fi tr ru uk bg el id ms fil sw".split(" ");
+
+/** Each name alone and as it stands in a date. One that is two months in two languages is left out. */
 const MONTHS = new Map<string, number>([["mrz", 3]]);
-for (const locale of ["en-US", "en-GB", "de", "fr", "es", "it", "pt", "nl"])
-  for (const month of ["long", "short"] as const) {
-    const names = new Intl.DateTimeFormat(locale, { month, timeZone: "UTC" });
-    for (let index = 0; index < 12; index++)
-      MONTHS.set(names.format(Date.UTC(2021, index)).toLowerCase().replace(".", ""), index + 1);
-  }
+const contradicted = new Set<string>();
+for (const locale of LOCALES)
+  for (const month of ["long", "short"] as const)
+    for (const day of [undefined, "numeric"] as const) {
+      const dates = new Intl.DateTimeFormat(locale, { month, day, timeZone: "UTC" });
+      for (let number = 1; number <= 12; number++) {
+        const part = dates.formatToParts(Date.UTC(2021, number - 1)).find(({ type }) => type === "month");
+        const name = part?.value.toLowerCase().replace(".", "") ?? "";
+        if (/^\p{L}+$/u.test(name) && MONTHS.getOrInsert(name, number) !== number) contradicted.add(name);
+      }
+    }
+for (const name of contradicted) MONTHS.delete(name);
 
 function partsOf(text: string): RegExpExecArray | null {
   return DATE.exec(text.replace(TIME, "").replace(/^(20\d\d)(\d\d)(\d\d)$/, "$1-$2-$3"));

@@ -14,10 +14,12 @@ const LENIENT: Options = { bom: true, trim: true, relax_column_count: true, reco
 /** The rows that are not blank, split by the delimiter that sets a date apart from other cells. */
 export function readRows(text: string): Row[] {
   let fault: CsvError | undefined;
+  let isWellFormed = false;
   for (const delimiter of DELIMITERS) {
     try {
       const rows = split(text, delimiter);
       if (rows.some(({ cells }) => cells.length > 1 && cells.some(looksLikeDate))) return rows;
+      isWellFormed ||= rows.some(({ cells }) => cells.length > 1);
     } catch (error) {
       if (!(error instanceof CsvError)) throw error;
       // The right delimiter gets furthest.
@@ -25,9 +27,9 @@ export function readRows(text: string): Row[] {
     }
   }
   throw new PriceFileError(
-    fault
+    fault && !isWellFormed
       ? `line ${fault.lines}: a quotation mark is out of place or missing; save the file as CSV in UTF-8`
-      : "no line has a date, such as 2021-03-14, and a price beside it; save the file as CSV in UTF-8",
+      : "no line has a date that is understood and a price beside it; write the dates as 2021-03-14, and save the file as CSV",
   );
 }
 

@@ -191,6 +191,9 @@ test("a withdrawal fails only once the ledger has passed its expiration", async 
     [-1, "failed"],
   ])
     expect(await run("withdrawal", "alice", lost, timeOf(last, later))).toEqual({ status });
+  const { items } = await api.call("get_ledger", { account: "alice", trx_id: PAYMENT.id, kinds: ["transfer"] });
+  for (const account of ["dormant", items[0].counterparty])
+    expect(await run("withdrawal", account, PAYMENT.id, timeOf(last, -1))).toContain("no withdrawal of this account");
   expect(await run("withdrawal", "alicce", PAYMENT.id, now)).toBe("no such account\n");
   expect(await run("withdrawal", "alice", "caca", now)).toStartWith("invalid trx_id");
   await api.stop();

@@ -271,6 +271,7 @@ test("REST, the command and the client give the same books, also over a period t
   );
   for (const [params, message] of [
     [{ account: "alice", accounts: OWNED }, "not both"],
+    [{ account: "alice,bob" }, "give several as accounts"],
     [{ accounts: Array(101).fill("alice") }, "1 to 100 names"],
     [{ accounts: ["alice", "no name"] }, "accounts[1]"],
   ])

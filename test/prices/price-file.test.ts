@@ -103,3 +103,16 @@ test("no digit is lost, in either notation", () => {
     }),
   );
 });
+
+test.each(["01-mar-21;0,05", "1 marca 2021;0,05", "1 марта 2021;0,05", "2021년 3월 1일,0.05"])(
+  "%s is 1 March 2021",
+  (line) => {
+    expect([...readPriceFile(line, "EUR")]).toEqual([[18_687, "0.05"]]);
+  },
+);
+
+test("a date that is not understood is blamed, and not the quotation marks around it", () => {
+  expect(() => readPriceFile('"Date","Price"\n"Monday, March 1, 2021","0.05"', "EUR")).toThrow(
+    "no line has a date that is understood",
+  );
+});
