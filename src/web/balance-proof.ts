@@ -20,7 +20,10 @@ export function showBalanceProof(names: string[], now: AccountBalances, key: str
   const [badge, reason] = [element("span"), element("p")];
   const check = async (last?: Outcome): Promise<void> => {
     const isCurrent = last?.height !== undefined && (await readSealedHeight().catch(() => 0)) <= last.height;
-    const outcome = isCurrent ? last : await judge(names, now, key, superseded).catch(outcomeOf);
+    let outcome = isCurrent ? last : await judge(names, now, key, superseded).catch(outcomeOf);
+    // Books that have passed these balances take nothing from what earlier books proved.
+    if (last?.verdict === "new" && outcome.verdict === "unproved" && (outcome.height ?? 0) > now.block_num)
+      outcome = { ...last, height: outcome.height };
     mark(badge, outcome.verdict);
     fill(reason, outcome.why);
     if (outcome.verdict === "new" || outcome.verdict === "unproved")

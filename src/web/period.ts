@@ -1,7 +1,16 @@
 // From the dates that a person gives to those that the index can answer for.
 import { parseTime } from "../contract/request.ts";
 import { type Interval, nextInterval, startOfInterval } from "../contract/series.ts";
-import { ALL_TIME, DAY_SECONDS, formatDay, formatTime, type Period, secondsOf, spellingOf } from "../events/time.ts";
+import {
+  ALL_TIME,
+  BLOCK_SECONDS,
+  DAY_SECONDS,
+  formatDay,
+  formatTime,
+  type Period,
+  secondsOf,
+  spellingOf,
+} from "../events/time.ts";
 import type { Zone } from "../events/zone.ts";
 import { readableDate, readableTime } from "./clock.ts";
 
@@ -38,7 +47,7 @@ export function typedPeriod({ from, to }: { from: string; to: string }, zone: Zo
 export function datesWithin(period: Period, { first, last, isComplete, isBehind }: Reach): Dates | undefined {
   const from = isComplete ? period.from : Math.max(period.from, first);
   const to = isBehind || Number.isFinite(period.to) ? Math.min(period.to, last + 1) : period.to;
-  if (from >= Math.min(to, last + 1)) return undefined;
+  if (from >= Math.min(to, last + 1) || to < first - BLOCK_SECONDS) return undefined;
   const format = (time: number): string | null => (Number.isFinite(time) ? formatTime(time) : null);
   return { from: format(from), to: format(to) };
 }

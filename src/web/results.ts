@@ -10,6 +10,7 @@ import { offerCurrency } from "./form.ts";
 import { watchServer } from "./freshness.ts";
 import { showHoldings } from "./holdings-view.ts";
 import { showIncome } from "./income-view.ts";
+import { client } from "./indexer.ts";
 import { showLedger } from "./ledger-view.ts";
 import { describeCuts, intervalFor } from "./period.ts";
 import { showRewards } from "./rewards-view.ts";
@@ -86,6 +87,7 @@ async function loadAccount(search: Search, rows: number, superseded: AbortSignal
   for (const id of ["income-total", "income-period", "list", "list-count", "list-note", "verification", "reach"])
     fill(byId(id));
   for (const id of ["balance-body", "income-body", "list-state"]) fill(byId(id), note("Loading…"));
+  if (!hasBadDate) fill(byId("export-state"));
   byId("results").ariaBusy = "true";
   const found = await readAccount(owner).catch((error: Error) => error);
   if (superseded.aborted) return;
@@ -95,7 +97,13 @@ async function loadAccount(search: Search, rows: number, superseded: AbortSignal
       parts.account.reset();
       void showResults(searchInUrl(), rows);
     };
-    if (owner.currency) reveal("filters", true);
+    if (owner.currency) {
+      reveal("filters", true);
+      void client.getCurrencies().then(
+        ({ items }) => items.map(({ currency }) => offerCurrency(currency)),
+        () => {},
+      );
+    }
     return clear(...problem(found, again));
   }
   const refusal = describeRefusal(found);

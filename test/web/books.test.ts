@@ -316,3 +316,16 @@ browserTest("a misspelt counterparty gets the hint, and a new account clears the
   expect(fieldsIn(page.url())).toEqual({ account: "bob", from: "2020-08-01" });
   expect(await page.getByLabel("Counterparty").inputValue()).toBe("");
 });
+
+browserTest(
+  "the page says what a filter hides, that a period precedes the chain, and which currencies there are",
+  async () => {
+    const { page, go } = await site.open("account=trent&from=2021-03-22&to=2021-03-22&type=fees");
+    await page.getByText("also counts the rows that are filtered out").waitFor();
+    await go("account=alice&from=2019-01-01&to=2019-12-31");
+    await page.getByText("after this period ends").waitFor();
+    expect(await page.getByText("Closing balance").isVisible()).toBe(false);
+    await page.goto(page.url().replace(/\?.*/, "?account=victor&currency=GBP"));
+    await page.locator("option", { hasText: "EUR" }).waitFor({ state: "attached" });
+  },
+);
