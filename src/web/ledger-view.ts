@@ -16,7 +16,7 @@ import { amountOf, blurt, unitsOf, valueIn } from "./worth.ts";
 const PAGE_SIZE = 25;
 const TOO_MANY = `Lowered delegations are not listed for an account with over ${grouped(MOST_EVENTS)} delegation events.`;
 const FILTERED = "“Owned after” also counts the rows that are filtered out, and the gain on Blurt Power.";
-const NOT_EXPORTED = "A lowered delegation changes none of the lender's balances, so only Events CSV exports it.";
+const NOT_EXPORTED = "Read from an event, so not in the ledger's exports.";
 
 export function showLedger(listing: Listing, { now }: Books, superseded: AbortSignal): Promise<void> {
   const { query, atLeast } = listing;
@@ -27,7 +27,7 @@ export function showLedger(listing: Listing, { now }: Books, superseded: AbortSi
   const unlisted = `“Owned after” counts ${pay} at every block, but each day's is listed as one entry, at the day's end. So from row to row it can change by more or less than “Change”.`;
   let delegations: Delegations | undefined;
   let newer: Row | undefined;
-  let [addsUp, hasAdded] = [true, false];
+  let addsUp = true;
 
   const read = async (cursor: string | null) => {
     const [{ items, next_cursor: next }, known] = await Promise.all([
@@ -43,7 +43,6 @@ export function showLedger(listing: Listing, { now }: Books, superseded: AbortSi
         if (newer) addsUp &&= isNothing(plus(balancesBefore(newer), unitsOf(row.balances), -1n));
         newer = row;
       }
-      hasAdded ||= row.isAdded === true;
       const marks = { claim: claimOf(row), badge: element("span"), reason: element("p") };
       marked.push(marks);
       lines.push(entryLine(row, query, marks));
@@ -53,7 +52,6 @@ export function showLedger(listing: Listing, { now }: Books, superseded: AbortSi
         byId("list-note"),
         !addsUp && note(unlisted),
         narrowsRows(query) && (items.length > 0 || cursor !== null) && note(FILTERED),
-        hasAdded && note(NOT_EXPORTED),
         known.isCut && note(TOO_MANY),
       );
     verification.add(marked, !next);
@@ -114,6 +112,7 @@ function entryLine(row: Row, { accounts, currency }: Query, { badge, reason }: M
       accounts.length > 1 &&
         element("p", { class: "whose note" }, row.account, isBetweenOwn && ` · ${MOVEMENT_LABELS.moved_within}`),
       element("p", { class: "sentence" }, ...prose(describeEntry(row))),
+      row.isAdded && element("p", { class: "note" }, NOT_EXPORTED),
       row.memo && element("p", { class: "memo" }, row.memo),
     ),
     element("p", { class: "check" }, badge),

@@ -326,6 +326,6 @@ browserTest(
     await page.getByText("after this period ends").waitFor();
     expect(await page.getByText("Closing balance").isVisible()).toBe(false);
     await page.goto(page.url().replace(/\?.*/, "?account=victor&currency=GBP"));
-    await page.locator("option", { hasText: "EUR" }).waitFor({ state: "attached" });
+    await page.locator("option[value=EUR]").waitFor({ state: "attached" });
   },
 );

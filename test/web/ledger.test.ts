@@ -401,7 +401,7 @@ browserTest("a running balance that counts pay which is not listed yet says so",
     "account=blurt.dao": /counts treasury funding at every block/,
     "account=bob": /counts witness pay at every block/,
     "account=walter": /^$/,
-    "account=walter&type=fees": /^$/,
+    "account=walter&type=fees": /^“Owned after” also counts the rows that are filtered out/,
   })) {
     await go(query);
     await sentences(page);
