@@ -20,7 +20,9 @@ import { pool } from "./sections/pool.ts";
 import { proofs } from "./sections/proofs.ts";
 import { reads, readsScale } from "./sections/reads.ts";
 import { ready } from "./sections/ready.ts";
+import { rehearsal, SHORT_RUN } from "./sections/rehearsal.ts";
 import { scale } from "./sections/scale.ts";
+import { schedule } from "./sections/schedule.ts";
 import { streams } from "./sections/streams.ts";
 import { wallet } from "./sections/wallet.ts";
 import { startCluster } from "./support/cluster.ts";
@@ -31,6 +33,8 @@ const SECTIONS = {
   ...USUAL,
   "small-load": smallLoad,
   ready,
+  rehearsal,
+  schedule,
   archive: archiveReady,
   "archive-dense": archiveEvents,
   ceilings,
@@ -59,10 +63,11 @@ const SECTIONS = {
 const program = new Command("bun run bench")
   .description("Measure the product against its targets. Without an argument, the headline sections.")
   .option("--rounds <count>", "repeat each comparison, and give the medians", Number, 1)
+  .option("--blocks <count>", "the length of the rehearsal; mainnet has 64000000", Number, SHORT_RUN)
   .addArgument(new Argument("[sections...]").choices([...Object.keys(SECTIONS), "all"]))
   .parse();
 const { args } = program;
-options.rounds = program.opts().rounds;
+Object.assign(options, program.opts());
 const names = args.includes("all") ? Object.keys(SECTIONS) : args.length > 0 ? args : Object.keys(USUAL);
 
 console.log(`Bun ${Bun.version}, ${availableParallelism()} cores (${cpus()[0]?.model})`);

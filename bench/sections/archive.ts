@@ -75,17 +75,31 @@ export async function archiveEvents(cluster: BenchCluster): Promise<void> {
 /** Makes a database ready from the nodes, and writes its archive. `env` is all that a reader needs. */
 async function writeArchive(cluster: BenchCluster, nodes: Nodes, blocks: number, more: Record<string, string> = {}) {
   const directory = temporaryDirectory();
-  const [keyFile, output] = [join(directory.path, "key"), join(directory.path, "archive")];
   await using source = await cluster.createDatabase();
-  await startUntilReady(source, blocks, { BLURT_RPC_URL: nodes.url, PROOF_KEY_FILE: keyFile, ...more });
-  const { seconds } = await run(command("archive", "--output", output), { ...source.env, PROOF_KEY_FILE: keyFile });
+  await startUntilReady(source, blocks, {
+    BLURT_RPC_URL: nodes.url,
+    PROOF_KEY_FILE: join(directory.path, "key"),
+    ...more,
+  });
+  return { ...directory, env: await archiveOf(source, directory.path, blocks) };
+}
+
+/** The directory holds the signing key, as `key`. Returns all that a reader needs. */
+export async function archiveOf(
+  source: BenchDatabase,
+  directory: string,
+  blocks: number,
+): Promise<Record<string, string>> {
+  const [keyFile, output] = [join(directory, "key"), join(directory, "archive")];
+  const written = await run(command("archive", "--output", output), { ...source.env, PROOF_KEY_FILE: keyFile });
   let bytes = 0;
   for (const path of new Bun.Glob("**").scanSync({ cwd: output, absolute: true })) bytes += Bun.file(path).size;
-  figure("writing the archive", seconds, "s");
+  figure("writing the archive", written.seconds, "s");
+  figure("its peak memory", written.peakMegabytes, "MB");
   figure("the archive", bytes / 1e6, "MB");
   figure(`the archive against the database, ${blocks} blocks`, (100 * bytes) / (await source.bytes()), "%", {
     atMost: 25,
   });
   const key = publicKeyOf((await Bun.file(keyFile).text()).trim());
-  return { ...directory, env: { CATCHUP_PEER_URLS: Bun.pathToFileURL(output).href, PROOF_TRUSTED_KEYS: key } };
+  return { CATCHUP_PEER_URLS: Bun.pathToFileURL(output).href, PROOF_TRUSTED_KEYS: key };
 }

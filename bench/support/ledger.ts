@@ -9,20 +9,33 @@ import { temporaryDirectory } from "./start.ts";
 // In thousandths, and near mainnet's.
 const [TOTAL_BALANCE, TOTAL_POWER] = [200e9, 175e9];
 
-/** A temporary genesis file. Its lines have keys, as real ones do. */
+/** A temporary genesis file of equal accounts. */
 export async function genesisFile(accounts: number): Promise<{ path: string } & Disposable> {
   const directory = temporaryDirectory();
   const path = join(directory.path, "snapshot.json");
+  const [balance, power] = [TOTAL_BALANCE, TOTAL_POWER].map((total) => Math.floor(total / accounts));
+  await writeGenesis(path, accounts, (index) => ({
+    name: index < 21 ? witnessOf(index) : accountName(index - 20),
+    balance,
+    power,
+  }));
+  return { ...directory, path };
+}
+
+/** Its lines have keys, as real ones do. */
+export async function writeGenesis(
+  path: string,
+  accounts: number,
+  lineOf: (index: number) => { name: string; balance: number; power: number },
+): Promise<void> {
   const { owner, active, posting, memo } = JSON.parse((await Bun.file(LEDGER_GENESIS_FILE).text()).split("\n")[0]);
   const keys = JSON.stringify({ owner, active, posting, memo }).slice(1, -1);
-  const [balance, power] = [TOTAL_BALANCE, TOTAL_POWER].map((total) => Math.floor(total / accounts));
   const writer = Bun.file(path).writer({ highWaterMark: 1 << 20 });
   for (let index = 0; index < accounts; index++) {
-    const name = index < 21 ? witnessOf(index) : accountName(index - 20);
+    const { name, balance, power } = lineOf(index);
     await writer.write(`{"name":"${name}",${keys},"balance":${balance},"power":${power}}\n`);
   }
   await writer.end();
-  return { ...directory, path };
 }
 
 /** Runs the real command. The seconds are those of the build, without the start of the process. */

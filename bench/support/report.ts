@@ -24,7 +24,7 @@ export function percentile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 }
 
-export const options = { rounds: 1 };
+export const options = { rounds: 1, blocks: 0 };
 
 /** Each figure's median over the rounds. A ratio must be taken within its round. */
 export async function medianOfRounds<Figures extends Record<string, number>>(

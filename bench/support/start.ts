@@ -14,6 +14,7 @@ export async function startUntilReady(
   database: BenchDatabase,
   last: number,
   env: Record<string, string>,
+  whileReady?: (pid: number) => Promise<void>,
 ): Promise<Omit<Run, "stdout">> {
   using data = temporaryDirectory();
   const ports = { API_BIND_PORT: 0, GRPC_BIND_PORT: 0, INDEXER_HEALTH_ADDR: "" };
@@ -25,5 +26,7 @@ export async function startUntilReady(
     select (select height from projections where name = 'ledger') as ledger,
       (select ${last}::integer - height >= segment_blocks from projections, seal_state where name = 'seal') as unsealed`;
   if (ledger !== last || unsealed) throw new Error(`"ready" was logged before block ${last} was sealed and booked`);
-  return { seconds, peakMegabytes: peakMemoryOf(started.pid) };
+  const peakMegabytes = peakMemoryOf(started.pid);
+  await whileReady?.(started.pid);
+  return { seconds, peakMegabytes };
 }

@@ -10,9 +10,10 @@ import { classify } from "../store/faults.ts";
 import { readDueNames } from "../store/ledger/accounts.ts";
 import { ACCOUNTS_PER_READING, Checker, type CheckOptions, STILL_MS } from "./checker.ts";
 
-const MOST_WAITING = 200;
+/** Readings wait a minute for their blocks to be booked, so this also bounds how many are taken in one. */
+const MOST_WAITING = 800;
 /** Of one reading. The sweep has the rest. */
-const MOST = { active: 70, unexplained: 10 };
+const MOST = { active: 85, unexplained: 10 };
 
 /** Checks accounts until the signal aborts: those that differed or have moved soon, and all others in turn. */
 export async function followChecks(options: CheckOptions, log: Logger): Promise<void> {
@@ -22,8 +23,10 @@ export async function followChecks(options: CheckOptions, log: Logger): Promise<
   const everyMs = 0.6 * (options.stillMs ?? STILL_MS);
   const schedule = new Schedule(options);
   while (!signal.aborted) {
+    const startedAt = performance.now();
+    let hurries = false;
     try {
-      await schedule.tick();
+      hurries = (await schedule.tick()) && options.node.isLocal;
       outage.recover();
     } catch (error) {
       if (error instanceof NodeError)
@@ -31,7 +34,8 @@ export async function followChecks(options: CheckOptions, log: Logger): Promise<
       // The tail reports a database that is down.
       else if (!signal.aborted && !(classify(error) instanceof PassingError)) throw classify(error);
     }
-    await pause(everyMs, signal);
+    // Even in a hurry, it leaves the node and the database half of the time.
+    await pause(hurries ? Math.min(everyMs, performance.now() - startedAt) : everyMs, signal);
   }
 }
 
@@ -44,15 +48,17 @@ export class Schedule {
     this.checker = new Checker(options);
   }
 
-  async tick(): Promise<void> {
+  /** Returns whether more accounts are waiting for their turn: some that have moved, or any that were never checked. */
+  async tick(): Promise<boolean> {
     const { checker } = this;
-    if (await checker.look()) return;
-    if (checker.waiting.length < MOST_WAITING) await this.read();
+    if (await checker.look()) return false;
+    const isBehind = checker.waiting.length < MOST_WAITING && (await this.read());
     const problem = await checker.compareWaiting();
     if (problem) throw new NodeError("unavailable", problem);
+    return isBehind;
   }
 
-  private async read(): Promise<void> {
+  private async read(): Promise<boolean> {
     const { checker, after } = this;
     const [sweep, active, unexplained] = await this.options.session.run((sql) =>
       Promise.all([
@@ -62,9 +68,8 @@ export class Schedule {
       ]),
     );
     [after.active, after.unexplained] = [active[MOST.active - 1] ?? "", unexplained[MOST.unexplained - 1] ?? ""];
-    const asked = new Set(checker.waiting.flatMap(({ open }) => [...open]));
     const urgent = [...new Set([...unexplained, ...checker.confirmation.names, ...active])].filter(
-      (name) => !asked.has(name),
+      (name) => !checker.waiting.some(({ open }) => open.has(name)),
     );
     const names = urgent.slice(0, MOST.active + MOST.unexplained);
     const room = ACCOUNTS_PER_READING - names.length;
@@ -73,6 +78,8 @@ export class Schedule {
     )?.swept;
     const next = await this.nextNames(from ?? sweep.after, room);
     await checker.read([...names, ...(next ?? [])], sweep.generation, next && (next[room - 1] ?? ""));
+    const sweepGoesOn = next?.length === room && !checker.waiting.some(({ swept }) => swept === "");
+    return after.active !== "" || (!sweep.whole && sweepGoesOn);
   }
 
   /** A node that lists no names can still be asked about those that we know. */

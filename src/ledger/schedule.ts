@@ -3,6 +3,7 @@ import type { FeeRates } from "./facts.ts";
 
 export const ROUND_BLOCKS = 21;
 const LAP = 2n ** 128n - 1n;
+const MOST_ADDED = 2 ** 52;
 const PROXY_DEPTH = 4;
 const DECLINE_SECONDS = 30 * 86_400;
 // Its weight in the chain's first 864,000 blocks.
@@ -16,6 +17,8 @@ interface Witness extends FeeRates {
   position: bigint;
   updated: bigint;
   due: bigint;
+  /** Votes that `votes` and the race do not count yet. Within a round the clock stands still, so they can wait for its end. */
+  added?: number;
 }
 
 interface Voter {
@@ -35,6 +38,10 @@ export interface Schedule {
   declines: Map<string, number>;
 }
 
+// Look-ups and an order that only save time, so they are not stored.
+const votedFor = new WeakMap<Voter["votes"], Witness[]>();
+const rankings = new WeakMap<Schedule, Witness[]>();
+
 export function firstSchedule(): Schedule {
   const schedule: Schedule = { clock: 0n, witnesses: new Map(), voters: new Map(), declines: new Map() };
   for (let index = 0; index < ROUND_BLOCKS; index++) witnessOf(schedule, `initblurt${index || ""}`);
@@ -51,6 +58,7 @@ export function witnessOf({ witnesses }: Schedule, name: string): Witness {
     position: 0n,
     updated: 0n,
     due: LAP,
+    added: undefined,
   };
   witnesses.set(name, witness);
   return witness;
@@ -72,7 +80,7 @@ export function vote(schedule: Schedule, name: string, witness: string, approve:
   const voter = schedule.voters.get(name) as Voter;
   const weight = name === REGENT.name ? REGENT.weight : sum(voter.weights);
   voter.votes = [...voter.votes.filter((other) => other !== witness), ...(approve ? [witness] : [])];
-  addVotes(schedule, witness, approve ? weight : -weight);
+  settle(schedule, witnessOf(schedule, witness), approve ? weight : -weight);
 }
 
 export function setProxy(schedule: Schedule, name: string, proxy: string, dropsVotes = proxy !== ""): void {
@@ -105,15 +113,15 @@ export function applyDeclines(schedule: Schedule, now: number): void {
 /** Draws the next round: the twenty with most votes, and the winner of the race. */
 export function nextRoundRates(schedule: Schedule): FeeRates {
   const all = [...schedule.witnesses.values()];
-  const byVotes = all
-    .filter(({ signing }) => signing)
-    .sort((a, b) => compare(b.votes, a.votes) || compare(a.name, b.name));
-  const round = new Set(byVotes.slice(0, ROUND_BLOCKS - 1));
+  for (const witness of all) if (witness.added !== undefined) settle(schedule, witness);
+  const round: Witness[] = [];
+  for (const witness of ranked(schedule, all)) if (witness.signing && round.push(witness) === ROUND_BLOCKS - 1) break;
   const passed: Witness[] = [];
-  for (const witness of all.toSorted((a, b) => compare(a.due, b.due))) {
-    if (round.size === ROUND_BLOCKS) break;
-    passed.push(witness);
-    if (witness.signing) round.add(witness);
+  while (round.length < ROUND_BLOCKS && passed.length < all.length) {
+    let next: Witness | undefined;
+    for (const witness of all) if ((!next || witness.due < next.due) && !passed.includes(witness)) next = witness;
+    passed.push(next as Witness);
+    if (next?.signing && !round.includes(next)) round.push(next);
   }
   const clock = (passed.at(-1) as Witness).due;
   const overflows = passed.some(({ votes }) => clock + lapTime(LAP, votes) > LAP);
@@ -124,14 +132,25 @@ export function nextRoundRates(schedule: Schedule): FeeRates {
     witness.due = schedule.clock + lapTime(LAP, witness.votes);
   }
   const median = (rate: keyof FeeRates): number =>
-    [...round].map((witness) => witness[rate]).sort((a, b) => a - b)[round.size >> 1] ?? 0;
+    Float64Array.from(round, (witness) => witness[rate]).sort()[round.length >> 1] ?? 0;
   return { flat: median("flat"), perKilobyte: median("perKilobyte") };
+}
+
+/** By votes. The last round's order nearly always holds. */
+function ranked(schedule: Schedule, all: readonly Witness[]): Witness[] {
+  const byVotes = (a: Witness, b: Witness): number => compare(b.votes, a.votes) || compare(a.name, b.name);
+  const last = rankings.get(schedule);
+  const order = last?.length === all.length ? last : [...all];
+  if (order.some((witness, place) => place > 0 && byVotes(order[place - 1] as Witness, witness) > 0))
+    order.sort(byVotes);
+  rankings.set(schedule, order);
+  return order;
 }
 
 function passOn(schedule: Schedule, voter: Voter, weights: readonly bigint[], depth = 0): void {
   const proxy = schedule.voters.get(voter.proxy);
   if (!proxy) {
-    for (const witness of voter.votes) addVotes(schedule, witness, sum(weights.slice(0, PROXY_DEPTH + 1 - depth)));
+    addVotes(schedule, voter.votes, sum(weights.slice(0, PROXY_DEPTH + 1 - depth)));
   } else if (depth < PROXY_DEPTH) {
     for (const [index, weight] of weights.slice(0, PROXY_DEPTH - depth).entries())
       (proxy.weights[index + depth + 1] as bigint) += weight;
@@ -139,14 +158,28 @@ function passOn(schedule: Schedule, voter: Voter, weights: readonly bigint[], de
   }
 }
 
-function addVotes(schedule: Schedule, name: string, votes: bigint): void {
-  const { clock } = schedule;
-  const witness = witnessOf(schedule, name);
-  witness.position = (witness.position + witness.votes * (clock - witness.updated)) & LAP;
+function addVotes(schedule: Schedule, names: Voter["votes"], votes: bigint): void {
+  const small = Number(votes);
+  for (const witness of votedFor.getOrInsertComputed(names, () => names.map((name) => witnessOf(schedule, name)))) {
+    const added = (witness.added ?? 0) + small;
+    if (Math.abs(small) < MOST_ADDED && Math.abs(added) < MOST_ADDED) witness.added = added;
+    else settle(schedule, witness, votes);
+  }
+}
+
+/** Brings the witness's place in the race up to the clock, and then counts its new votes. */
+function settle({ clock }: Schedule, witness: Witness, more?: bigint): void {
+  witness.position = wrapped(witness.position + witness.votes * (clock - witness.updated));
   witness.updated = clock;
-  witness.votes += votes;
-  const due = (clock + lapTime(LAP - witness.position, witness.votes)) & LAP;
+  witness.votes += BigInt(witness.added ?? 0);
+  if (more) witness.votes += more;
+  witness.added = undefined;
+  const due = wrapped(clock + lapTime(LAP - witness.position, witness.votes));
   witness.due = due < clock ? LAP : due;
+}
+
+function wrapped(value: bigint): bigint {
+  return value >= 0n && value <= LAP ? value : value & LAP;
 }
 
 // Without the genesis file, an account can seem to hold less than nothing.

@@ -26,6 +26,11 @@ export class AnyNode {
     readonly signal: AbortSignal,
   ) {}
 
+  /** Whether the node that answers is the operator's own, which may be asked without pause. */
+  get isLocal(): boolean {
+    return this.working?.endpoint.local === true;
+  }
+
   ask<T>(request: (rpc: RpcClient) => Promise<T>): Promise<T> {
     return this.use((node) => node.ask(request, this.signal));
   }
