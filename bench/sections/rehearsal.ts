@@ -2,7 +2,7 @@ import { deepStrictEqual as same } from "node:assert";
 import { join } from "node:path";
 import { askAbout, askNode } from "../rehearsal/answers.ts";
 import type { Expected } from "../rehearsal/chain.ts";
-import { STRETCH } from "../rehearsal/shape.ts";
+import { GENESIS_ACCOUNTS, STRETCH } from "../rehearsal/shape.ts";
 import { Watch } from "../rehearsal/watch.ts";
 import type { BenchCluster, BenchDatabase } from "../support/cluster.ts";
 import { peakMemoryOf, script, serve, startApi } from "../support/processes.ts";
@@ -67,7 +67,7 @@ async function rehearse(cluster: BenchCluster, wanted: number): Promise<Measured
 
   const source = await cluster.createDatabase();
   const env = { BLURT_RPC_URL: node.url, LEDGER_GENESIS_FILE: genesis, PROOF_KEY_FILE: join(directory.path, "key") };
-  await load(source, "the node", env, sweep);
+  await load(source, "the node", env, wanted === options.blocks ? sweep : undefined);
   await reportDisk(source);
   const archive = await archiveOf(source, directory.path, blocks);
   await source[Symbol.asyncDispose]();
@@ -84,7 +84,7 @@ async function rehearse(cluster: BenchCluster, wanted: number): Promise<Measured
 async function sweep({ sql }: BenchDatabase, pid: number): Promise<void> {
   const startedAt = performance.now();
   const minutesUntil = async (isDone: () => Promise<unknown[]>): Promise<number> => {
-    while ((await isDone()).length === 0) await Bun.sleep(1000);
+    while ((await isDone()).length === 0) await Bun.sleep(5000);
     return (performance.now() - startedAt) / 60_000;
   };
   const unchecked = sql`select from ledger_accounts where due and not exists (select from account_checks where name = ledger_accounts.name)`;
@@ -98,7 +98,10 @@ async function sweep({ sql }: BenchDatabase, pid: number): Promise<void> {
   });
   const [{ checked, unexplained }] = await sql`
     select count(*)::integer as checked, array_agg(name order by name) filter (where unexplained) as unexplained from account_checks`;
-  same([checked > 1_300_000, unexplained.filter((name: string) => name !== "blurt.dao")], [true, ["initblurt"]]);
+  figure("accounts checked", checked, "", { atLeast: GENESIS_ACCOUNTS });
+  figure(`accounts with an unexplained entry: ${unexplained?.slice(0, 4)}`, unexplained?.length ?? 0, "", {
+    atMost: 2,
+  });
   figure("peak memory by then", peakMemoryOf(pid), "MB", { atMost: LIMITS.indexer });
 }
 

@@ -53,7 +53,8 @@ export function addChanges(balances: Balances, changes: Changes): void {
 export function plus(changes: Changes, more: Changes = {}, times = 1n): Changes {
   const sum: Changes = {};
   for (const field of FIELDS) {
-    const units = (changes[field] ?? 0n) + times * (more[field] ?? 0n);
+    const added = more[field];
+    const units = added ? (changes[field] ?? 0n) + times * added : (changes[field] ?? 0n);
     if (units !== 0n) sum[field] = units;
   }
   return sum;

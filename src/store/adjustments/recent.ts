@@ -1,6 +1,7 @@
 // The last stretch of the booked ledger, for comparing a node's reading with it.
 import type { BookedBlock, Entry } from "../../ledger/entry.ts";
 import type { BlockFacts } from "../../ledger/facts.ts";
+import { TREASURY } from "../../ledger/state.ts";
 import { addToSums, noSums, type Sums, subtractSums } from "../../ledger/sums.ts";
 import type { Queryable } from "../connection.ts";
 import { readSignedFacts } from "../facts/transactions.ts";
@@ -43,13 +44,16 @@ export async function readRecent(
     ({ account }) => account,
   );
 
+  const produced = Map.groupBy(blocks, ({ producer }) => producer);
   const recent: Recent = { blocks, accounts: new Map() };
   for (const [name, { kept }] of accounts) {
     const listed = await Array.fromAsync(entriesDownFrom(sql, name, kept, { block: state.height, downTo: first }));
-    const pay = blocks.flatMap(({ number, producer, producerVests, treasuryFunding }) => {
-      const changes = payOf(name, producer === name ? producerVests : 0n, treasuryFunding);
-      return changes ? { number, changes, kind: dailyKindOf(name), guessed: false, trxId: null } : [];
-    });
+    const pay = (name === TREASURY ? blocks : (produced.get(name) ?? [])).flatMap(
+      ({ number, producer, producerVests, treasuryFunding }) => {
+        const changes = payOf(name, producer === name ? producerVests : 0n, treasuryFunding);
+        return changes ? { number, changes, kind: dailyKindOf(name), guessed: false, trxId: null } : [];
+      },
+    );
     const own = listed.reverse().flatMap(({ entry }) => (isDaily(entry.kind) ? [] : entry));
     const entries = [...own, ...(unstored.get(name) ?? []), ...pay].sort((a, b) => a.number - b.number);
     const moved = noSums();
