@@ -35,36 +35,29 @@ function optional<Value>(kind: Kind<Value>, about: string) {
 
 const pace: Kind<number> = { accepts: "a number above 0", parse: (value) => rate.parse(value) || undefined };
 
-const METRICS = "Where this role serves Prometheus metrics, at /metrics. Keep it private.";
+const METRICS = "Address for Prometheus's /metrics. Keep it private.";
 
 /** Every setting. `.env.example`, the table in the docs and each command's `--help` are made from this. */
 export const GROUPS = {
   Node: {
     BLURT_RPC_URL: optional(
       httpUrls,
-      "The node to read, or several for fail-over. The indexer needs it; the API uses it for the head block.",
+      "The node to read, or several for fail-over. The API uses it for the head block.",
     ),
     BLURT_RPC_TIMEOUT_MS: setting(
       milliseconds,
       10_000,
-      "Deadline of one request, body included. It grows for a block that keeps missing it.",
+      "Deadline of one request, body included. It grows if a block keeps timing out.",
     ),
     BLURT_RPC_PUBLIC_RPS: setting(
       pace,
       10,
-      "Requests per second that one process sends a public node. A node on this machine or a private network is not paced.",
+      "Requests per second from one process to a public node. Local nodes are not paced.",
     ),
   },
   Database: {
-    WALLET_DATA_DIR: setting(
-      text,
-      ".data",
-      "Where the embedded PostgreSQL keeps its files. It is used when no other database setting is given.",
-    ),
-    INDEXER_DATABASE_URL: optional(
-      databaseUrl,
-      "The database for writers. Without it they connect as wallet_writer, with the settings below.",
-    ),
+    WALLET_DATA_DIR: setting(text, ".data", "Where the embedded database keeps its files."),
+    INDEXER_DATABASE_URL: optional(databaseUrl, "The database for writers. Without it they connect as wallet_writer."),
     API_DATABASE_URL: optional(
       databaseUrl,
       "The database for the API; a hot standby will do. Without it the API connects as wallet_api_reader.",
@@ -76,23 +69,23 @@ export const GROUPS = {
     DB_BIND_PORT: setting(port, 5432, "Port of the database."),
     POSTGRES_USER: setting(text, "postgres", "Superuser of the PostgreSQL container. No command connects as it."),
     POSTGRES_PASSWORD: optional(password, "That superuser's password."),
-    INDEXER_DATABASE_TIMEOUT_MS: setting(
-      milliseconds,
-      30_000,
-      "A write that takes longer is dropped, and tried again on a new connection.",
-    ),
+    INDEXER_DATABASE_TIMEOUT_MS: setting(milliseconds, 30_000, "A slower write is retried on a new connection."),
   },
   Indexer: {
     INDEXER_START_BLOCK: setting(
       integer(0),
       0,
-      "The first block to index; 0 is the start of the chain. A later checkpoint wins.",
+      "The first block to index; 0 is the start of the chain. An indexer that is already past it carries on.",
     ),
-    INDEXER_TRAIL_BLOCKS: setting(integer(0), 2, "How many blocks to stay behind the target."),
+    INDEXER_TRAIL_BLOCKS: setting(
+      integer(0),
+      2,
+      "How many blocks to stay behind the newest irreversible block, or the head.",
+    ),
     INDEXER_TARGET_IRREVERSIBLE: setting(
       flag,
       true,
-      "Index only irreversible blocks. With false, follow the head and undo forks, which needs a chainbase node.",
+      "Index only irreversible blocks. With false, follow the head and undo forks, which needs the account_history plugin.",
     ),
     INDEXER_MAX_FORK_DEPTH: setting(integer(0), 25, "The deepest fork to undo. A deeper one stops the indexer."),
     INDEXER_POLL_INTERVAL_MS: setting(milliseconds, 3000, "Wait between polls once caught up."),
@@ -100,19 +93,15 @@ export const GROUPS = {
     INDEXER_HEALTH_MAX_STALL_MS: setting(
       milliseconds,
       120_000,
-      "Liveness fails after this long without progress. A migration is progress.",
+      "Liveness fails after this long without progress. Migrations are exempt.",
     ),
     INDEXER_METRICS_ADDR: setting(optionalAddress, "", METRICS),
   },
   Ledger: {
-    LEDGER_ENABLED: setting(
-      flag,
-      true,
-      "Whether the indexer keeps the ledger: every account's balances at every block.",
-    ),
+    LEDGER_ENABLED: setting(flag, true, "Whether the indexer keeps the ledger."),
     LEDGER_GENESIS_FILE: optional(
       text,
-      "The chain's opening balances: blurtd's snapshot.json. It is stored, so it is needed only once. Without it, balances are estimated.",
+      "blurtd's snapshot.json, needed only once. Without it, balances are estimated.",
     ),
   },
   Sealing: {
@@ -121,9 +110,9 @@ export const GROUPS = {
     PROOF_SEGMENT_BLOCKS: setting(
       integer(1, 28_800),
       1200,
-      "Blocks in a segment. Operators can agree only if theirs is the same; a change seals everything again. If it is not set, a database keeps the size that it has, and a new one takes its peers' at a catch-up.",
+      "Blocks in a segment. Operators must use the same size to agree, and a change seals everything again. If unset, a database keeps its size, and a new one takes its peers'.",
     ),
-    PROOF_KEPT_CHECKPOINTS: setting(integer(1, 1000), 24, "How many recent checkpoints keep their account tree."),
+    PROOF_KEPT_CHECKPOINTS: setting(integer(1, 1000), 24, "How many recent checkpoints can prove accounts."),
   },
   Trust: {
     PROOF_TRUSTED_KEYS: optional(
@@ -142,12 +131,12 @@ export const GROUPS = {
     BACKFILL_SHARD_SIZE: setting(
       integer(1),
       10_000,
-      "Blocks in a shard, the unit that workers lease. Light shards from a fast node are leased up to eight at a time.",
+      "Blocks in a shard. A worker leases up to eight light shards at once.",
     ),
     BACKFILL_BATCH_SIZE: setting(
       integer(1, 10_000),
       100,
-      "The most blocks in one request. Each node's own limit is learned.",
+      "The most blocks in one request. It shrinks if a node refuses.",
     ),
     BACKFILL_WORKERS: setting(
       integer(1, 256),
@@ -193,30 +182,30 @@ export const GROUPS = {
       10_000,
       "Deadline of one request. Its query is cancelled with it. A stream whose reader stalls this long is dropped.",
     ),
-    WALLET_API_RATE_RPS: setting(rate, 10, "Requests per second that one client may keep up; 0 is no limit."),
+    WALLET_API_RATE_RPS: setting(rate, 10, "Sustained requests per second for one client; 0 is no limit."),
     WALLET_API_RATE_BURST: setting(integer(1), 20, "Requests that a client may send at once."),
     WALLET_API_MAX_INFLIGHT: setting(
       integer(0),
       64,
-      'Requests in hand before the next gets "server busy"; 0 is no limit.',
+      'Requests in progress before the next gets "server busy"; 0 is no limit.',
     ),
     WALLET_API_MAX_STREAMS: setting(integer(0), 2000, "Exports and live streams open at once; 0 is no limit."),
-    WALLET_API_MAX_STREAMS_PER_CLIENT: setting(integer(0), 8, "The same, for one client."),
+    WALLET_API_MAX_STREAMS_PER_CLIENT: setting(integer(0), 8, "Exports and live streams open at once for one client."),
     WALLET_API_TRUST_PROXY: setting(
       flag,
       false,
-      "Take the client from X-Forwarded-For. Only behind a proxy that appends the peer it saw.",
+      "Read the client's address from X-Forwarded-For. Use it only behind a proxy that appends that address.",
     ),
     WALLET_API_TRUSTED_PROXY_HOPS: setting(
       integer(0, 16),
       0,
-      "Proxies in front: the client is so many entries from the right. Above 0 it turns trust on, unless WALLET_API_TRUST_PROXY is set to false.",
+      "How many proxies are in front. Above 0, WALLET_API_TRUST_PROXY defaults to true.",
     ),
     WALLET_API_ALLOWED_ORIGINS: optional(origins, "Origins whose pages may call the API (CORS)."),
     WALLET_API_THREADS: setting(
       integer(1, 64),
       1,
-      "Threads that share the port and the limits, on Linux. One for each core to use.",
+      "Threads that share the port and the limits, on Linux. Use one for each core.",
     ),
     WALLET_API_CACHE_MB: setting(
       integer(0, 65_536),
@@ -234,10 +223,10 @@ export const GROUPS = {
       "Address of the relay. It also takes the API's settings for rate, proxy, deadline and CORS.",
     ),
     RELAY_BIND_PORT: setting(port, 8095, "Port of the relay."),
-    RELAY_GRPC_PORT: optional(port, "Its gRPC port, if it is to have one."),
+    RELAY_GRPC_PORT: optional(port, "The relay's gRPC port, if any."),
   },
   Logs: {
-    LOG_LEVEL: setting(oneOf("debug", "info", "warn", "error", "silent"), "info", "The least that is logged."),
+    LOG_LEVEL: setting(oneOf("debug", "info", "warn", "error", "silent"), "info", "The lowest level that is logged."),
   },
 } as const satisfies Record<string, Record<string, Setting>>;
 
