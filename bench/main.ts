@@ -7,6 +7,7 @@ import { cost } from "./sections/cost.ts";
 import { crowded } from "./sections/crowded.ts";
 import { ledgerExports } from "./sections/exports.ts";
 import { filters } from "./sections/filters.ts";
+import { firstReads } from "./sections/first-reads.ts";
 import { latency } from "./sections/latency.ts";
 import { ledger, ledgerScale } from "./sections/ledger.ts";
 import { ledgerLatency } from "./sections/ledger-latency.ts";
@@ -42,6 +43,7 @@ const SECTIONS = {
   pool,
   latency,
   filters,
+  "first-reads": firstReads,
   reads,
   "reads-scale": readsScale,
   cost,

@@ -11,6 +11,8 @@ export interface Job {
   method: keyof typeof CHECKS;
   /** Gives each request another `to`, in so many seconds from `first`. */
   period?: { first: number; seconds: number };
+  /** Asks about so many accounts, each once. The first fifth warm the server up. A `period` then gives the `at` of balances. */
+  once?: number;
   head: number;
   database: object;
 }
@@ -19,23 +21,24 @@ const [CONNECTIONS, WARM_UP_MS, MEASURED_MS] = [16, 1000, 2000];
 // A prime, so that its multiples visit every second of a period before any comes again.
 const STRIDE = 1_000_003;
 
-const { url, transport, method, period, head, database }: Job = JSON.parse(process.argv[2]);
+const { url, transport, method, period, once, head, database }: Job = JSON.parse(process.argv[2]);
 const { open, encode, decode } = TRANSPORTS[transport];
 const questions: { params: Params; request: Buffer; answers: Buffer[] }[] = [];
 let asked = 0;
 
 function nextQuestion() {
-  const index = period ? asked++ : asked++ % ACCOUNTS;
+  const index = period || once ? asked++ : asked++ % ACCOUNTS;
   if (!questions[index]) {
-    const params: Params = method === "get_status" ? {} : { account: accountName(1 + (index % ACCOUNTS)) };
-    if (period) params.to = `${nodeTime(period.first + ((index * STRIDE) % period.seconds))}Z`;
+    const params: Params =
+      method === "get_status" ? {} : { account: accountName(1 + (once ? (index * STRIDE) % once : index % ACCOUNTS)) };
+    if (period) params[once ? "at" : "to"] = `${nodeTime(period.first + ((index * STRIDE) % period.seconds))}Z`;
     questions[index] = { params, request: encode(method, params), answers: [] };
   }
   return questions[index];
 }
 
-async function askUntil(end: number, connection: Connection): Promise<void> {
-  while (performance.now() < end) {
+async function askWhile(goesOn: () => boolean, connection: Connection): Promise<void> {
+  while (goesOn()) {
     const { request, answers } = nextQuestion();
     const pieces = await connection.ask(request);
     const body = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
@@ -44,18 +47,23 @@ async function askUntil(end: number, connection: Connection): Promise<void> {
 }
 
 const connections = await Promise.all(Array.from({ length: CONNECTIONS }, () => open(url)));
-const askFor = (ms: number) => Promise.all(connections.map((each) => askUntil(performance.now() + ms, each)));
-await askFor(WARM_UP_MS);
+const askAll = (goesOn: () => boolean) => Promise.all(connections.map((each) => askWhile(goesOn, each)));
+const lasting =
+  (ms: number, start = performance.now()) =>
+  () =>
+    performance.now() < start + ms;
+const warming = lasting(WARM_UP_MS);
 // "Again and again" starts once every account has been asked about, however slow a cold server is.
-while (asked < 3 * ACCOUNTS) await askFor(WARM_UP_MS / 5);
+await askAll(once ? () => asked < once / 5 : () => warming() || asked < 3 * ACCOUNTS);
 const [askedBefore, startedAt] = [asked, performance.now()];
-await askFor(MEASURED_MS);
+await askAll(once ? () => asked < once : lasting(MEASURED_MS));
 const rate = ((asked - askedBefore) * 1000) / (performance.now() - startedAt);
 for (const connection of connections) connection.close();
 
 await using sql = new SQL({ ...database, max: 2 });
 const windows = new Set<number>();
-const unchecked = questions.values();
+// An error is found in every answer. Comparing all of so many would take longer than the bench.
+const unchecked = questions.values().filter(({ answers }, index) => answers.map(decode) && (!once || index % 10 === 0));
 async function check(): Promise<void> {
   for (const { params, answers } of unchecked) {
     for (const answer of answers.map(decode)) {

@@ -9,6 +9,9 @@ import { figure, heading, medianOfRounds } from "../support/report.ts";
 // The peer is slow enough for a part to tell its rate, and a smaller table is in its favour.
 const PEER_SHARE = 1 / 20;
 
+/** What the backfill has reached against the baseline, and must keep. */
+const FLOOR = 4;
+
 export const load = (cluster: BenchCluster): Promise<void> => compareChains(cluster, 1, 6);
 export const smallLoad = (cluster: BenchCluster): Promise<void> => compareChains(cluster, 0.35, 4);
 
@@ -24,6 +27,7 @@ async function compareChains(cluster: BenchCluster, millions: number, target: nu
     figure("baseline", found.baseline, "events/s");
     figure(`against the baseline, ${name}`, found.againstBaseline, "×", { atLeast: target });
     if (millions !== 1) continue;
+    if (target > FLOOR) figure(`  and against its floor, ${name}`, found.againstBaseline, "×", { atLeast: FLOOR });
     figure(`disk, ${name}`, found.bytes, "B/event", { atMost: 175 });
     figure("baseline's disk", found.baselineBytes, "B/event");
     figure(`peak memory, ${name}`, found.megabytes, "MB", { atMost: 500 });

@@ -31,7 +31,7 @@ export async function mainnet(cluster: BenchCluster): Promise<void> {
   figure("the node's limit", blurtdLimit(BATCH_BLOCKS), "blocks/s");
   figure("bare fetch loop", bare, "blocks/s");
   figure("backfill", ours, "blocks/s");
-  figure("backfill against the bare fetch loop", 100 * share, "%", { atLeast: 85 });
+  figure("backfill against the bare fetch loop", 100 * share, "%", { atLeast: 90 });
   figure("peak memory, mainnet-like", megabytes, "MB", { atMost: 500 });
   figure("disk, mainnet-like", bytes / blocks, "B/block");
   figure(`${MAINNET_BLOCKS / 1e6} million blocks at this rate`, MAINNET_BLOCKS / ours / 60, "minutes");

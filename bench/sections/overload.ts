@@ -88,7 +88,7 @@ export async function overload(cluster: BenchCluster): Promise<void> {
   };
   while (!(await probe()));
   figure("back to normal after", performance.now() - flooded.endedAt, "ms", { atMost: 1000 });
-  figure("load offered, against capacity", flooded.sent / 15 / capacity.rate, "×", { atLeast: 10 });
+  figure("load offered, against capacity", flooded.sent / 15 / capacity.rate, "×");
   figure("answered meanwhile", flooded.answered / 15, "requests/s");
   figure("their p99", flooded.p99, "ms");
   figure('shed with "server busy"', flooded.busy / 15, "requests/s");

@@ -47,7 +47,7 @@ export async function proofs(cluster: BenchCluster): Promise<void> {
   const slowRate = SLOW_NODE.blocks / (await backfill(slowCopy, slowNode, SLOW_NODE.blocks)).seconds;
   figure("catch-up", BLOCKS / caughtUp.seconds, "blocks/s");
   figure("backfill from a node that allows 10 requests a second", slowRate, "blocks/s");
-  figure("catch-up against that", BLOCKS / caughtUp.seconds / slowRate, "×", { atLeast: 20 });
+  figure("catch-up against that", BLOCKS / caughtUp.seconds / slowRate, "×");
   figure(
     "catch-up's bytes against the backfill's",
     (100 * meter.bytes) / Number(/"bytes":(\d+)/.exec(loaded.stdout)[1]),

@@ -37,6 +37,14 @@ export const CHAINS = {
     blocks: 40_000,
     shardSize: 5000,
   },
+  /** Wallet operations alone, with fees, so that 10 million events are booked in minutes. */
+  wallets: {
+    traffic: { seed: 6, accounts: 20_000, walletOperations: 21.7, otherOperations: 0, postBytes: 0 },
+    period: 40_000,
+    blocks: 408_000,
+    shardSize: 5000,
+    charged: true,
+  },
   mainnet: { traffic: MAINNET_TRAFFIC, period: 400_000, blocks: 400_000, shardSize: 10_000 },
   charged: { traffic: MAINNET_TRAFFIC, period: 400_000, blocks: 400_000, shardSize: 10_000, charged: true },
   /** The mainnet-like chain, in which every one of the 1.4 million accounts has an event. */

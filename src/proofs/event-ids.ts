@@ -36,11 +36,14 @@ export function stemOf(event: WalletEvent, hashOf: Hash): string {
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
 export function idCounter(hashOf: Hash): (event: WalletEvent) => string {
   const counts = new Map<string, number>();
+  let before: { block: number; stem: string } | undefined;
   return (event) => {
     const stem = stemOf(event, hashOf);
-    const twins = counts.get(stem) ?? 0;
-    counts.set(stem, twins + 1);
-    return `${stem}-${twins}`;
+    // Most events are alone in their block, and need no counting.
+    if (before?.block === event.block_num) counts.set(before.stem, (counts.get(before.stem) ?? 0) + 1);
+    else if (counts.size > 0) counts.clear();
+    before = { block: event.block_num, stem };
+    return `${stem}-${counts.size > 0 ? (counts.get(stem) ?? 0) : 0}`;
   };
 }
 

@@ -103,11 +103,6 @@ export class AnswerCache {
     return fresh.answer;
   }
 
-  /** Whether the question has come before, so that its answer would be kept. */
-  isFamiliar(account: string, question: string): boolean {
-    return this.entries !== undefined && this.note(`${account} ${question}`);
-  }
-
   private note(key: string): boolean {
     const hash = Bun.hash.xxHash32(key) | 0;
     if (this.noted.has(hash)) return true;

@@ -62,7 +62,7 @@ test("after a slow statement none is queued for a quarter of a second", async ()
 test("queued statements get their own answers, on one connection within the pool's size", async () => {
   const database = await databaseWith(busyChain(3), [[1, 3]]);
   await using reader = new Reader(database.reader, { maxConnections: 4, statementTimeoutMs: 5000 });
-  const [queuedOn, cancellableOn] = [[], []];
+  const [queuedOn, cancellableOn, groups] = [[], [], []];
   let asked = 0;
   async function askAgainAndAgain() {
     while (queuedOn.length < 100) {
@@ -74,15 +74,17 @@ test("queued statements get their own answers, on one connection within the pool
           return new AbortController().signal;
         },
       };
-      const [row] = await reader.readQuick(
-        (sql) => sql`select pg_backend_pid() as pid, ${number}::integer as number`,
-        asker,
-      );
+      const read = (sql, numbers) => {
+        groups.push(numbers.length);
+        return sql`select pg_backend_pid() as pid, unnest(${numbers}::integer[]) as number`;
+      };
+      const row = await reader.readQuick(`parity ${number % 2}`, number, read, asker);
       pids.push(row.pid);
       expect(row.number).toBe(number);
     }
   }
   await Promise.all(Array.from({ length: 8 }, askAgainAndAgain));
+  expect(Math.max(...groups)).toBeGreaterThan(1);
   expect(new Set(queuedOn).size).toBe(1);
   expect(cancellableOn).not.toContain(queuedOn[0]);
   expect(new Set(cancellableOn).size).toBeWithin(1, 4);

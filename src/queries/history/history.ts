@@ -25,9 +25,8 @@ import { formatTime, type Period } from "../../events/time.ts";
 import { blockOfId, EVENT_ID } from "../../proofs/event-ids.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
 import type { Queryable } from "../../store/connection.ts";
-import { readHeldKinds } from "../../store/read/accounts.ts";
 import { readBlockTimes } from "../../store/read/blocks.ts";
-import { readPage, readPageAt } from "../../store/read/pages.ts";
+import { type PageQuery, readPage, readPagesAt, shapeOf } from "../../store/read/pages.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import type { Tip } from "../../store/read/window.ts";
 import { AnswerCache, covered, type Read } from "../answer-cache.ts";
@@ -35,9 +34,9 @@ import { bulkSnapshot } from "../chain/bulk.ts";
 import { Completeness, dependsOnClock, IncompleteError } from "../completeness.ts";
 import { findEvent, identifyPage } from "../event-ids.ts";
 import { EventExport } from "./export.ts";
-import { readRewards } from "./rewards.ts";
+import { readRewards, SealedRewards } from "./rewards.ts";
 
-const LARGEST_QUICK_PAGE = 200;
+export const LARGEST_QUICK_PAGE = 200;
 
 export interface HistoryOptions extends PageLimits {
   maxRangeDays: number;
@@ -47,6 +46,7 @@ export interface HistoryOptions extends PageLimits {
 /** What a wallet may ask. Each rule is here once, for every transport. */
 export class History {
   readonly completeness: Completeness;
+  private readonly sealed: SealedRewards;
 
   constructor(
     private readonly reader: Reader,
@@ -55,6 +55,7 @@ export class History {
     private readonly cache = new AnswerCache(reader, 0),
   ) {
     this.completeness = new Completeness(options.allowPartial);
+    this.sealed = new SealedRewards(reader);
   }
 
   /** `onlyType` takes the place of the request's `op_types`. */
@@ -84,14 +85,15 @@ export class History {
       return { answer: { account, items, next_cursor, indexer: covered(tip) }, tip, holds };
     };
     return await this.cache.answer(account, question, async (tip) => {
-      const heldKinds = await this.heldKinds(account, tip);
-      const read = async (sql: Queryable): Promise<Page["items"] | undefined> => {
-        const events = await readPageAt(sql, tip, { ...query, heldKinds }, tip.revision);
-        return events && identifyPage(sql, events, before);
+      const read = async (sql: Queryable, queries: PageQuery[]): Promise<(Page["items"] | undefined)[]> => {
+        const pages = await readPagesAt(sql, tip, queries, tip.revision);
+        return Promise.all(pages.map((events, place) => events && identifyPage(sql, events, queries[place]?.before)));
       };
       // A memo together with a counterparty can make a page read many more rows than it returns.
       const isQuick = limit <= LARGEST_QUICK_PAGE && !(counterparty && filters.memo);
-      const items = await (isQuick ? this.reader.readQuick(read, asker) : this.reader.read(read, asker?.signal));
+      const items = isQuick
+        ? await this.reader.readQuick(`page ${shapeOf(query)} ${tip.stamp}`, query, read, asker)
+        : (await this.reader.read((sql) => read(sql, [query]), asker?.signal))[0];
       if (items) return pageOf(items, tip);
       return this.reader.snapshot(
         async (sql, now) => pageOf(await identifyPage(sql, await readPage(sql, now, query), before), now),
@@ -172,36 +174,24 @@ export class History {
     asker: Abortable | undefined,
     addUpAs: (rewards: DatedRewards[]) => Sums,
   ) {
-    return this.cache.answer(account, `sums ${period.from} ${period.to} ${interval}`, () =>
-      this.reader.snapshot(async (sql, tip) => {
+    const answerOf = (rewards: DatedRewards[], tip: Tip) => {
+      // What is not known to be credited becomes known as the ledger goes on.
+      const isSettled = rewards.every(({ parts }) =>
+        parts.every((part) => part.uncredited !== undefined || !part.amount),
+      );
+      const holds: Read<Sums>["holds"] = dependsOnClock(period.to, tip) ? "now" : isSettled ? "account" : "tip";
+      return { answer: { account, ...describePeriod(period), ...addUpAs(rewards), indexer: covered(tip) }, tip, holds };
+    };
+    const isLifetime = !interval && !Number.isFinite(period.from) && !Number.isFinite(period.to);
+    return this.cache.answer(account, `sums ${period.from} ${period.to} ${interval}`, async (known) => {
+      const parts = isLifetime && (await this.sealed.read(known, account, asker));
+      if (parts) return answerOf([{ seconds: 0, parts }], known);
+      return this.reader.snapshot(async (sql, tip) => {
         this.completeness.requireStart(tip, period.from);
         this.completeness.requireNamedEnd(tip, period);
-        const rewards = await readRewards(sql, tip, account, period, interval);
-        // What is not known to be credited becomes known as the ledger goes on.
-        const isSettled = rewards.every(({ parts }) =>
-          parts.every((part) => part.uncredited !== undefined || !part.amount),
-        );
-        const holds = dependsOnClock(period.to, tip) ? "now" : isSettled ? "account" : "tip";
-        return {
-          answer: { account, ...describePeriod(period), ...addUpAs(rewards), indexer: covered(tip) },
-          tip,
-          holds,
-        };
-      }, asker?.signal),
-    );
-  }
-
-  /** Undefined where it would cost a query for one page alone, or is not known for this very tip. */
-  private async heldKinds(account: string, tip: Tip): Promise<number[] | undefined> {
-    if (!this.cache.isFamiliar(account, "kinds")) return undefined;
-    const held = await this.cache.answer(account, "kinds", () =>
-      this.reader.snapshot(async (sql, now) => ({
-        answer: { kinds: await readHeldKinds(sql, account), revision: now.revision },
-        tip: now,
-        holds: "account",
-      })),
-    );
-    return held.revision === tip.revision ? held.kinds : undefined;
+        return answerOf(await readRewards(sql, tip, account, period, interval), tip);
+      }, asker?.signal);
+    });
   }
 
   /** A bad value is refused even by a method that has no use for the field. */

@@ -1,9 +1,12 @@
 import type { Interval } from "../../contract/series.ts";
-import type { DatedRewards } from "../../events/event.ts";
+import type { DatedRewards, RewardPart } from "../../events/event.ts";
 import type { Period } from "../../events/time.ts";
+import type { Abortable } from "../../runtime/waiting.ts";
 import type { Queryable } from "../../store/connection.ts";
+import { MOST_UNSEALED, readLifetimeRewards } from "../../store/read/lifetime-rewards.ts";
+import type { Reader } from "../../store/read/reader.ts";
 import { readRewardSums } from "../../store/read/reward-sums.ts";
-import { readUncreditedTime } from "../../store/read/uncredited.ts";
+import { readUncreditedTime, type UncreditedTime } from "../../store/read/uncredited.ts";
 import type { Tip } from "../../store/read/window.ts";
 
 /** An account's rewards over a period, in parts that say how much of them was never credited, where that is known. */
@@ -24,4 +27,33 @@ export async function readRewards(
   for (const part of earlier.flatMap(({ parts }) => parts)) part.uncredited = part.amount;
   if (ended) for (const part of later.flatMap(({ parts }) => parts)) part.uncredited = 0n;
   return [...earlier, ...later];
+}
+
+/** The same for all time, from the seal and in one statement. */
+export class SealedRewards {
+  private readonly uncredited = new WeakMap<Tip, UncreditedTime>();
+
+  constructor(private readonly reader: Reader) {}
+
+  /** Undefined if they must be added up from the events. */
+  async read(tip: Tip, account: string, asker?: Abortable): Promise<RewardPart[] | undefined> {
+    if (tip.first !== 1 || tip.sealedBlock === 0 || tip.last - tip.sealedBlock > MOST_UNSEALED) return undefined;
+    return this.reader.readQuick(
+      `totals ${tip.stamp}`,
+      account,
+      (sql, accounts) => this.readAll(sql, tip, accounts),
+      asker,
+    );
+  }
+
+  private async readAll(sql: Queryable, tip: Tip, accounts: string[]): Promise<(RewardPart[] | undefined)[]> {
+    const time = this.uncredited.get(tip) ?? (await readUncreditedTime(sql, tip, tip.ledgerBlock));
+    this.uncredited.set(tip, time);
+    return (await readLifetimeRewards(sql, tip, accounts, time.until)).map((found) =>
+      found?.parts.map((part) => {
+        const early = part.type === "author_reward" ? found.early : 0n;
+        return { ...part, uncredited: time.ended || early === part.amount ? early : undefined };
+      }),
+    );
+  }
 }

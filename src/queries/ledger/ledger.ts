@@ -10,7 +10,7 @@ import type {
   LedgerRequest,
   TopAccounts,
 } from "../../contract/ledger.ts";
-import { type OwnerRequest, parseCurrency, parseOwner, parseZone } from "../../contract/owner.ts";
+import { type Owner, type OwnerRequest, parseCurrency, parseOwner, parseZone } from "../../contract/owner.ts";
 import {
   type HistoryRequest,
   parseCounterparty,
@@ -28,8 +28,8 @@ import type { Abortable } from "../../runtime/waiting.ts";
 import { readCurrencies } from "../../store/prices.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import { AnswerCache, covered } from "../answer-cache.ts";
-import type { HistoryOptions } from "../history/history.ts";
-import { hasPassed, type Snapshot } from "./account.ts";
+import { type HistoryOptions, LARGEST_QUICK_PAGE } from "../history/history.ts";
+import { AccountLedger, hasPassed, type Snapshot } from "./account.ts";
 import { readBalances } from "./balances.ts";
 import { ChainFacts } from "./chain-facts.ts";
 import { LedgerExport } from "./export.ts";
@@ -66,8 +66,13 @@ export class Ledger {
     if (block !== undefined && at !== undefined) throw invalid("params", "give block or at, not both");
     const [end, listsEach] = [Math.ceil(at ?? Number.POSITIVE_INFINITY), request.accounts != null];
     const reach = block === undefined ? { to: end } : { block };
-    return await this.read(request, ["balances", block, at, listsEach], reach, asker, (owner) =>
-      readBalances(owner, block, end, listsEach),
+    return await this.read(
+      request,
+      ["balances", block, at, listsEach],
+      reach,
+      asker,
+      (owner) => readBalances(owner, block, end, listsEach),
+      true,
     );
   }
 
@@ -76,8 +81,14 @@ export class Ledger {
     const trxId = request.trx_id == null ? undefined : parseTransactionId("trx_id", request.trx_id);
     const resume = parseLedgerCursor(request.cursor);
     const search = { period, kinds, counterparty, ...parseFilters(request), trxId, resume };
-    return await this.read(request, ["ledger", limit, search, request.cursor], period, asker, (owner) =>
-      readLedgerPage(owner, search, limit, request.cursor),
+    const isQuick = limit <= LARGEST_QUICK_PAGE && !(kinds ?? counterparty ?? search.direction ?? search.memo ?? trxId);
+    return await this.read(
+      request,
+      ["ledger", limit, search, request.cursor],
+      period,
+      asker,
+      (owner) => readLedgerPage(owner, search, limit, request.cursor),
+      isQuick,
     );
   }
 
@@ -149,6 +160,7 @@ export class Ledger {
     reach: Reach,
     asker: Abortable | undefined,
     work: (owner: OwnerLedger) => Promise<Answer>,
+    isQuick = false,
   ) {
     const owner = parseOwner(request);
     const { accounts, zone, currency } = owner;
@@ -157,15 +169,45 @@ export class Ledger {
       ...(request.timezone != null && { timezone: zone.name }),
       ...(currency && { currency }),
     };
+    const answerIn = async (snapshot: Snapshot, opened: OwnerLedger) => {
+      const { tip } = snapshot;
+      const answer = { ...named, ...(await work(opened)), indexer: covered(tip) };
+      const dependsOnClock = "to" in reach && Number.isFinite(reach.to) && !hasPassed(tip, reach.to);
+      return { answer, tip, holds: dependsOnClock ? ("now" as const) : ("tip" as const) };
+    };
     const read = () =>
-      this.snapshot(async (snapshot) => {
-        const { tip } = snapshot;
-        const answer = { ...named, ...(await work(await OwnerLedger.open(snapshot, owner))), indexer: covered(tip) };
-        const dependsOnClock = "to" in reach && Number.isFinite(reach.to) && !hasPassed(tip, reach.to);
-        return { answer, tip, holds: dependsOnClock ? ("now" as const) : ("tip" as const) };
-      }, asker?.signal);
+      isQuick && accounts.length === 1
+        ? this.together(owner, answerIn, asker)
+        : this.snapshot(async (snapshot) => answerIn(snapshot, await OwnerLedger.open(snapshot, owner)), asker?.signal);
     const key = JSON.stringify([named.timezone, currency, question]);
     return this.cache.answer(named.account, key, read, await this.wait.tipFor(reach));
+  }
+
+  /** Under load, several requests share one snapshot, and one reading of their accounts. Each is refused on its own. */
+  private async together<T>(
+    owner: Owner,
+    work: (snapshot: Snapshot, opened: OwnerLedger) => Promise<T>,
+    asker: Abortable | undefined,
+  ): Promise<T> {
+    const outcome = await this.reader.snapshotQuick(
+      "ledger",
+      { owner, work },
+      async (sql, tip, questions) => {
+        const snapshot = { sql, tip, facts: this.facts };
+        const ledgers = await AccountLedger.openAll(
+          snapshot,
+          questions.flatMap((one) => one.owner.accounts),
+        );
+        return Promise.allSettled(
+          questions.map(async (one, place) =>
+            one.work(snapshot, await OwnerLedger.of(snapshot, one.owner, [ledgers[place] as AccountLedger])),
+          ),
+        );
+      },
+      asker,
+    );
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
   }
 
   /** A bad value is refused even by a method that has no use for the field. */

@@ -39,8 +39,15 @@ export class OwnerLedger {
     this.owned = ledgers.length > 1 ? new Set(ledgers.map(({ name }) => name)) : undefined;
   }
 
-  static async open(snapshot: Snapshot, { accounts, zone, currency }: Owner): Promise<OwnerLedger> {
-    const ledgers = await AccountLedger.openAll(snapshot, accounts);
+  static async open(snapshot: Snapshot, owner: Owner): Promise<OwnerLedger> {
+    return OwnerLedger.of(snapshot, owner, await AccountLedger.openAll(snapshot, owner.accounts));
+  }
+
+  static async of(
+    snapshot: Snapshot,
+    { zone, currency }: Owner,
+    ledgers: readonly AccountLedger[],
+  ): Promise<OwnerLedger> {
     const prices = currency ? await snapshot.facts.pricesIn(snapshot.sql, snapshot.tip, currency) : undefined;
     return new OwnerLedger(ledgers, zone, prices);
   }

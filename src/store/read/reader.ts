@@ -4,6 +4,7 @@ import { type DatabaseAddress, openPool, type Pool, type Queryable } from "../co
 import { COVERAGE_CHANNEL } from "../coverage.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "../migrate.ts";
 import { ExpressLane } from "./express-lane.ts";
+import { Gathering } from "./gathering.ts";
 import { readTip, type Tip } from "./window.ts";
 
 const SCHEMA_CHECK_MS = 1000;
@@ -22,6 +23,7 @@ export class Reader {
   private readonly pool: Pool;
   private readonly lanePool: Pool | undefined;
   private readonly lane = new ExpressLane();
+  private readonly gathering = new Gathering();
   private schemaCheckedAt = 0;
 
   constructor(
@@ -67,10 +69,33 @@ export class Reader {
     return this.checked(() => (signal ? this.readAlone(work, signal) : work(this.pool)));
   }
 
-  /** The same for one that reads a few hundred rows at most. In the lane it runs to its end, wanted or not. */
-  readQuick<T>(work: (sql: Queryable) => Promise<T>, asker?: Abortable): Promise<T> {
-    return this.lane.run((inLane) =>
-      inLane ? this.checked(() => work(this.lanePool ?? this.pool)) : this.read(work, asker?.signal),
+  /**
+   * For a question that reads a few hundred rows at most. Under load, those with one key share the first one's `work`,
+   * which then runs to its end, wanted or not.
+   */
+  readQuick<Question, Answer>(
+    key: string,
+    question: Question,
+    work: (sql: Queryable, questions: Question[]) => Promise<Answer[]>,
+    asker?: Abortable,
+  ): Promise<Answer> {
+    return this.lane.run(async (inLane) =>
+      inLane
+        ? this.gathering.ask(key, question, (all) => this.checked(() => work(this.lanePool ?? this.pool, all)))
+        : ((await this.read((sql) => work(sql, [question]), asker?.signal))[0] as Answer),
+    );
+  }
+
+  /** The same for questions that need a snapshot. */
+  snapshotQuick<Question, Answer>(
+    key: string,
+    question: Question,
+    work: (sql: Queryable, window: Tip, questions: Question[]) => Promise<Answer[]>,
+    asker?: Abortable,
+  ): Promise<Answer> {
+    const read = (all: Question[], signal?: AbortSignal) => this.snapshot((sql, tip) => work(sql, tip, all), signal);
+    return this.lane.run(async (inLane) =>
+      inLane ? this.gathering.ask(key, question, read) : ((await read([question], asker?.signal))[0] as Answer),
     );
   }
 

@@ -25,11 +25,15 @@ export interface Tip extends Window {
   ledgerBlock: number;
   ledgerTime: number;
   priceImports: number;
+  /** 0 while the seal waits to be rewound. */
+  sealedBlock: number;
   stamp: string;
 }
 
 export const REVISION =
   "revision::text || date_part('epoch', pg_postmaster_start_time()) || pg_relation_filenode('accounts')";
+
+export const SEALED_HEIGHT = "coalesce((select height from projections where name = 'seal' and rewind_to is null), 0)";
 
 const EMPTY: Window = {
   first: 0,
@@ -47,6 +51,7 @@ export async function readTip(sql: Queryable): Promise<Tip> {
   const [tip] = await sql<Omit<Tip, "stamp">[]>`
     select revision, (select epoch from projections where name = 'ledger') as "ledgerEpoch",
       (select changes from check_state) as checks, ${sql.unsafe(PRICE_IMPORTS)}::integer as "priceImports",
+      ${sql.unsafe(SEALED_HEIGHT)} as "sealedBlock",
       booked as "ledgerBlock", coalesce(date_part('epoch', time_of_block(booked)), 0) as "ledgerTime",
       first_block as first, last_block as last,
       date_part('epoch', time_of_block(first_block)) as "firstTime",
@@ -62,7 +67,7 @@ export async function readTip(sql: Queryable): Promise<Tip> {
       from block_runs, indexer_state
       order by checkpoint between first_block and last_block desc, first_block limit 1
     ) served`;
-  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0, ledgerTime: 0, priceImports: 0 };
+  const found = tip ?? { ...EMPTY, revision: "", ledgerBlock: 0, ledgerTime: 0, priceImports: 0, sealedBlock: 0 };
   return { ...found, stamp: Object.values(found).join() };
 }
 
