@@ -10,27 +10,25 @@ export interface IdentifiedEvent extends WalletEvent {
 /** Its block, the hash of its content, and how many identical events follow it in the block. */
 export const EVENT_ID = /^([1-9]\d{0,8})-[0-9a-f]{32}-\d{1,9}$/;
 
-// Callers store ids, so this list must not change. It lacks the places and `virtual_op`, which the sources and
-// node versions count differently.
-const CONTENT = [
-  "account",
-  "role",
-  "op_type",
-  "trx_id",
-  "amount",
-  "vesting_amount",
-  "counterparty",
-  "memo",
-  "author",
-  "permlink",
-  "request_id",
-] as const;
-
 /** An event's id without its count, and so the same for identical events. */
 export function stemOf(event: WalletEvent, hashOf: Hash): string {
-  // A low-memory node leaves this memo out.
-  const content = event.op_type === "fill_transfer_from_savings" ? { ...event, memo: null } : event;
-  return `${event.block_num}-${hashOf(JSON.stringify(CONTENT.map((field) => content[field]))).slice(0, 32)}`;
+  // Callers store ids, so this list must not change. It lacks the places and `virtual_op`, which the sources and
+  // node versions count differently.
+  const content = [
+    event.account,
+    event.role,
+    event.op_type,
+    event.trx_id,
+    event.amount,
+    event.vesting_amount,
+    event.counterparty,
+    // A low-memory node leaves this memo out.
+    event.op_type === "fill_transfer_from_savings" ? null : event.memo,
+    event.author,
+    event.permlink,
+    event.request_id,
+  ];
+  return `${event.block_num}-${hashOf(JSON.stringify(content)).slice(0, 32)}`;
 }
 
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */

@@ -12,6 +12,7 @@ import type { KeptAccount } from "../../store/ledger/accounts.ts";
 import { readSumsAt } from "../../store/ledger/entries.ts";
 import { type Mark, readMarksAt, readMarksBefore, unlistedPay } from "../../store/ledger/pay.ts";
 import type { LedgerState } from "../../store/ledger/state.ts";
+import type { Gathering } from "../../store/read/gathering.ts";
 import type { Tip } from "../../store/read/window.ts";
 import type { ChainFacts } from "./chain-facts.ts";
 
@@ -36,6 +37,8 @@ export interface Snapshot {
   sql: Queryable;
   tip: Tip;
   facts: ChainFacts;
+  /** Present while several requests share it. */
+  gathering?: Gathering;
 }
 
 /** One account's ledger in one snapshot, adjustments included. It refuses whatever the ledger does not know yet. */
@@ -49,7 +52,7 @@ export class AccountLedger {
   adjustments: Adjustments;
 
   private constructor(
-    private readonly snapshot: Snapshot,
+    readonly snapshot: Snapshot,
     readonly state: LedgerState,
     readonly name: string,
     checked: CheckedAccount,
@@ -124,7 +127,7 @@ export class AccountLedger {
     const found =
       inside.length > 0 && this.isPaid
         ? await readMarksBefore(this.sql, this.name, inside)
-        : await this.snapshot.facts.marksBefore(this.sql, this.state.build, inside);
+        : await this.snapshot.facts.marksBefore(this.snapshot, this.state.build, inside);
     const marks = new Map(inside.map((time, place) => [time, found[place]]));
     return times.map((time) => (time > newest.time ? newest : (marks.get(time) ?? GENESIS)));
   }

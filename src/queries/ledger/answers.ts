@@ -1,4 +1,4 @@
-import { describeAmounts } from "../../contract/amounts.ts";
+import { balancesDescriber, describeAmounts } from "../../contract/amounts.ts";
 import type { LedgerEntry, Valued } from "../../contract/ledger.ts";
 import { fromUnits } from "../../events/amounts.ts";
 import { dayOf, formatTime } from "../../events/time.ts";
@@ -16,9 +16,13 @@ export function describeValue(prices: Prices, blurt: bigint, day: number): Value
   return { price: prices.on(day), fiat_value: describeFiat(prices.valueOf(blurt, day)) };
 }
 
-export function describeEntry(entry: ListedEntry, { owned, prices }: OwnerLedger): LedgerEntry {
+export function describeEntry(
+  entry: ListedEntry,
+  { owned, prices }: OwnerLedger,
+  describeBalances = balancesDescriber(),
+): LedgerEntry {
   const { effect, value } = movementOf(entry, owned);
-  return {
+  const described: LedgerEntry = {
     id: idOf(entry),
     account: entry.account,
     block_num: entry.number,
@@ -30,10 +34,10 @@ export function describeEntry(entry: ListedEntry, { owned, prices }: OwnerLedger
     trx_id: entry.trxId,
     memo: entry.memo,
     changes: describeAmounts(entry.changes),
-    balances: describeAmounts(entry.balances),
+    balances: describeBalances(entry.balances),
     vesting_rate: describeRate(entry.rate),
     basis: entry.basis,
-    ...(entry.since !== undefined && { since_block: entry.since }),
-    ...(prices && describeValue(prices, value, dayOf(entry.time))),
   };
+  if (entry.since !== undefined) described.since_block = entry.since;
+  return prices ? Object.assign(described, describeValue(prices, value, dayOf(entry.time))) : described;
 }

@@ -7,6 +7,7 @@ import type { Prices } from "../../ledger/prices.ts";
 import type { Sums } from "../../ledger/sums.ts";
 import { readSumsOfAll } from "../../store/ledger/entries.ts";
 import { type Mark, readMarksAt } from "../../store/ledger/pay.ts";
+import { readList } from "../../store/read/gathering.ts";
 import { AccountLedger, GENESIS, type Snapshot } from "./account.ts";
 
 export interface Figures {
@@ -65,7 +66,8 @@ export class OwnerLedger {
   async figuresAt(marks: readonly Mark[][], end?: number): Promise<SummedFigures[][]> {
     const { ledgers } = this;
     const wanted = ledgers.map(({ name, kept }, place) => ({ account: name, kept, marks: marks[place] as Mark[] }));
-    const sums = await readSumsOfAll(this.first.sql, wanted);
+    const { sql, gathering } = this.first.snapshot;
+    const sums = await readList(gathering, "sums", wanted, (all) => readSumsOfAll(sql, all));
     return ledgers.map((ledger, place) =>
       (marks[place] as Mark[]).map(({ number }, at) => {
         const own = sums[place]?.[at] as Sums;

@@ -1,3 +1,4 @@
+import { balancesDescriber } from "../../contract/amounts.ts";
 import { encodeCursor, invalidCursor, positionIn } from "../../contract/cursor.ts";
 import type { LedgerPage } from "../../contract/ledger.ts";
 import { ALL_TIME } from "../../events/time.ts";
@@ -41,8 +42,9 @@ export async function readLedgerPage(
   }
   const [next] = listed.splice(limit);
   await addOthersBalances(owner, listed);
+  const describeBalances = balancesDescriber();
   return {
-    items: listed.map(({ entry }) => describeEntry(entry, owner)),
+    items: listed.map(({ entry }) => describeEntry(entry, owner, describeBalances)),
     next_cursor: next ? cursorOf(next, owner) : null,
   };
 }

@@ -9,7 +9,7 @@ import { type KeptAccount, openingOf, readAccounts } from "../ledger/accounts.ts
 import { entriesDownFrom, readSumsAt } from "../ledger/entries.ts";
 import { fromJson, toJson } from "../ledger/packing.ts";
 import { type Mark, readMarksAt } from "../ledger/pay.ts";
-import { type LedgerState, readLedgerState } from "../ledger/state.ts";
+import { type LedgerState, peekLedgerState } from "../ledger/state.ts";
 import { packObservations, unpackObservations } from "./packing.ts";
 
 export interface CheckedAccount {
@@ -32,7 +32,7 @@ export async function readCheckedAccounts(
   names: readonly string[],
 ): Promise<{ state: LedgerState; accounts: Map<string, CheckedAccount> }> {
   const [state, booked, rows, gains] = await Promise.all([
-    readLedgerState(sql),
+    peekLedgerState(sql),
     readAccounts(sql, names),
     sql<Row[]>`
       select checked.* from json_array_elements_text(${JSON.stringify(names)}::text::json) wanted, lateral (

@@ -49,7 +49,7 @@ export async function readSumsOfAll(sql: Queryable, wanted: readonly SumsWanted[
       return { account, blocks: [...new Set(marks.map(({ number }) => number))].filter((block) => block < below) };
     }),
   );
-  return wanted.map((one) => sumsIn(one, stored.get(one.account) ?? []));
+  return wanted.map((one, place) => sumsIn(one, stored.get(place) ?? []));
 }
 
 function sumsIn({ account, kept: { page: open }, marks }: SumsWanted, stored: PackedPage[]): Sums[] {
@@ -99,10 +99,17 @@ export async function* entriesDownFrom(
 
   const { packed } = open;
   if (open.lastBlock < downTo) return;
-  if (packed && packed.firstBlock <= block) yield* wantedIn(packed);
+  const newest = packed && packed.firstBlock <= block ? wantedIn(packed) : [];
+  yield* newest;
+  // Without any from the open page, the first stored one may hold few that are wanted.
+  const given = newest.length;
   if (open.count < PAGE_ENTRIES || (packed && packed.firstBlock < downTo)) return;
   let upTo = { block, page: Math.floor((before - 1) / PAGE_ENTRIES) };
-  for (let limit = Math.ceil(expected / PAGE_ENTRIES) + 1; ; limit = Math.min(4 * limit, MOST_PAGES)) {
+  for (
+    let limit = Math.max(1, Math.ceil((expected - given) / PAGE_ENTRIES)) + Number(given === 0);
+    ;
+    limit = Math.min(4 * limit, MOST_PAGES)
+  ) {
     const pages = await searchPages(sql, account, { upTo, downTo, filter, limit });
     for (const page of pages) yield* wantedIn(page);
     const last = pages[limit - 1];

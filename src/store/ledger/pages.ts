@@ -211,20 +211,20 @@ export function keysOfPage(full: FullPage): bigint[] {
   return keysOfEntries(account, firstBlock, unpackPage(full).entries);
 }
 
-/** For each account and each of its blocks, the last page that starts no later. Oldest first, and each once. */
+/** By place in the list, for each account and each of its blocks, the last page that starts no later. Oldest first, and each once. */
 export async function readPagesAt(
   sql: Queryable,
   wanted: readonly { account: string; blocks: readonly number[] }[],
-): Promise<Map<string, PackedPage[]>> {
+): Promise<Map<number, PackedPage[]>> {
   const blocks = wanted.flatMap((one) => one.blocks);
   if (blocks.length === 0) return new Map();
   const places = wanted.flatMap((one, place) => one.blocks.map(() => place + 1));
-  const rows = await sql<(PackedPage & { account: string })[]>`
-    select distinct on (place, page) account, page, first_block as "firstBlock", entries
+  const rows = await sql<(PackedPage & { place: number })[]>`
+    select distinct on (wanted.place, page) place - 1 as place, page, first_block as "firstBlock", entries
     from (select string_to_array(${wanted.map(({ account }) => account).join()}, ',') as names offset 0) known,
       unnest(${numberList(places)}::text::integer[], ${numberList(blocks)}::text::integer[]) wanted (place, block), lateral (
         select * from ledger_pages where account = names[place] and first_block <= wanted.block
         order by first_block desc, page desc limit 1
-      ) found order by place, page`;
-  return Map.groupBy(rows, ({ account }) => account);
+      ) found order by wanted.place, page`;
+  return Map.groupBy(rows, ({ place }) => place);
 }

@@ -38,11 +38,25 @@ export async function ledgerHeight(sql: Queryable): Promise<number> {
 }
 
 /** Read this before any other table of the ledger: see `clearLedger`. */
-export async function readLedgerState(sql: Queryable): Promise<LedgerState> {
+export function readLedgerState(sql: Queryable): Promise<LedgerState> {
+  return readParsed(sql, fromJson);
+}
+
+async function readParsed(sql: Queryable, parse: (text: string) => LedgerState): Promise<LedgerState> {
   const [row] = await sql<{ state: string; height: number }[]>`
     select state, ${sql.unsafe(LEDGER_HEIGHT)} as height from ledger_state`;
-  const state = row && fromJson<LedgerState>(row.state);
+  const state = row && parse(row.state);
   return state && row.height > 0 ? state : unbuilt(state ?? { genesis: null });
+}
+
+let lastParsed: { text: string; state: LedgerState } | undefined;
+
+/** The same for a caller that will not change it. Parsing it is much of a quick answer's cost. */
+export function peekLedgerState(sql: Queryable): Promise<LedgerState> {
+  return readParsed(sql, (text) => {
+    if (lastParsed?.text !== text) lastParsed = { text, state: fromJson(text) };
+    return lastParsed.state;
+  });
 }
 
 export function storeLedgerState(sql: Queryable, state: LedgerState): Statement {

@@ -14,11 +14,15 @@ export class ExpressLane {
   private answeredAt = Number.NEGATIVE_INFINITY;
   private restsUntil = 0;
 
-  constructor(private readonly now: () => number = () => performance.now()) {}
+  /** `statements` is about how many each piece of work has, which is given so many times as long. */
+  constructor(
+    private readonly now: () => number = () => performance.now(),
+    private readonly statements = 1,
+  ) {}
 
   async run<T>(work: (inLane: boolean) => Promise<T>): Promise<T> {
     const startedAt = this.now();
-    const isPrompt = startedAt - this.answeredAt < ANSWERING_MS && startedAt >= this.restsUntil;
+    const isPrompt = startedAt - this.answeredAt < ANSWERING_MS * this.statements && startedAt >= this.restsUntil;
     const inLane = isPrompt && this.running > 0 && this.queued < MOST_QUEUED;
     this.running++;
     if (inLane) this.queued++;
@@ -30,7 +34,7 @@ export class ExpressLane {
       this.running--;
       if (inLane) this.queued--;
       const endedAt = this.now();
-      if (endedAt - startedAt > SLOW_MS) this.restsUntil = endedAt + REST_MS;
+      if (endedAt - startedAt > SLOW_MS * this.statements) this.restsUntil = endedAt + REST_MS;
     }
   }
 }

@@ -31,3 +31,17 @@ export class Gathering {
     return (await group.answers)[place] as Answer;
   }
 }
+
+/** Reads a list, in one go with the others' lists if there is a gathering. `read` gives one answer for each item. */
+export function readList<Item, Answer>(
+  gathering: Gathering | undefined,
+  key: string,
+  items: readonly Item[],
+  read: (items: readonly Item[]) => Promise<Answer[]>,
+): Promise<Answer[]> {
+  if (!gathering) return read(items);
+  return gathering.ask(key, items, async (lists) => {
+    const answers = await read(lists.flat());
+    return lists.map(({ length }) => answers.splice(0, length));
+  });
+}

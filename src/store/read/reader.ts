@@ -23,6 +23,7 @@ export class Reader {
   private readonly pool: Pool;
   private readonly lanePool: Pool | undefined;
   private readonly lane = new ExpressLane();
+  private readonly snapshotLane = new ExpressLane(undefined, 5);
   private readonly gathering = new Gathering();
   private schemaCheckedAt = 0;
 
@@ -94,7 +95,7 @@ export class Reader {
     asker?: Abortable,
   ): Promise<Answer> {
     const read = (all: Question[], signal?: AbortSignal) => this.snapshot((sql, tip) => work(sql, tip, all), signal);
-    return this.lane.run(async (inLane) =>
+    return this.snapshotLane.run(async (inLane) =>
       inLane ? this.gathering.ask(key, question, read) : ((await read([question], asker?.signal))[0] as Answer),
     );
   }
