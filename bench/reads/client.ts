@@ -11,13 +11,13 @@ export interface Job {
   method: keyof typeof CHECKS;
   /** Gives each request another `to`, in so many seconds from `first`. */
   period?: { first: number; seconds: number };
-  /** Asks about so many accounts, each once. The first fifth warm the server up. A `period` then gives the `at` of balances. */
+  /** Asks about so many accounts, each once. A fifth of them warm the server up, and are not timed. A `period` then gives the `at` of balances. */
   once?: number;
   head: number;
   database: object;
 }
 
-const [CONNECTIONS, WARM_UP_MS, MEASURED_MS] = [16, 1000, 2000];
+const [CONNECTIONS, WARM_UP_MS, MEASURED_MS, COMPILING_MS] = [16, 1000, 2000, 3000];
 // A prime, so that its multiples visit every second of a period before any comes again.
 const STRIDE = 1_000_003;
 
@@ -46,6 +46,21 @@ async function askWhile(goesOn: () => boolean, connection: Connection): Promise<
   }
 }
 
+/** A new process spends its first seconds compiling. No question comes twice, since a remembered answer would take another path. */
+async function warmUpCompiler(accounts: number): Promise<void> {
+  const goesOn = lasting(COMPILING_MS);
+  let count = 0;
+  const paramsOf = ({ account, at }: Params): object => {
+    if (method === "get_reward_totals") return { account: `${account}x${count % 1000}` };
+    return at ? { account, at: at.replace("Z", `.${count}Z`) } : { account, limit: 30 + Math.floor(count / accounts) };
+  };
+  await Promise.all(
+    connections.map(async (each) => {
+      while (goesOn()) await each.ask(encode(method, paramsOf(questions[count++ % accounts].params)));
+    }),
+  );
+}
+
 const connections = await Promise.all(Array.from({ length: CONNECTIONS }, () => open(url)));
 const askAll = (goesOn: () => boolean) => Promise.all(connections.map((each) => askWhile(goesOn, each)));
 const lasting =
@@ -55,6 +70,7 @@ const lasting =
 const warming = lasting(WARM_UP_MS);
 // "Again and again" starts once every account has been asked about, however slow a cold server is.
 await askAll(once ? () => asked < once / 5 : () => warming() || asked < 3 * ACCOUNTS);
+if (once) await warmUpCompiler(once / 5);
 const [askedBefore, startedAt] = [asked, performance.now()];
 await askAll(once ? () => asked < once : lasting(MEASURED_MS));
 const rate = ((asked - askedBefore) * 1000) / (performance.now() - startedAt);

@@ -225,7 +225,8 @@ function noBalances() {
 function plus(changes, more = {}, times = 1n) {
 	const sum = {};
 	for (const field of FIELDS) {
-		const units = (changes[field] ?? 0n) + times * (more[field] ?? 0n);
+		const added = more[field];
+		const units = added ? (changes[field] ?? 0n) + times * added : changes[field] ?? 0n;
 		if (units !== 0n) sum[field] = units;
 	}
 	return sum;
@@ -681,35 +682,36 @@ function withoutUrl(error) {
 // src/proofs/event-ids.ts
 /** Its block, the hash of its content, and how many identical events follow it in the block. */
 const EVENT_ID = /^([1-9]\d{0,8})-[0-9a-f]{32}-\d{1,9}$/;
-const CONTENT = [
-	"account",
-	"role",
-	"op_type",
-	"trx_id",
-	"amount",
-	"vesting_amount",
-	"counterparty",
-	"memo",
-	"author",
-	"permlink",
-	"request_id"
-];
 /** An event's id without its count, and so the same for identical events. */
 function stemOf(event, hashOf) {
-	const content = event.op_type === "fill_transfer_from_savings" ? {
-		...event,
-		memo: null
-	} : event;
-	return `${event.block_num}-${hashOf(JSON.stringify(CONTENT.map((field) => content[field]))).slice(0, 32)}`;
+	const content = [
+		event.account,
+		event.role,
+		event.op_type,
+		event.trx_id,
+		event.amount,
+		event.vesting_amount,
+		event.counterparty,
+		event.op_type === "fill_transfer_from_savings" ? null : event.memo,
+		event.author,
+		event.permlink,
+		event.request_id
+	];
+	return `${event.block_num}-${hashOf(JSON.stringify(content)).slice(0, 32)}`;
 }
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
 function idCounter(hashOf) {
 	const counts = /* @__PURE__ */ new Map();
+	let before;
 	return (event) => {
 		const stem = stemOf(event, hashOf);
-		const twins = counts.get(stem) ?? 0;
-		counts.set(stem, twins + 1);
-		return `${stem}-${twins}`;
+		if (before?.block === event.block_num) counts.set(before.stem, (counts.get(before.stem) ?? 0) + 1);
+		else if (counts.size > 0) counts.clear();
+		before = {
+			block: event.block_num,
+			stem
+		};
+		return `${stem}-${counts.size > 0 ? counts.get(stem) ?? 0 : 0}`;
 	};
 }
 /** The same, giving each event with its id. */

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { AnswerCache } from "../../src/queries/answer-cache.ts";
 import { History } from "../../src/queries/history/history.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { dailyRewards } from "../../src/store/derived/daily-rewards.ts";
 import { rewindProjections } from "../../src/store/projections.ts";
 import { builtLedger, namesOf } from "../support/ledger.ts";
 import { seal, sealEnv } from "../support/operators.ts";
@@ -44,6 +45,9 @@ test("lifetime totals come from the seal, and are those of the events, with what
   expect(added.some(({ totals }) => Number(totals.author_reward.uncredited_amount) > 0)).toBe(true);
   // The last 274 blocks stay unsealed.
   await seal(database, sealEnv({ PROOF_SEGMENT_BLOCKS: "500" }));
+  expect(await totals()).toEqual(added);
+  await database.sql`insert into summed_streams select distinct stream from wallet_operation_events where stream & 63 = 26 on conflict do nothing`;
+  await dailyRewards.verify(database.sql, true);
   expect(await totals()).toEqual(added);
   await database.sql`update account_states set rewards = '1' || rewards`;
   expect(await totals()).not.toEqual(added);

@@ -1,13 +1,13 @@
 import type { Interval } from "../../contract/series.ts";
 import type { DatedRewards, RewardPart } from "../../events/event.ts";
-import type { Period } from "../../events/time.ts";
+import { DAY_SECONDS, dayOf, type Period } from "../../events/time.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
 import type { Queryable } from "../../store/connection.ts";
-import { MOST_UNSEALED, readLifetimeRewards } from "../../store/read/lifetime-rewards.ts";
+import { type EarlyTime, MOST_UNSEALED, readLifetimeRewards } from "../../store/read/lifetime-rewards.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import { readRewardSums } from "../../store/read/reward-sums.ts";
 import { readUncreditedTime, type UncreditedTime } from "../../store/read/uncredited.ts";
-import type { Tip } from "../../store/read/window.ts";
+import { blocksOfPeriod, type Tip } from "../../store/read/window.ts";
 
 /** An account's rewards over a period, in parts that say how much of them was never credited, where that is known. */
 export async function readRewards(
@@ -31,7 +31,7 @@ export async function readRewards(
 
 /** The same for all time, from the seal and in one statement. */
 export class SealedRewards {
-  private readonly uncredited = new WeakMap<Tip, UncreditedTime>();
+  private readonly uncredited = new WeakMap<Tip, UncreditedTime & EarlyTime>();
 
   constructor(private readonly reader: Reader) {}
 
@@ -47,13 +47,21 @@ export class SealedRewards {
   }
 
   private async readAll(sql: Queryable, tip: Tip, accounts: string[]): Promise<(RewardPart[] | undefined)[]> {
-    const time = this.uncredited.get(tip) ?? (await readUncreditedTime(sql, tip, tip.ledgerBlock));
+    const time = this.uncredited.get(tip) ?? (await readUncreditedBlocks(sql, tip));
     this.uncredited.set(tip, time);
-    return (await readLifetimeRewards(sql, tip, accounts, time.until)).map((found) =>
-      found?.parts.map((part) => {
-        const early = part.type === "author_reward" ? found.early : 0n;
-        return { ...part, uncredited: time.ended || early === part.amount ? early : undefined };
-      }),
+    return (await readLifetimeRewards(sql, tip, accounts, Number.isFinite(time.until) ? time : undefined)).map(
+      (found) =>
+        found?.parts.map((part) => {
+          const ofAuthor = time.until === Number.POSITIVE_INFINITY ? part.amount : found.early;
+          const early = part.type === "author_reward" ? ofAuthor : 0n;
+          return { ...part, uncredited: time.ended || early === part.amount ? early : undefined };
+        }),
     );
   }
+}
+
+async function readUncreditedBlocks(sql: Queryable, tip: Tip): Promise<UncreditedTime & EarlyTime> {
+  const time = await readUncreditedTime(sql, tip, tip.ledgerBlock);
+  const { first, last } = await blocksOfPeriod(sql, tip, { from: dayOf(time.until) * DAY_SECONDS, to: time.until });
+  return { ...time, first, last };
 }

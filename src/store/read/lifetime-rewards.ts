@@ -1,7 +1,8 @@
 // The seal keeps each account's reward sums, so a lifetime's need only the few events since.
 import { toUnits } from "../../events/amounts.ts";
-import type { RewardPart } from "../../events/event.ts";
+import type { BlockRange, RewardPart } from "../../events/event.ts";
 import { REWARD_TYPES } from "../../events/operations.ts";
+import { DAY_SECONDS, dayOf } from "../../events/time.ts";
 import type { Queryable } from "../connection.ts";
 import { REWARD_KINDS } from "../derived/daily-rewards.ts";
 import { REVISION, SEALED_HEIGHT, type Tip } from "./window.ts";
@@ -18,33 +19,42 @@ export interface LifetimeRewards {
 
 type Row = [account: string, sealed: string | null, later: string | null, early: string | null];
 
-/**
- * For each account, up to the tip. Undefined where the seal cannot serve, if the database has another revision,
- * and for an author with too many early rewards to add up here.
- */
+/** A time, and the blocks of the part of its day that comes before it. */
+export interface EarlyTime extends BlockRange {
+  until: number;
+}
+
+/** For each account, up to the tip. Undefined where the seal cannot serve, or the database has another revision. */
 export async function readLifetimeRewards(
   sql: Queryable,
   { last, revision }: Tip,
   accounts: readonly string[],
-  earlyUntil: number,
+  time: EarlyTime | undefined,
 ): Promise<(LifetimeRewards | undefined)[]> {
-  const hasEarly = earlyUntil > Number.NEGATIVE_INFINITY;
-  const early = sql`(
-    select round(sum(amount), 3) from wallet_operation_events
-    where stream = id * 64 + ${AUTHOR_KIND}::integer and unix_time(seconds) < ${earlyUntil}::float8
-      and position <= position_of(least(${last}, (select first_block_from(to_timestamp(${earlyUntil}::float8)))), 2147483647))`;
+  const day = dayOf(time?.until ?? 0);
+  // Only a summed stream has daily sums.
+  const early =
+    time &&
+    sql`(
+      select round(sum(amount), 3) from (
+        select id * 64 + ${AUTHOR_KIND}::integer as authored, exists (select from summed_streams where stream = id * 64 + ${AUTHOR_KIND}::integer) as summed offset 0
+      ) own, lateral (
+        select amount from daily_rewards where summed and stream = authored and day < ${day}
+        union all select amount from wallet_operation_events
+        where stream = authored and position between position_of(case when summed then ${time.first} else 0 end, 0) and position_of(${time.last}, 2147483647)
+          and unix_time(seconds) between case when summed then ${day * DAY_SECONDS}::bigint else 0 end and ${time.until - 1}::bigint
+      ) parts)`;
   const rows = (await sql`
     select wanted, (select rewards from account_states where account_id = id and height <= sealed order by height desc limit 1), (
       select string_agg(concat_ws(' ', stream & 63, coalesce(round(amount, 3), 0), vesting_amount), ',') from wallet_operation_events
       where stream = any(array[${sql.unsafe(REWARD_KINDS.map((kind) => `id * 64 + ${kind}`).join())}])
         and position between position_of(sealed + 1, 0) and position_of(${last}, 2147483647)
-    ), ${hasEarly ? early : sql`null`}
+    ), ${early ?? sql`null`}
     from (
       select wanted, (select id from accounts where name = wanted), (select ${sql.unsafe(SEALED_HEIGHT)}) as sealed
       from string_to_table(${accounts.join()}, ',') wanted offset 0
     ) known
-    where sealed between ${Math.max(1, last - MOST_UNSEALED)} and ${last} and (select ${sql.unsafe(REVISION)} from indexer_state) = ${revision}
-      ${hasEarly ? sql`and not exists (select from summed_streams where stream = id * 64 + ${AUTHOR_KIND}::integer)` : sql``}`.values()) as unknown as Row[];
+    where sealed between ${Math.max(1, last - MOST_UNSEALED)} and ${last} and (select ${sql.unsafe(REVISION)} from indexer_state) = ${revision}`.values()) as unknown as Row[];
   const found = new Map(rows.map((row) => [row[0], rewardsIn(row)]));
   return accounts.map((account) => found.get(account));
 }
