@@ -4,8 +4,10 @@ import { GENESIS_TIME, SimulatedChain } from "../../src/simulator/chain.ts";
 import { SimulatedNode } from "../../src/simulator/node.ts";
 import { accountName, trafficContent } from "../../src/simulator/traffic.ts";
 import { storePrices } from "../../src/store/prices.ts";
+import { startBothApis } from "../reads/api.ts";
 import { OPENING_BLOCKS } from "../support/chains.ts";
 import type { BenchCluster } from "../support/cluster.ts";
+import { interfacesOf } from "../support/interfaces.ts";
 import { buildLedger, genesisFile } from "../support/ledger.ts";
 import { command, run, startApi } from "../support/processes.ts";
 import { figure, heading, percentile } from "../support/report.ts";
@@ -68,7 +70,7 @@ export async function books(cluster: BenchCluster): Promise<void> {
   await using few = await booksOf(cluster, ACTIVE);
   await using many = await booksOf(cluster, 1_400_000);
   await using small = await startApi({ ...few.env, ...PARTIAL, WALLET_API_CACHE_MB: 0 });
-  await using large = await startApi({ ...many.env, ...PARTIAL, WALLET_API_CACHE_MB: 0 });
+  await using large = await startBothApis({ ...many.env, ...PARTIAL, WALLET_API_RATE_RPS: 0, WALLET_API_CACHE_MB: 0 });
   const { url } = large;
 
   for (const by of ["owned", "balance"]) {
@@ -113,6 +115,23 @@ export async function books(cluster: BenchCluster): Promise<void> {
     figure(`${name}, in a time zone`, zoned / plain, "×", { atMost: 1.25 });
     figure(`${name}, in a currency`, priced / plain, "×", { atMost: 1.25 });
     figure(`${name}, of three accounts`, three / plain, "×");
+  }
+
+  using interfaces = interfacesOf(large);
+  const owner = { accounts: [20, 21, 22].map(accountName), ...ZONED, ...PRICED };
+  const { items } = await call(url, "get_ledger", { account: accountName(1), kinds: ["transfer"], to: YEAR.from });
+  for (const [name, method, params] of [
+    ["top accounts", "get_top_accounts", {}],
+    ["an owner's balances", "get_balances", { ...owner, at: YEAR.to }],
+    ["an owner's ledger page", "get_ledger", { ...owner, ...YEAR }],
+    ["an owner's year by day", "get_balance_series", { ...owner, ...YEAR }],
+    ["one transaction", "get_ledger", { account: accountName(1), trx_id: items[0].trx_id }],
+  ] as const) {
+    const times = await medians(
+      100,
+      Object.values(interfaces.ways).map((ask) => () => ask(method, params)),
+    );
+    for (const [place, way] of Object.keys(interfaces.ways).entries()) figure(`${name}, by ${way}`, times[place], "ms");
   }
 
   const exported = async (database: typeof few, ...flags: string[]) => {

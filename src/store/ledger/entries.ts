@@ -6,7 +6,15 @@ import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import type { Queryable } from "../connection.ts";
 import type { KeptAccount } from "./accounts.ts";
 import { type EntryFilter, matches } from "./keys.ts";
-import { PAGE_ENTRIES, type PackedPage, readPagesAt, type StoredEntry, searchPages, unpackPage } from "./pages.ts";
+import {
+  PAGE_ENTRIES,
+  type PackedPage,
+  readPagesAt,
+  readPagesOver,
+  type StoredEntry,
+  searchPages,
+  unpackPage,
+} from "./pages.ts";
 import { dailyKindOf, isDaily, type Mark } from "./pay.ts";
 
 const MOST_PAGES = 64;
@@ -42,14 +50,23 @@ export async function readSumsAt(
 
 /** The same for several accounts, in one statement. */
 export async function readSumsOfAll(sql: Queryable, wanted: readonly SumsWanted[]): Promise<Sums[][]> {
-  const stored = await readPagesAt(
-    sql,
-    wanted.map(({ account, kept: { page: open }, marks }) => {
-      const below = open.count < PAGE_ENTRIES ? 0 : (open.packed?.firstBlock ?? open.lastBlock + 1);
-      return { account, blocks: [...new Set(marks.map(({ number }) => number))].filter((block) => block < below) };
-    }),
-  );
-  return wanted.map((one, place) => sumsIn(one, stored.get(place) ?? []));
+  const searches = wanted.map(({ account, kept: { page: open }, marks }) => {
+    const below = open.count < PAGE_ENTRIES ? 0 : (open.packed?.firstBlock ?? open.lastBlock + 1);
+    const blocks = [...new Set(marks.map(({ number }) => number))].filter((block) => block < below);
+    // With more blocks than the account has pages, it is quicker to read all between.
+    return { account, blocks, isWhole: blocks.length > Math.max(MOST_PAGES, open.count / PAGE_ENTRIES) };
+  });
+  const [found, ...whole] = await Promise.all([
+    readPagesAt(
+      sql,
+      searches.map((one) => (one.isWhole ? { ...one, blocks: [] } : one)),
+    ),
+    ...searches.map(
+      ({ account, blocks, isWhole }) =>
+        isWhole && readPagesOver(sql, account, blocks[0] as number, blocks.at(-1) as number),
+    ),
+  ]);
+  return wanted.map((one, place) => sumsIn(one, whole[place] || (found.get(place) ?? [])));
 }
 
 function sumsIn({ account, kept: { page: open }, marks }: SumsWanted, stored: PackedPage[]): Sums[] {

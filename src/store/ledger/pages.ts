@@ -220,11 +220,24 @@ export async function readPagesAt(
   if (blocks.length === 0) return new Map();
   const places = wanted.flatMap((one, place) => one.blocks.map(() => place + 1));
   const rows = await sql<(PackedPage & { place: number })[]>`
-    select distinct on (wanted.place, page) place - 1 as place, page, first_block as "firstBlock", entries
-    from (select string_to_array(${wanted.map(({ account }) => account).join()}, ',') as names offset 0) known,
-      unnest(${numberList(places)}::text::integer[], ${numberList(blocks)}::text::integer[]) wanted (place, block), lateral (
-        select * from ledger_pages where account = names[place] and first_block <= wanted.block
-        order by first_block desc, page desc limit 1
-      ) found order by wanted.place, page`;
+    select place - 1 as place, page, first_block as "firstBlock", (
+      select entries from ledger_pages where account = held.account and first_block = held.first_block and page = held.page
+    ) from (
+      select distinct on (place, page) place, found.*
+      from (select string_to_array(${wanted.map(({ account }) => account).join()}, ',') as names offset 0) known,
+        unnest(${numberList(places)}::text::integer[], ${numberList(blocks)}::text::integer[]) wanted (place, block), lateral (
+          select account, first_block, page from ledger_pages where account = names[place] and first_block <= wanted.block
+          order by first_block desc, page desc limit 1
+        ) found order by place, page
+    ) held order by held.place, page`;
   return Map.groupBy(rows, ({ place }) => place);
+}
+
+/** From the last page that starts no later than `first` to the last that starts no later than `last`. */
+export function readPagesOver(sql: Queryable, account: string, first: number, last: number) {
+  return sql<PackedPage[]>`
+    select page, first_block as "firstBlock", entries from ledger_pages
+    where account = ${account} and first_block between
+      coalesce((select max(first_block) from ledger_pages where account = ${account} and first_block <= ${first}), 0) and ${last}
+    order by first_block, page`;
 }
