@@ -9,6 +9,7 @@ import { seal, startLiar, startOperator } from "../support/operators.ts";
 import { ALL_TYPES, RECORDED_ACCOUNTS, totalsOf } from "../support/oracle.ts";
 import { freePort, rejection } from "../support/tools.ts";
 import { rest } from "../support/v2.ts";
+import { verdicts } from "../web/site.ts";
 
 const chain = busyChain(610);
 const verifierOf = (operators, options = {}) =>
@@ -232,12 +233,15 @@ test.skipIf(!CHROMIUM)("the page shows what was verified and by whose key, and n
   await page.getByText("Verified up to block 600").waitFor();
   expect(await page.locator("#verification code").textContent()).toBe(operator.key);
   await page.getByRole("button", { name: "Show older" }).waitFor();
-  const details = await page.locator("#events .detail").allTextContents();
+  await verdicts(page);
+  const details = await page.locator("#list .row").allTextContents();
+  expect(new Set(details.map((text) => text.includes("✓ verified")))).toEqual(new Set([true, false]));
   expect(details.map((text) => text.includes("✓ verified"))).toEqual(
-    details.map((text) => Number(/block (\d+)/.exec(text)[1]) <= 600),
+    details.map((text) => Number(/block (\d+)/i.exec(text)[1]) <= 600),
   );
   await open(`&key=${flip(operator.key)}`);
-  await page.getByText(/Verification failed.*not trusted/).waitFor();
+  await page.getByRole("alert").getByText("wrong key").waitFor();
+  expect(Object.keys(await verdicts(page))).toEqual(["not proved"]);
   await operator.database
     .sql`update wallet_operation_events set vesting_amount = 1 where stream & 63 = 28 and block_at(position) between 580 and 600`;
   await open();
