@@ -29,7 +29,7 @@ function requireHeld({ balances, basis }, held: Record<string, string>): void {
 }
 
 export async function askAbout(url: string, nodeUrl: string, sample: Sample): Promise<void> {
-  const { account, curations, moments } = sample;
+  const { account, curation, moments } = sample;
   const times = { "balances at a date": [], "a page of history": [], "a ledger page": [] };
   async function timed(name: keyof typeof times, method: string, params: object) {
     const startedAt = performance.now();
@@ -37,20 +37,30 @@ export async function askAbout(url: string, nodeUrl: string, sample: Sample): Pr
     times[name].push(performance.now() - startedAt);
     return answer;
   }
-  for (const { block, time, held } of moments) {
+  for (const { block, time, held, lastEvent } of moments) {
     const to = formatTime(time + 1);
     const balances = await timed("balances at a date", "get_balances", { at: to });
     same(balances.block_num, block);
     requireHeld(balances, held);
     const [newest] = (await timed("a ledger page", "get_ledger", { to })).items;
-    if (newest) requireHeld(newest, account.startsWith("witness") ? { balance: held.balance } : held);
-    for (const event of (await timed("a page of history", "get_wallet_history", { to })).items.slice(0, 5)) {
+    requireHeld(newest, account.startsWith("witness") ? { balance: held.balance } : held);
+    // The next block's transactions carry this block's time.
+    const items = (await timed("a page of history", "get_wallet_history", { to })).items.filter(
+      ({ block_num }) => block_num <= block,
+    );
+    same(items[0]?.block_num ?? 0, lastEvent);
+    for (const event of items.slice(0, 5)) {
       const operations = await askNode(nodeUrl, "get_ops_in_block", event.block_num);
       const events = operations.flatMap(({ op: [type, body] }) => EFFECTS[type]?.(body) ?? []);
       for (const [field, value] of Object.entries(events[event.block_seq])) same(event[field], value);
     }
   }
-  same((await call(url, "get_reward_totals", { account })).totals.curation_reward.count, curations);
+  const { totals } = await call(url, "get_reward_totals", { account });
+  same(
+    [totals.curation_reward.count, unitsOf(totals.curation_reward.vesting_amount)],
+    [curation.count, BigInt(curation.vests)],
+  );
+  same(totals.author_reward.uncredited_amount, "0.000");
   for (const [name, some] of Object.entries(times)) figure(`${account}: ${name}, median`, percentile(some, 0.5), "ms");
   await checkExport(url, sample);
 }

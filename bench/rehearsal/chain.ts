@@ -29,8 +29,8 @@ export interface Expected {
   events: number;
   sample: {
     account: string;
-    curations: number;
-    moments: { block: number; time: number; held: Record<string, string> }[];
+    curation: { count: number; vests: number };
+    moments: { block: number; time: number; held: Record<string, string>; lastEvent: number }[];
   }[];
 }
 
@@ -48,7 +48,7 @@ export class MainnetChain extends SimulatedChain {
   readonly shape: Shape;
   readonly expected: Expected = {
     events: 0,
-    sample: SAMPLE.map((one) => ({ account: nameOf(one), curations: 0, moments: [] })),
+    sample: SAMPLE.map((one) => ({ account: nameOf(one), curation: { count: 0, vests: 0 }, moments: [] })),
   };
   private readonly starts: Totals[] = [];
   private readonly held = new Float64Array((TREASURY + 1) * HELD.length);
@@ -59,13 +59,16 @@ export class MainnetChain extends SimulatedChain {
     super({ head: blocks });
     this.shape = new Shape(blocks);
     const { held, expected } = this;
+    const lastEvents = new Int32Array(TREASURY + 1);
     const tally: Tally = {
       add(account, field, units) {
         held[account * HELD.length + field] += units;
       },
-      count(events, curator = -1) {
-        expected.events += events;
-        if (SAMPLE.includes(curator)) expected.sample[SAMPLE.indexOf(curator)].curations++;
+      count(block, accounts, curated) {
+        expected.events += accounts.length;
+        for (const account of accounts) lastEvents[account] = block;
+        const curation = curated && expected.sample[SAMPLE.indexOf(accounts[0])]?.curation;
+        if (curation) Object.assign(curation, { count: curation.count + 1, vests: curation.vests + curated });
       },
     };
     const totals = { time: GENESIS_TIME, supply: SUPPLY, fund: 0, shares: 0, pendingFund: 0, pendingShares: 0 };
@@ -87,6 +90,7 @@ export class MainnetChain extends SimulatedChain {
           block: (index + 1) * STRETCH,
           time: totals.time,
           held: this.heldBy(account),
+          lastEvent: lastEvents[account],
         });
     }
   }

@@ -40,7 +40,8 @@ const [BALANCE, VESTING, REWARD_BLURT, REWARD_VESTS] = HELD.keys();
 /** Told of every change to a balance, by its place in `HELD`, and of every event. */
 export interface Tally {
   add(account: number, field: number, units: number): void;
-  count(events: number, curator?: number): void;
+  /** One event for each of the accounts. `curated` are the VESTS of a curation reward. */
+  count(block: number, accounts: number[], curated?: number): void;
 }
 
 /** An operation's JSON, which most blocks are never asked for. */
@@ -171,7 +172,6 @@ export class Stretch {
     const [sender, amount] = [this.active(), Math.floor(20_000 ** random())];
     const from = nameOf(sender);
     tally?.add(sender, BALANCE, -amount);
-    tally?.count(2);
     if (random() < 0.1) {
       this.sign(
         sender,
@@ -179,6 +179,7 @@ export class Stretch {
         ASSET_BYTES,
         () => `["transfer_to_vesting",{"from":"${from}","to":"${from}","amount":"${blurt(amount)}"}]`,
       );
+      tally?.count(this.number, [sender, sender]);
       this.vest(sender, amount, share(amount, totals.shares, totals.fund));
       return;
     }
@@ -190,6 +191,7 @@ export class Stretch {
       ASSET_BYTES,
       () => `["transfer",{"from":"${from}","to":"${to}","amount":"${blurt(amount)}","memo":"${memo}"}]`,
     );
+    tally?.count(this.number, [sender, receiver]);
     tally?.add(receiver, BALANCE, amount);
   }
 
@@ -213,7 +215,7 @@ export class Stretch {
     this.owe(account, -liquid, -backing, -shares);
     this.vest(account, backing, shares);
     this.tally?.add(account, BALANCE, liquid);
-    this.tally?.count(1);
+    this.tally?.count(this.number, [account]);
   }
 
   private owe(account: number, liquid: number, backing: number, shares: number): void {
@@ -266,7 +268,7 @@ export class Stretch {
     const [name, author, isCuration] = [nameOf(account), nameOf(this.active()), roll < 0.8];
     const liquid = !isCuration && roll < 0.95 && this.hardfork >= 7 ? backing >> 2 : 0;
     this.owe(account, liquid, backing, shares);
-    this.tally?.count(1, isCuration ? account : undefined);
+    this.tally?.count(this.number, [account], isCuration ? shares : undefined);
     const open = this.unclaimed[account - WITNESSES];
     if (open)
       Object.assign(open, {

@@ -84,24 +84,21 @@ async function rehearse(cluster: BenchCluster, wanted: number): Promise<Measured
 async function sweep({ sql }: BenchDatabase, pid: number): Promise<void> {
   const startedAt = performance.now();
   const minutesUntil = async (isDone: () => Promise<unknown[]>): Promise<number> => {
-    while ((await isDone()).length === 0) await Bun.sleep(5000);
+    while ((await isDone()).length === 0 && performance.now() - startedAt < 2 * 3_600_000) await Bun.sleep(5000);
     return (performance.now() - startedAt) / 60_000;
   };
   const unchecked = sql`select from ledger_accounts where due and not exists (select from account_checks where name = ledger_accounts.name)`;
-  figure(
-    "checking the accounts that have moved",
-    await minutesUntil(() => sql`select where not exists (${unchecked} and last_block > 0)`),
-    "minutes",
-  );
-  figure("checking every account", await minutesUntil(() => sql`select from check_state where swept_all`), "minutes", {
-    atMost: 60,
-  });
+  const moved = await minutesUntil(() => sql`select where not exists (${unchecked} and last_block > 0)`);
+  const all = await minutesUntil(() => sql`select from check_state where swept_all`);
+  figure("checking every account", all, "minutes", { atMost: 60 });
+  figure("of which until those that have moved were checked", (100 * moved) / all, "%", { atMost: 50 });
   const [{ checked, unexplained }] = await sql`
     select count(*)::integer as checked, array_agg(name order by name) filter (where unexplained) as unexplained from account_checks`;
   figure("accounts checked", checked, "", { atLeast: GENESIS_ACCOUNTS });
-  figure(`accounts with an unexplained entry: ${unexplained?.slice(0, 4)}`, unexplained?.length ?? 0, "", {
-    atMost: 2,
-  });
+  same(
+    unexplained?.filter((name: string) => name !== "blurt.dao"),
+    ["initblurt"],
+  );
   figure("peak memory by then", peakMemoryOf(pid), "MB", { atMost: LIMITS.indexer });
 }
 

@@ -79,7 +79,9 @@ export class Schedule {
     const next = await this.nextNames(from ?? sweep.after, room);
     await checker.read([...names, ...(next ?? [])], sweep.generation, next && (next[room - 1] ?? ""));
     const sweepGoesOn = next?.length === room && !checker.waiting.some(({ swept }) => swept === "");
-    return after.active !== "" || (!sweep.whole && sweepGoesOn);
+    // Accounts stay due while their reading waits, and are no reason to hurry then.
+    const hasBacklog = after.active !== "" && urgent.length > MOST.active / 2;
+    return hasBacklog || (!sweep.whole && sweepGoesOn);
   }
 
   /** A node that lists no names can still be asked about those that we know. */

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { Schedule } from "../../src/checks/follow.ts";
 import { bookkeepingChain } from "../../src/simulator/bookkeeping-chain.ts";
 import { everyNth, httpStatus } from "../../src/simulator/faults.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
@@ -247,3 +248,19 @@ test("without the genesis file, steady traffic causes no unexplained entry", asy
     ]);
   }
 }, 120_000);
+
+test("the schedule asks to hurry until every account has been checked once, and not after", async () => {
+  const chain = await ledgerChain({ head: 300 });
+  const { checks, database } = await builtLedger(chain);
+  const state = chain.stateAt(chain.head);
+  const idle = Array.from({ length: 400 }, (_, place) => `idle-${place}`);
+  const accounts = {
+    ...state.accounts,
+    ...Object.fromEntries(idle.map((name) => [name, { ...state.accounts.temp, name }])),
+  };
+  chain.stateAt = () => ({ ...state, accounts });
+  const [schedule, hurries] = [new Schedule({ ...checks, stillMs: 0 }), []];
+  while (hurries.length < 20) hurries.push(await schedule.tick());
+  expect(hurries.map(Number).join("")).toMatch(/^1{4,}0{5,}$/);
+  expect(await database.sql`select from account_checks where name like 'idle-%'`).toHaveLength(400);
+});

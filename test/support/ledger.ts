@@ -35,6 +35,7 @@ export function ledgerOf(database, chain, node, genesisFile = undefined) {
     ...recorded,
     ask,
     reader,
+    checks,
     follow,
     rank: () => runner.query(refreshBalances),
     build: () => runner.once(ledgerProjection({ ...options, insistsOnFile: true })),
