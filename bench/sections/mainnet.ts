@@ -6,8 +6,6 @@ import type { BenchCluster } from "../support/cluster.ts";
 import { run, script, startNodes } from "../support/processes.ts";
 import { figure, heading, medianOfRounds } from "../support/report.ts";
 
-const MAINNET_BLOCKS = 62_000_000;
-
 export async function mainnet(cluster: BenchCluster): Promise<void> {
   const { blocks } = CHAINS.mainnet;
   await using nodes = await startNodes({ chain: "mainnet", head: blocks, blurtdCosts: true });
@@ -34,5 +32,4 @@ export async function mainnet(cluster: BenchCluster): Promise<void> {
   figure("backfill against the bare fetch loop", 100 * share, "%", { atLeast: 90 });
   figure("peak memory, mainnet-like", megabytes, "MB", { atMost: 500 });
   figure("disk, mainnet-like", bytes / blocks, "B/block");
-  figure(`${MAINNET_BLOCKS / 1e6} million blocks at this rate`, MAINNET_BLOCKS / ours / 60, "minutes");
 }
