@@ -63,9 +63,10 @@ export class Summary {
       ]);
     const lastDay = zone.dayOf(period.to - 1);
     const atClose = (total: Total): Total => ({ ...total, fiat: prices?.valueOf(total.value, lastDay) ?? null });
-    const [opening, closing] = [totalOf(rowOf(start.opening, start)), atClose(totalOf(rowOf(start.closing, start)))];
+    const openingRow = rowOf(start.opening, start);
+    const [opening, closing] = [totalOf(openingRow), atClose(totalOf(rowOf(start.closing, start)))];
     const openedAt = start.opening.entry.time;
-    if (opening.fiat === null) this.unpriced.add(rowOf(start.opening, start).priceDay);
+    if (opening.fiat === null) this.unpriced.add(openingRow.priceDay);
     if (closing.fiat === null) this.unpriced.add(lastDay);
 
     const { about } = this;

@@ -61,53 +61,55 @@ export class Ledger {
 
   async balances(request: LedgerRequest, asker?: Abortable): Promise<AccountBalances> {
     const block = request.block ?? undefined;
-    const at = parseTime("at", request.at, this.parse(request).owner.zone);
+    const { owner } = this.parse(request);
+    const at = parseTime("at", request.at, owner.zone);
     if (block !== undefined && !(Number.isInteger(block) && block >= 0))
       throw invalid("block", "expected a whole number");
     if (block !== undefined && at !== undefined) throw invalid("params", "give block or at, not both");
     const [end, listsEach] = [Math.ceil(at ?? Number.POSITIVE_INFINITY), request.accounts != null];
     const reach = block === undefined ? { to: end } : { block };
     return await this.read(
-      request,
+      owner,
       ["balances", block, at, listsEach],
       reach,
       asker,
-      (owner) => readBalances(owner, block, end, listsEach),
+      (opened) => readBalances(opened, block, end, listsEach),
       true,
     );
   }
 
   async page(request: LedgerRequest & FilterRequest, asker?: Abortable): Promise<LedgerPage> {
-    const { limit, period, kinds, counterparty } = this.parse(request);
+    const { owner, limit, period, kinds, counterparty } = this.parse(request);
     const trxId = request.trx_id == null ? undefined : parseTransactionId("trx_id", request.trx_id);
     const resume = parseLedgerCursor(request.cursor);
     const search = { period, kinds, counterparty, ...parseFilters(request), trxId, resume };
     const isQuick = limit <= LARGEST_QUICK_PAGE && !(kinds ?? counterparty ?? search.direction ?? search.memo ?? trxId);
     return await this.read(
-      request,
+      owner,
       ["ledger", limit, search, request.cursor],
       period,
       asker,
-      (owner) => readLedgerPage(owner, search, limit, request.cursor),
+      (opened) => readLedgerPage(opened, search, limit, request.cursor),
       isQuick,
     );
   }
 
   async series(request: LedgerRequest, asker?: Abortable): Promise<BalanceSeries> {
     if (request.counterparty != null) throw invalid("counterparty", "a series cannot be filtered by it");
-    const { period, interval } = this.parse(request);
-    return await this.read(request, ["series", period, interval], period, asker, async (owner) => ({
+    const { owner, period, interval } = this.parse(request);
+    return await this.read(owner, ["series", period, interval], period, asker, async (opened) => ({
       ...describePeriod(period),
       interval,
-      ...(await readBalanceSeries(owner, period, interval)),
+      ...(await readBalanceSeries(opened, period, interval)),
     }));
   }
 
   async positions(request: LedgerRequest, asker?: Abortable): Promise<AccountPositions> {
-    const [account = ""] = this.parse(request).owner.accounts;
+    const { owner } = this.parse(request);
+    const [account = ""] = owner.accounts;
     const limit = parseLimit(request.limit, POSITION_LIMITS);
     const after = request.cursor == null ? undefined : decodePlaces(account, request.cursor);
-    return await this.read({ account }, ["positions", limit, after], ALL_TIME, asker, ({ first }) => {
+    return await this.read(owner, ["positions", limit, after], ALL_TIME, asker, ({ first }) => {
       first.requireEnd(ALL_TIME.to);
       return readPositionsPage(first, limit, after);
     });
@@ -156,18 +158,17 @@ export class Ledger {
 
   /** Each answer names the ledger's newest block or depends on it, so none outlasts a change. */
   private async read<Answer>(
-    request: OwnerRequest,
+    owner: Owner & { namesZone: boolean },
     question: unknown[],
     reach: Reach,
     asker: Abortable | undefined,
     work: (owner: OwnerLedger) => Promise<Answer>,
     isQuick = false,
   ) {
-    const owner = parseOwner(request);
-    const { accounts, zone, currency } = owner;
+    const { accounts, zone, currency, namesZone } = owner;
     const named = {
       account: accounts.join(),
-      ...(request.timezone != null && { timezone: zone.name }),
+      ...(namesZone && { timezone: zone.name }),
       ...(currency && { currency }),
     };
     const answerIn = async (snapshot: Snapshot, opened: OwnerLedger) => {
@@ -213,7 +214,7 @@ export class Ledger {
 
   /** A bad value is refused even by a method that has no use for the field. */
   private parse(request: LedgerRequest) {
-    const owner = parseOwner(request);
+    const owner = { ...parseOwner(request), namesZone: request.timezone != null };
     return {
       owner,
       period: parsePeriod(request, this.options.maxRangeDays, owner.zone),

@@ -66,9 +66,10 @@ function resumeOf(holder: number, { block, seq, holder: next = 0 }: Position & {
 /** Gives each entry the balances of all the owner's accounts together. */
 export async function addOthersBalances(owner: OwnerLedger, listed: readonly Held[]): Promise<void> {
   if (!owner.owned || listed.length === 0) return;
-  const blocks = [...new Set(listed.flatMap(({ entry }) => [entry.number, entry.number - 1]))].sort((a, b) => a - b);
-  const figures = await owner.figuresAfter(blocks.filter((block) => block >= 0));
-  const places = new Map(blocks.filter((block) => block >= 0).map((block, place) => [block, place]));
+  const around = new Set(listed.flatMap(({ entry }) => [entry.number, entry.number - 1]));
+  const blocks = [...around].filter((block) => block >= 0).sort((a, b) => a - b);
+  const figures = await owner.figuresAfter(blocks);
+  const places = new Map(blocks.map((block, place) => [block, place]));
   for (const { entry, position, holder = 0 } of listed) {
     const [at, before] = [places.get(entry.number) as number, places.get(entry.number - 1)];
     const parts = figures.flatMap((own, other): Figures | [] => {

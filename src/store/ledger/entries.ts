@@ -48,7 +48,7 @@ export async function readSumsAt(
   return (await readSumsOfAll(sql, [{ account, kept, marks }]))[0] as Sums[];
 }
 
-/** The same for several accounts, in one statement. */
+/** The same for several accounts at once. */
 export async function readSumsOfAll(sql: Queryable, wanted: readonly SumsWanted[]): Promise<Sums[][]> {
   const searches = wanted.map(({ account, kept: { page: open }, marks }) => {
     const below = open.count < PAGE_ENTRIES ? 0 : (open.packed?.firstBlock ?? open.lastBlock + 1);
