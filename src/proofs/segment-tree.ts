@@ -1,12 +1,35 @@
 // The append-only Merkle tree of RFC 9162, over the segments' digests.
-import { hexToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { type Hash, ProofError } from "./hash.ts";
+
+const HASH_BYTES = 32;
+
+/** In one buffer: as strings, mainnet's would take several times the memory, and slow every collection of garbage. */
+class HashList {
+  length = 0;
+  private bytes = new Uint8Array(HASH_BYTES);
+
+  at(index: number): string {
+    if (!(index < this.length)) throw new RangeError("the tree is not that large");
+    return bytesToHex(this.bytes.subarray(index * HASH_BYTES, (index + 1) * HASH_BYTES));
+  }
+
+  push(hash: string): number {
+    if (this.length * HASH_BYTES === this.bytes.length) {
+      const larger = new Uint8Array(2 * this.bytes.length);
+      larger.set(this.bytes);
+      this.bytes = larger;
+    }
+    this.bytes.set(hexToBytes(hash), this.length * HASH_BYTES);
+    return ++this.length;
+  }
+}
 
 /** Gives the root and the proofs of the tree as it was at any size. */
 export class SegmentTree {
-  readonly digests: string[] = [];
+  private readonly digests = new HashList();
   /** Level n holds the roots of the complete subtrees of 2^n leaves. */
-  private readonly levels: string[][] = [];
+  private readonly levels: HashList[] = [];
   private readonly hash: Hash;
 
   constructor(hash: Hash) {
@@ -17,14 +40,22 @@ export class SegmentTree {
     return this.digests.length;
   }
 
+  digestOf(segment: number): string {
+    return this.digests.at(segment);
+  }
+
+  allDigests(): string[] {
+    return Array.from({ length: this.size }, (_, segment) => this.digestOf(segment));
+  }
+
   append(digest: string): void {
     this.digests.push(digest);
     let node = leafHash(digest, this.hash);
     for (let height = 0; ; height++) {
-      const level = this.levels[height] ?? [];
+      const level = this.levels[height] ?? new HashList();
       this.levels[height] = level;
       if (level.push(node) % 2 === 1) return;
-      node = nodeHash(level[level.length - 2] as string, node, this.hash);
+      node = nodeHash(level.at(level.length - 2), node, this.hash);
     }
   }
 
@@ -46,7 +77,7 @@ export class SegmentTree {
 
   private subtree(start: number, end: number): string {
     const height = Math.log2(end - start);
-    if (Number.isInteger(height)) return this.levels[height]?.[start / (end - start)] as string;
+    if (Number.isInteger(height)) return (this.levels[height] as HashList).at(start / (end - start));
     const middle = start + leftSize(end - start);
     return nodeHash(this.subtree(start, middle), this.subtree(middle, end), this.hash);
   }

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
+import { ENTRY_KINDS } from "../../src/ledger/entry.ts";
 import { SimulatedChain } from "../../src/simulator/chain.ts";
 import { pick, seededRandom } from "../../src/simulator/random.ts";
 import { UNKEYED_PAGES } from "../../src/store/ledger/keys.ts";
-import { PAGE_ENTRIES, searchPages } from "../../src/store/ledger/pages.ts";
+import { searchPages } from "../../src/store/ledger/page-search.ts";
+import { PAGE_ENTRIES } from "../../src/store/ledger/pages.ts";
 import { curation, databaseWith, startNode, transfer } from "../support/chains.ts";
 import { ledgerOf } from "../support/ledger.ts";
 
@@ -42,7 +44,7 @@ test("a long ledger's filters give exactly its matching entries, in pages of any
   const { database, ledger } = await built();
   const all = await ledger.entries({ account: "exchange" });
   expect(all.length).toBeGreaterThan(3 * UNKEYED_PAGES * PAGE_ENTRIES);
-  const search = { upTo: { block: HEAD, page: 1000 }, downTo: 0, limit: 1000 };
+  const search = { upTo: { block: HEAD, page: 1000 }, downTo: 0, keyedKinds: ENTRY_KINDS, limit: 1000 };
   for (const [filter, count, mostPages] of [
     [{ memo: "once early" }, 1, 1],
     [{ memo: ODD }, 1, 1],

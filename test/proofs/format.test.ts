@@ -28,7 +28,10 @@ test("roots, inclusion and consistency proofs agree with an independent RFC 9162
   const tree = new SegmentTree(portableHash);
   for (let index = 0; index < 20; index++) tree.append(hash(`${index}`));
   for (let size = 1; size <= 20; size++) {
-    const entries = tree.digests.slice(0, size).map((digest) => Buffer.from(digest, "hex"));
+    const entries = tree
+      .allDigests()
+      .slice(0, size)
+      .map((digest) => Buffer.from(digest, "hex"));
     expect(tree.root(size)).toBe(hex(await RFC9162.MTH(entries)));
     for (let index = 0; index < size; index++) {
       expect(tree.inclusion(index, size)).toEqual((await RFC9162.PATH(index, entries)).map(hex));
@@ -55,7 +58,7 @@ test("true paths are taken, and any changed, shortened or lengthened one is refu
         [...path, path[0]],
       ];
       const include = (path, place = index) =>
-        verifyInclusion(tree.digests[index], place, size, path, tree.root(size), hash);
+        verifyInclusion(tree.digestOf(index), place, size, path, tree.root(size), hash);
       const [path, proof] = [tree.inclusion(index, size), tree.consistency(older, size)];
       include(path);
       for (const forged of forgeries(path)) expect(() => include(forged)).toThrow();

@@ -43,7 +43,7 @@ export async function archiveCommand(context: Context, output: string): Promise<
   const range = { first: 1, last: height };
   const events: SeriesInput = {
     name: "events",
-    digests: tree.digests,
+    digests: tree.allDigests(),
     read: (segment) =>
       query(async (sql) => {
         const pieces = await Array.fromAsync(new Seal(sql, checkpoints, new TreeCache()).packed(segment));
@@ -97,7 +97,7 @@ export async function archiveCommand(context: Context, output: string): Promise<
 async function readSigned(sql: Queryable) {
   const [seal, books] = [await Seal.read(sql), await KeptBooks.read(sql)];
   if (seal.kept.length === 0) throw new FatalError("nothing is sealed yet: run seal, or the indexer");
-  const factDigests = books.kept.length > 0 ? (await books.factTree()).digests : [];
+  const factDigests = books.kept.length > 0 ? (await books.factTree()).allDigests() : [];
   return { checkpoints: seal.kept, books: books.kept, tree: await seal.segmentTree(), factDigests };
 }
 

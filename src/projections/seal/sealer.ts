@@ -46,7 +46,8 @@ export interface SealerOptions {
 
 /** What is remembered between steps. It holds only while nothing but this sealer has moved the seal. */
 class Memory {
-  readonly states = new Map<string, AccountState>();
+  /** Of the accounts that the last pass changed. */
+  states = new Map<string, AccountState>();
   readonly tree = new SegmentTree(nativeHash);
   readonly buckets: Buckets;
   /** A read that was started ahead, for the blocks after `height`. */
@@ -82,7 +83,6 @@ export class Sealer implements Steps {
     const holds = this.memory?.epoch === epoch && this.memory.height === height;
     const memory = (holds && this.memory) || new Memory(this.session, epoch, height);
     this.memory = undefined;
-    if (memory.states.size >= PASS.accounts) memory.states.clear();
     // Checkpoints that would be pruned at once are not made.
     const unsigned = (Math.floor(available / size) - keptCheckpoints) * size;
     const signs = height >= unsigned;
@@ -105,7 +105,7 @@ export class Sealer implements Steps {
         ],
       }),
     );
-    memory.height = pass.height;
+    [memory.height, memory.states] = [pass.height, pass.states];
     if (stored) this.memory = memory;
   }
 

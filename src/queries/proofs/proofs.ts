@@ -51,7 +51,7 @@ export class Proofs {
       const [size, tree] = [seal.segmentsAt("height", at), await seal.segmentTree()];
       if (segment >= size) throw new RequestError("not-found", `the tree at block ${at} has ${size} segments`);
       const path = tree.inclusion(segment, size);
-      return { height: at, segmentsRoot: tree.root(size), digest: tree.digests[segment], path };
+      return { height: at, segmentsRoot: tree.root(size), digest: tree.digestOf(segment), path };
     });
   }
 

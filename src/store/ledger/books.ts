@@ -13,13 +13,15 @@ import { addPay, appendPayRows, dailyEntries, noPay, type PayRow, unlistedPay } 
 import { readPositions, storePositions } from "./positions.ts";
 import { type LedgerState, readLedgerState, storeLedgerState } from "./state.ts";
 
-const KEPT_ACCOUNTS = 40_000;
+// Only accounts in use are kept, or memory would grow with all that the chain has ever named.
+const KEPT = { accounts: 40_000, idleSteps: 8 };
 const ROWS_PER_STATEMENT = 2000;
 
 /** The ledger while it is written: its state, the accounts in use, and all that is not stored yet. */
 export class Books {
   readonly chain: Chain;
-  private readonly accounts = new Map<string, KeptAccount>();
+  private readonly accounts = new Map<string, KeptAccount & { usedAt: number }>();
+  private steps = 0;
   private changed: [name: string, KeptAccount][] = [];
   private pages: FullPage[] = [];
   private payRows: PayRow[] = [];
@@ -47,13 +49,12 @@ export class Books {
     this.positions = new Positions(positions);
     const names = accountsIn(blocks);
     for (const name of [...state.pay.earners.keys(), ...positions.map(({ key }) => key[1])]) names.add(name);
-    if (this.accounts.size + names.size > KEPT_ACCOUNTS)
-      for (const name of this.accounts.keys()) if (!names.has(name)) this.accounts.delete(name);
+    this.forgetIdle(names);
     const lacking = [...names].filter((name) => !this.accounts.has(name));
     if (lacking.length === 0) return;
     for (const [name, kept] of await readAccounts(sql, lacking, isFirst)) {
       kept.account.opening = openingOf(name, kept, state);
-      this.accounts.set(name, kept);
+      this.accounts.set(name, Object.assign(kept, { usedAt: this.steps }));
     }
   }
 
@@ -115,6 +116,15 @@ export class Books {
     );
     await send([...positions.changed], storePositions);
     await sent.at(-1);
+  }
+
+  private forgetIdle(used: ReadonlySet<string>): void {
+    const isCrowded = this.accounts.size + used.size > KEPT.accounts;
+    this.steps++;
+    for (const [name, kept] of this.accounts) {
+      if (used.has(name)) kept.usedAt = this.steps;
+      else if (isCrowded || kept.usedAt < this.steps - KEPT.idleSteps) this.accounts.delete(name);
+    }
   }
 
   private readonly accountOf = (name: string): Account => this.change(name).account;

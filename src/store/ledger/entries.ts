@@ -6,15 +6,8 @@ import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import type { Queryable } from "../connection.ts";
 import type { KeptAccount } from "./accounts.ts";
 import { type EntryFilter, matches } from "./keys.ts";
-import {
-  PAGE_ENTRIES,
-  type PackedPage,
-  readPagesAt,
-  readPagesOver,
-  type StoredEntry,
-  searchPages,
-  unpackPage,
-} from "./pages.ts";
+import { readPagesHolding, readPagesOver, searchPages } from "./page-search.ts";
+import { PAGE_ENTRIES, type PackedPage, type StoredEntry, unpackPage } from "./pages.ts";
 import { dailyKindOf, isDaily, type Mark } from "./pay.ts";
 
 const MOST_PAGES = 64;
@@ -57,7 +50,7 @@ export async function readSumsOfAll(sql: Queryable, wanted: readonly SumsWanted[
     return { account, blocks, isWhole: blocks.length > Math.max(MOST_PAGES, open.count / PAGE_ENTRIES) };
   });
   const [found, ...whole] = await Promise.all([
-    readPagesAt(
+    readPagesHolding(
       sql,
       searches.map((one) => (one.isWhole ? { ...one, blocks: [] } : one)),
     ),
@@ -121,13 +114,13 @@ export async function* entriesDownFrom(
   // Without any from the open page, the first stored one may hold few that are wanted.
   const given = newest.length;
   if (open.count < PAGE_ENTRIES || (packed && packed.firstBlock < downTo)) return;
-  let upTo = { block, page: Math.floor((before - 1) / PAGE_ENTRIES) };
+  let upTo = { block: Math.min(block, open.lastBlock), page: Math.floor((before - 1) / PAGE_ENTRIES) };
   for (
     let limit = Math.max(1, Math.ceil((expected - given) / PAGE_ENTRIES)) + Number(given === 0);
     ;
     limit = Math.min(4 * limit, MOST_PAGES)
   ) {
-    const pages = await searchPages(sql, account, { upTo, downTo, filter, limit });
+    const pages = await searchPages(sql, account, { upTo, downTo, filter, keyedKinds: open.keyedKinds, limit });
     for (const page of pages) yield* wantedIn(page);
     const last = pages[limit - 1];
     if (!last) return;

@@ -1,13 +1,17 @@
-// An index from what a filter asks for to the pages that hold it. A key has a hash in its high 32 bits, and a page's first
-// block in the low. The hash is of an account, a kind, a direction, and a memo, a counterparty or neither.
-// So a filter that leaves the kind or direction open is several hashes.
+// An index from what a filter asks for to the pages that hold it. From the top, a key has the era of a page's first block,
+// a hash of 32 bits, and the block's place in its era. The hash is of an account, a kind, a direction, and a memo, a
+// counterparty or neither. So a filter that leaves the kind or direction open is several hashes.
 import type { Direction } from "../../events/direction.ts";
-import { directionOf, ENTRY_KINDS, type Entry, type EntryKind } from "../../ledger/entry.ts";
+import { directionOf, type Entry, type EntryKind } from "../../ledger/entry.ts";
 import type { Queryable, Statement } from "../connection.ts";
 import { numberList } from "../event-row.ts";
 
 /** An account's first pages are few enough to read, so most accounts need no keys. */
 export const UNKEYED_PAGES = 32;
+
+/** Hashes scatter, so the era comes first: a build then writes to one part of the index, which stays in memory. */
+export const ERA_BITS = 22;
+const ERA_SHIFT = 32 + ERA_BITS;
 
 export interface EntryFilter {
   kinds?: readonly EntryKind[];
@@ -39,20 +43,35 @@ export function keysOfEntries(account: string, firstBlock: number, entries: read
     if (counterparty) texts.add(`${start} @${counterparty}`);
     if (memo) texts.add(`${start} #${memo}`);
   }
-  return [...texts].map((text) => hashOf(text) + BigInt(firstBlock));
+  const place = (BigInt(firstBlock >> ERA_BITS) << BigInt(ERA_SHIFT)) + BigInt(firstBlock % 2 ** ERA_BITS);
+  return [...texts].map((text) => hashOf(text) + place);
 }
 
-/** A page with a matching entry has a key that starts with one of these. Undefined if the filter lets every entry through. */
-export function hashesOfFilter(account: string, filter: EntryFilter): bigint[] | undefined {
+/**
+ * A page with a matching entry has a key with one of these, if it has only `held` kinds. Undefined if the filter lets
+ * every entry through.
+ */
+export function hashesOfFilter(account: string, filter: EntryFilter, held: readonly EntryKind[]): bigint[] | undefined {
   const { kinds, direction, counterparty, memo } = filter;
   const value = memo ? ` #${memo}` : counterparty ? ` @${counterparty}` : "";
   if (!kinds && !direction && !value) return undefined;
   const directions = direction ? [direction] : ["in", "out", undefined];
-  return (kinds ?? ENTRY_KINDS).flatMap((kind) => directions.map((way) => hashOf(`${account} ${kind} ${way}${value}`)));
+  return held
+    .filter((kind) => kinds?.includes(kind) ?? true)
+    .flatMap((kind) => directions.map((way) => hashOf(`${account} ${kind} ${way}${value}`)));
 }
 
 function hashOf(text: string): bigint {
-  return BigInt(Bun.hash.xxHash32(text) | 0) << 32n;
+  return BigInt(Bun.hash.xxHash32(text)) << BigInt(ERA_BITS);
+}
+
+/** As SQL: the blocks of one era, from the highest down, at which a page with this hash starts. */
+export function keyedBlocks(hash: string, era: string, lowest: string, highest: string): string {
+  const [start, keyAtStart] = [`(${era}::bigint << ${ERA_BITS})`, `((${era}::bigint << ${ERA_SHIFT}) + ${hash})`];
+  return `
+    select (key - ${keyAtStart} + ${start})::integer as block, key from ledger_keys
+    where key between ${keyAtStart} + greatest(${lowest} - ${start}, 0) and ${keyAtStart} + least(${highest} - ${start}, ${2 ** ERA_BITS - 1})
+    order by key desc offset 0`;
 }
 
 /** Pages that start in the same block share their keys. */

@@ -6,7 +6,7 @@ import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
 import { VarintReader, VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable, Statement } from "../connection.ts";
 import { hexList, numberList } from "../event-row.ts";
-import { type EntryFilter, hashesOfFilter, keysOfEntries, UNKEYED_PAGES } from "./keys.ts";
+import { keysOfEntries, UNKEYED_PAGES } from "./keys.ts";
 import { readChanges, readSums, writeChanges, writeSums } from "./packing.ts";
 
 export const PAGE_ENTRIES = 32;
@@ -38,6 +38,10 @@ export interface StoredEntry extends Omit<Entry, "account">, Moment {
 
 const START: Moment = { number: 0, time: 0, rate: 0n };
 
+function hasKind(bits: number, id: number): boolean {
+  return Math.floor(bits / (KIND_BITS[id] as number)) % 2 === 1;
+}
+
 /** The end of one account's entries, where the next is written. */
 export class OpenPage {
   count = 0;
@@ -45,12 +49,18 @@ export class OpenPage {
   private writer: VarintWriter | undefined;
   private firstBlock = 0;
   private kinds = 0;
+  /** The same bits, for all entries whose pages have keys. */
+  private keyed = 0;
   private last = START;
   /** Of the entry before. A fee and its operation share it. */
   private trxId: string | null = null;
 
   get lastBlock(): number {
     return this.last.number;
+  }
+
+  get keyedKinds(): EntryKind[] {
+    return ENTRY_KINDS.filter((kind) => hasKind(this.keyed, KIND_IDS[kind]));
   }
 
   /** Undefined while the last page is full, or there is none. */
@@ -90,8 +100,11 @@ export class OpenPage {
     if (unlisted) writeChanges(writer, unlisted);
 
     addToSums(this.sums, entry, moment.rate);
-    const bit = KIND_BITS[code] as number;
-    if (Math.floor(this.kinds / bit) % 2 === 0) this.kinds += bit;
+    if (!hasKind(this.kinds, code)) {
+      this.kinds += KIND_BITS[code] as number;
+      if (this.count >= UNKEYED_PAGES * PAGE_ENTRIES && !hasKind(this.keyed, code))
+        this.keyed += KIND_BITS[code] as number;
+    }
     this.last = moment;
     if (++this.count % PAGE_ENTRIES !== 0) return undefined;
     this.writer = undefined;
@@ -101,7 +114,7 @@ export class OpenPage {
 
   /** It must come last in what is written. */
   save(writer: VarintWriter): void {
-    for (const value of [this.count, this.firstBlock, this.kinds, this.last.number]) writer.unsigned(value);
+    for (const value of [this.count, this.firstBlock, this.kinds, this.keyed, this.last.number]) writer.unsigned(value);
     writer.signed(this.last.time);
     writer.big(this.last.rate);
     writeSums(writer, this.sums);
@@ -110,6 +123,7 @@ export class OpenPage {
 
   restore(reader: VarintReader): void {
     [this.count, this.firstBlock, this.kinds] = [reader.unsigned(), reader.unsigned(), reader.unsigned()];
+    this.keyed = reader.unsigned();
     this.last = { number: reader.unsigned(), time: reader.signed(), rate: reader.big() };
     this.sums = readSums(reader);
     if (!reader.done) this.writer = new VarintWriter(reader.rest());
@@ -155,89 +169,9 @@ export function insertPages(sql: Queryable, pages: readonly FullPage[]): Stateme
       decode(string_to_table(${hexList(pages.map(({ entries }) => entries))}, ','), 'hex')`;
 }
 
-export interface PageSearch {
-  /** The newest page that is wanted, by its first block and then its number. */
-  upTo: { block: number; page: number };
-  /** The block at which the search ends. */
-  downTo: number;
-  filter: EntryFilter;
-  limit: number;
-}
-
-/** Newest first. Some pages without a matching entry are returned too. */
-export function searchPages(sql: Queryable, account: string, { upTo, downTo, filter, limit }: PageSearch) {
-  const lowest = sql`coalesce((select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)`;
-  const inRange = sql`(first_block, page) <= (${upTo.block}, ${upTo.page}) and first_block >= ${lowest}`;
-  const newest = sql`order by first_block desc, page desc limit ${limit}`;
-  if (filter.trxId)
-    return sql<PackedPage[]>`
-      select page, first_block as "firstBlock", entries from ledger_pages
-      where account = ${account} and ${inRange} and position(${Buffer.from(filter.trxId, "hex")}::bytea in entries) > 0 ${newest}`;
-  const hashes = hashesOfFilter(account, filter);
-  if (!hashes)
-    return sql<PackedPage[]>`
-      select page, first_block as "firstBlock", entries from ledger_pages where account = ${account} and ${inRange} ${newest}`;
-
-  const kinds = filter.kinds?.reduce((bits, kind) => bits + 2 ** KIND_IDS[kind], 0) ?? -1;
-  const [text, packedText] = [filter.memo ?? filter.counterparty, new VarintWriter()];
-  if (text !== undefined) packedText.text(text);
-  return sql<PackedPage[]>`
-    select page, first_block as "firstBlock", entries from (
-      select distinct first_block, page from unnest(${numberList(hashes)}::text::bigint[]) wanted (hash), lateral (
-        select first_block, page from (
-          select key from ledger_keys where key between hash + ${lowest} and hash + ${upTo.block}::integer order by key desc offset 0
-        ) keys, lateral (
-          select first_block, page from ledger_pages
-          where account = ${account} and first_block = (key - hash)::integer and page between ${UNKEYED_PAGES} and ${upTo.page} offset 0
-        ) started
-        order by key desc, page desc limit ${limit}
-      ) keyed
-      union all
-      select first_block, page from (
-        select * from ledger_pages where account = ${account} order by first_block, page limit ${UNKEYED_PAGES}
-      ) unkeyed
-      where ${inRange} and kinds & ${String(kinds)}::text::bigint <> 0 and position(${packedText.bytes}::bytea in entries) > 0
-      ${newest}
-    ) found, lateral (
-      select entries from ledger_pages where account = ${account} and first_block = found.first_block and page = found.page offset 0
-    ) held
-    order by page desc`;
-}
-
 /** What `searchPages` finds a page by. */
 export function keysOfPage(full: FullPage): bigint[] {
   const { account, firstBlock, page } = full;
   if (page < UNKEYED_PAGES) return [];
   return keysOfEntries(account, firstBlock, unpackPage(full).entries);
-}
-
-/** By place in the list, for each account and each of its blocks, the last page that starts no later. Oldest first, and each once. */
-export async function readPagesAt(
-  sql: Queryable,
-  wanted: readonly { account: string; blocks: readonly number[] }[],
-): Promise<Map<number, PackedPage[]>> {
-  const blocks = wanted.flatMap((one) => one.blocks);
-  if (blocks.length === 0) return new Map();
-  const places = wanted.flatMap((one, place) => one.blocks.map(() => place + 1));
-  const rows = await sql<(PackedPage & { place: number })[]>`
-    select place - 1 as place, page, first_block as "firstBlock", (
-      select entries from ledger_pages where account = held.account and first_block = held.first_block and page = held.page
-    ) from (
-      select distinct on (place, page) place, found.*
-      from (select string_to_array(${wanted.map(({ account }) => account).join()}, ',') as names offset 0) known,
-        unnest(${numberList(places)}::text::integer[], ${numberList(blocks)}::text::integer[]) wanted (place, block), lateral (
-          select account, first_block, page from ledger_pages where account = names[place] and first_block <= wanted.block
-          order by first_block desc, page desc limit 1
-        ) found order by place, page
-    ) held order by held.place, page`;
-  return Map.groupBy(rows, ({ place }) => place);
-}
-
-/** From the last page that starts no later than `first` to the last that starts no later than `last`. */
-export function readPagesOver(sql: Queryable, account: string, first: number, last: number) {
-  return sql<PackedPage[]>`
-    select page, first_block as "firstBlock", entries from ledger_pages
-    where account = ${account} and first_block between
-      coalesce((select max(first_block) from ledger_pages where account = ${account} and first_block <= ${first}), 0) and ${last}
-    order by first_block, page`;
 }
