@@ -71,19 +71,24 @@ export interface Status extends Covered {
 
 export function addUp(parts: readonly RewardPart[]): Totals {
   const total = (type: RewardType): RewardTotal => {
-    const own = parts.filter((part) => part.type === type);
-    const sum = (field: "amount" | "vesting"): bigint => own.reduce((units, part) => units + part[field], 0n);
+    let [amount, vesting, count] = [0n, 0n, 0];
+    for (const part of parts) {
+      if (part.type !== type) continue;
+      amount += part.amount;
+      vesting += part.vesting;
+      count += part.count;
+    }
     return {
-      amount: fromUnits(sum("amount"), BLURT),
+      amount: fromUnits(amount, BLURT),
       symbol: "BLURT",
-      vesting_amount: fromUnits(sum("vesting"), VESTS),
+      vesting_amount: fromUnits(vesting, VESTS),
       vesting_symbol: "VESTS",
-      count: own.reduce((count, part) => count + part.count, 0),
+      count,
     };
   };
   const { vesting_amount, vesting_symbol, count } = total("curation_reward");
   return {
-    author_reward: { ...total("author_reward"), uncredited_amount: addUncredited(parts) },
+    author_reward: Object.assign(total("author_reward"), { uncredited_amount: addUncredited(parts) }),
     curation_reward: { vesting_amount, vesting_symbol, count },
     comment_benefactor_reward: total("comment_benefactor_reward"),
     claim_reward_balance: total("claim_reward_balance"),

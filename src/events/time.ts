@@ -9,16 +9,23 @@ const TYPED_TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
 
 // Every event that is read has a time, and Date is slow to print one.
-let formattedDay = { day: 0, text: "1970-01-01T" };
-const PADDED = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
+const dayTexts = new Map<number, string>();
+const MOST_DAYS_KEPT = 10_000;
+const padded = (value: number): string => String(value).padStart(2, "0");
+const MINUTES = Array.from({ length: 24 * 60 }, (_, at) => `${padded(Math.floor(at / 60))}:${padded(at % 60)}:`);
+const SECONDS = Array.from({ length: 60 }, (_, at) => `${padded(at)}Z`);
 
 /** Unix seconds as "2020-07-04T00:00:03Z". */
 export function formatTime(seconds: number): string {
   const day = Math.floor(seconds / DAY_SECONDS);
-  if (day !== formattedDay.day)
-    formattedDay = { day, text: new Date(day * DAY_SECONDS * 1000).toISOString().slice(0, -13) };
-  const time = seconds - day * DAY_SECONDS;
-  return `${formattedDay.text}${PADDED[Math.floor(time / HOUR_SECONDS)]}:${PADDED[Math.floor(time / 60) % 60]}:${PADDED[Math.floor(time) % 60]}Z`;
+  let date = dayTexts.get(day);
+  if (date === undefined) {
+    if (dayTexts.size >= MOST_DAYS_KEPT) dayTexts.clear();
+    date = new Date(day * DAY_SECONDS * 1000).toISOString().slice(0, -13);
+    dayTexts.set(day, date);
+  }
+  const time = Math.floor(seconds - day * DAY_SECONDS);
+  return `${date}${MINUTES[Math.floor(time / 60)]}${SECONDS[time % 60]}`;
 }
 
 /** Days since 1970 as "2020-07-04". */

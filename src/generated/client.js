@@ -257,20 +257,22 @@ const DAY_SECONDS = 86400;
 const HOUR_SECONDS = 3600;
 const NODE_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 const TYPED_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
-let formattedDay = {
-	day: 0,
-	text: "1970-01-01T"
-};
-const PADDED = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
+const dayTexts = /* @__PURE__ */ new Map();
+const MOST_DAYS_KEPT = 1e4;
+const padded = (value) => String(value).padStart(2, "0");
+const MINUTES = Array.from({ length: 1440 }, (_, at) => `${padded(Math.floor(at / 60))}:${padded(at % 60)}:`);
+const SECONDS = Array.from({ length: 60 }, (_, at) => `${padded(at)}Z`);
 /** Unix seconds as "2020-07-04T00:00:03Z". */
 function formatTime(seconds) {
 	const day = Math.floor(seconds / DAY_SECONDS);
-	if (day !== formattedDay.day) formattedDay = {
-		day,
-		text: (/* @__PURE__ */ new Date(day * DAY_SECONDS * 1e3)).toISOString().slice(0, -13)
-	};
-	const time = seconds - day * DAY_SECONDS;
-	return `${formattedDay.text}${PADDED[Math.floor(time / HOUR_SECONDS)]}:${PADDED[Math.floor(time / 60) % 60]}:${PADDED[Math.floor(time) % 60]}Z`;
+	let date = dayTexts.get(day);
+	if (date === void 0) {
+		if (dayTexts.size >= MOST_DAYS_KEPT) dayTexts.clear();
+		date = (/* @__PURE__ */ new Date(day * DAY_SECONDS * 1e3)).toISOString().slice(0, -13);
+		dayTexts.set(day, date);
+	}
+	const time = Math.floor(seconds - day * DAY_SECONDS);
+	return `${date}${MINUTES[Math.floor(time / 60)]}${SECONDS[time % 60]}`;
 }
 /** A node's time, which is UTC without a zone, in Unix seconds; undefined if it is none. */
 function parseNodeTime(value) {
@@ -326,22 +328,28 @@ function dayOf(seconds) {
 // src/contract/answers.ts
 function addUp(parts) {
 	const total = (type) => {
-		const own = parts.filter((part) => part.type === type);
-		const sum = (field) => own.reduce((units, part) => units + part[field], 0n);
+		let [amount, vesting, count] = [
+			0n,
+			0n,
+			0
+		];
+		for (const part of parts) {
+			if (part.type !== type) continue;
+			amount += part.amount;
+			vesting += part.vesting;
+			count += part.count;
+		}
 		return {
-			amount: fromUnits(sum("amount"), BLURT),
+			amount: fromUnits(amount, BLURT),
 			symbol: "BLURT",
-			vesting_amount: fromUnits(sum("vesting"), VESTS),
+			vesting_amount: fromUnits(vesting, VESTS),
 			vesting_symbol: "VESTS",
-			count: own.reduce((count, part) => count + part.count, 0)
+			count
 		};
 	};
 	const { vesting_amount, vesting_symbol, count } = total("curation_reward");
 	return {
-		author_reward: {
-			...total("author_reward"),
-			uncredited_amount: addUncredited(parts)
-		},
+		author_reward: Object.assign(total("author_reward"), { uncredited_amount: addUncredited(parts) }),
 		curation_reward: {
 			vesting_amount,
 			vesting_symbol,
@@ -702,15 +710,13 @@ function stemOf(event, hashOf) {
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
 function idCounter(hashOf) {
 	const counts = /* @__PURE__ */ new Map();
-	let before;
+	let [lastBlock, lastStem] = [0, ""];
 	return (event) => {
 		const stem = stemOf(event, hashOf);
-		if (before?.block === event.block_num) counts.set(before.stem, (counts.get(before.stem) ?? 0) + 1);
+		if (lastBlock === event.block_num) counts.set(lastStem, (counts.get(lastStem) ?? 0) + 1);
 		else if (counts.size > 0) counts.clear();
-		before = {
-			block: event.block_num,
-			stem
-		};
+		lastBlock = event.block_num;
+		lastStem = stem;
 		return `${stem}-${counts.size > 0 ? counts.get(stem) ?? 0 : 0}`;
 	};
 }
@@ -2754,16 +2760,17 @@ function emptyState() {
 function stateHash({ count, head, rewards }, hash) {
 	return hash(`state:${count}:${head}:${rewards.join()}`);
 }
-function totalsOf({ rewards }) {
-	return addUp(REWARD_TYPES.map((type, index) => {
-		const [count = 0n, amount = 0n, vesting = 0n] = rewards.slice(3 * index);
-		return {
-			type,
-			count: Number(count),
-			amount,
-			vesting
-		};
+/** From an account state's `rewards`. */
+function rewardPartsOf(rewards) {
+	return REWARD_TYPES.map((type, index) => ({
+		type,
+		count: Number(rewards[3 * index] ?? 0),
+		amount: rewards[3 * index + 1] ?? 0n,
+		vesting: rewards[3 * index + 2] ?? 0n
 	}));
+}
+function totalsOf({ rewards }) {
+	return addUp(rewardPartsOf(rewards));
 }
 // src/proofs/account-tree.ts
 function keyOf(account, hash) {

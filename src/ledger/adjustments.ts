@@ -145,6 +145,7 @@ export class Adjustments {
 
 /** Each finding is spread over the guesses since the one before, in proportion. */
 function shareAt(laid: Laid, guessed: bigint): bigint {
+  if (laid.length === 0) return 0n;
   const place = firstWhere(laid, (point) => point.guessed > guessed);
   const [before = { guessed: 0n, total: 0n }, after] = [laid[place - 1], laid[place]];
   if (!after) return before.total;

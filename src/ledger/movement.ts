@@ -11,7 +11,7 @@ export interface Movement {
   value: bigint;
 }
 
-const NO_PAYMENTS = new Set<EntryKind>([...FEE_KINDS, ...INCOME_KINDS]);
+const [IS_FEE, IS_INCOME] = [new Set<EntryKind>(FEE_KINDS), new Set<EntryKind>(INCOME_KINDS)];
 
 interface Moved {
   net: bigint;
@@ -31,7 +31,7 @@ export function movementOf(entry: ListedEntry, owned?: ReadonlySet<string>): Mov
 
 // Fees and income stay what they are on both sides, whoever gets or pays them.
 function isPayment({ kind }: ListedEntry, effect: Movement["effect"]): boolean {
-  return (effect === "moved_in" || effect === "moved_out") && !NO_PAYMENTS.has(kind);
+  return (effect === "moved_in" || effect === "moved_out") && !IS_FEE.has(kind) && !IS_INCOME.has(kind);
 }
 
 function movedIn(changes: Changes, asset: Asset): Moved {
@@ -52,12 +52,11 @@ function effectOf(
   vests: Moved,
   gain: bigint,
 ): Movement["effect"] {
-  const isOneOf = (kinds: readonly EntryKind[]): boolean => kinds.includes(kind);
   if (kind === "opening") return "opening";
   if (blurt.moved === 0n && vests.moved === 0n) return "announced";
   if (blurt.net === 0n && vests.net === 0n) return "moved_within";
-  if (isOneOf(["transfer_to_vesting", "fill_vesting_withdraw"]) && (counterparty ?? account) === account)
+  if ((kind === "transfer_to_vesting" || kind === "fill_vesting_withdraw") && (counterparty ?? account) === account)
     return "moved_within";
-  if (gain > 0n) return isOneOf(INCOME_KINDS) ? "earned" : "moved_in";
-  return isOneOf(FEE_KINDS) ? "fee" : "moved_out";
+  if (gain > 0n) return IS_INCOME.has(kind) ? "earned" : "moved_in";
+  return IS_FEE.has(kind) ? "fee" : "moved_out";
 }

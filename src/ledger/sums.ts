@@ -18,14 +18,24 @@ export function noSums(): Sums {
   return new Array(INCOME + 3 * INCOME_KINDS.length).fill(0n);
 }
 
-export function addToSums(
+/** The first of the sums, which are all that balances are worked out from. */
+export function balanceSums(sums: Sums): Sums {
+  return sums.slice(0, INCOME);
+}
+
+/** Leaves the fees and the income as they are. */
+export function addToBalanceSums(
   sums: Sums,
   { kind, changes, guessed }: Pick<Entry, "kind" | "changes" | "guessed">,
-  rate: bigint,
 ): void {
   for (const field in changes) (sums[SLOT_OF_FIELD[field as Field]] as bigint) += changes[field as Field] as bigint;
   if (guessed && kind === "proposal_fee") (sums[GUESSED_FEES] as bigint)++;
   else if (guessed) (sums[GUESSED_VESTS] as bigint) += changes.vesting_shares ?? 0n;
+}
+
+export function addToSums(sums: Sums, entry: Pick<Entry, "kind" | "changes" | "guessed">, rate: bigint): void {
+  const { kind, changes } = entry;
+  addToBalanceSums(sums, entry);
   const slot = INCOME_SLOTS.get(kind);
   if (slot === undefined && !IS_FEE.has(kind)) return;
   const { blurt, vests } = ownedIn(changes);

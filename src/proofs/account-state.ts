@@ -1,6 +1,6 @@
 import { addUp, type Totals } from "../contract/answers.ts";
 import { toUnits } from "../events/amounts.ts";
-import type { WalletEvent } from "../events/event.ts";
+import type { RewardPart, WalletEvent } from "../events/event.ts";
 import { REWARD_TYPES, type RewardType } from "../events/operations.ts";
 import { extendChain } from "./encoding.ts";
 import { type Hash, ZERO_HASH } from "./hash.ts";
@@ -31,11 +31,16 @@ export function stateHash({ count, head, rewards }: AccountState, hash: Hash): s
   return hash(`state:${count}:${head}:${rewards.join()}`);
 }
 
+/** From an account state's `rewards`. */
+export function rewardPartsOf(rewards: readonly bigint[]): RewardPart[] {
+  return REWARD_TYPES.map((type, index) => ({
+    type,
+    count: Number(rewards[3 * index] ?? 0),
+    amount: rewards[3 * index + 1] ?? 0n,
+    vesting: rewards[3 * index + 2] ?? 0n,
+  }));
+}
+
 export function totalsOf({ rewards }: AccountState): Totals {
-  return addUp(
-    REWARD_TYPES.map((type, index) => {
-      const [count = 0n, amount = 0n, vesting = 0n] = rewards.slice(3 * index);
-      return { type, count: Number(count), amount, vesting };
-    }),
-  );
+  return addUp(rewardPartsOf(rewards));
 }

@@ -34,13 +34,14 @@ export function stemOf(event: WalletEvent, hashOf: Hash): string {
 /** Give it each block's events from the newest. Identical ones are counted; no filter can part them. */
 export function idCounter(hashOf: Hash): (event: WalletEvent) => string {
   const counts = new Map<string, number>();
-  let before: { block: number; stem: string } | undefined;
+  let [lastBlock, lastStem] = [0, ""];
   return (event) => {
     const stem = stemOf(event, hashOf);
     // Most events are alone in their block, and need no counting.
-    if (before?.block === event.block_num) counts.set(before.stem, (counts.get(before.stem) ?? 0) + 1);
+    if (lastBlock === event.block_num) counts.set(lastStem, (counts.get(lastStem) ?? 0) + 1);
     else if (counts.size > 0) counts.clear();
-    before = { block: event.block_num, stem };
+    lastBlock = event.block_num;
+    lastStem = stem;
     return `${stem}-${counts.size > 0 ? (counts.get(stem) ?? 0) : 0}`;
   };
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Covered } from "../contract/answers.ts";
 import { readAccountsIn } from "../store/read/accounts.ts";
@@ -28,9 +29,13 @@ interface Entry extends Read<object> {
 }
 
 /** What a transport makes of an answer. For a remembered answer it is made once. */
-export function rendered<Rendering>(answer: unknown, format: string, render: () => Rendering): Rendering {
+export function rendered<Rendering>(
+  answer: unknown,
+  format: string,
+  render: (isKept: boolean) => Rendering,
+): Rendering {
   const renderings = (answer as { [RENDERINGS]?: Map<string, Rendering> })[RENDERINGS];
-  return renderings ? renderings.getOrInsertComputed(format, render) : render();
+  return renderings ? renderings.getOrInsertComputed(format, () => render(true)) : render(false);
 }
 
 /**
@@ -83,12 +88,13 @@ export class AnswerCache {
     account: string,
     question: string,
     read: (tip: Tip) => Promise<Read<Answer>>,
-    known?: Tip,
+    beforeRemembered?: () => Promise<unknown>,
   ): Promise<Answer> {
-    const confirmed = known ?? this.freshTip() ?? (await this.tip());
+    const key = `${account} ${question}`;
+    const confirmed = this.freshTip() ?? (await this.tip());
+    if (beforeRemembered && this.entries?.has(key)) await beforeRemembered();
     // Another look may have ended meanwhile, and the entries are as of the newest.
     const tip = this.seen ?? confirmed;
-    const key = `${account} ${question}`;
     const entry = this.entries?.get(key);
     if (entry && entry.until > this.seenAt && (entry.tip === tip || entry.holds === "account")) {
       if (entry.tip.last !== tip.last && "indexer" in entry.answer)
@@ -121,9 +127,12 @@ export class AnswerCache {
   }
 
   private look(): Promise<void> {
-    this.looking ??= this.catchUp().finally(() => {
-      this.looking = undefined;
-    });
+    // All who ask in this turn of the event loop share it.
+    this.looking ??= setImmediate()
+      .then(() => this.catchUp())
+      .finally(() => {
+        this.looking = undefined;
+      });
     return this.looking;
   }
 

@@ -44,7 +44,7 @@ test("a long ledger's filters give exactly its matching entries, in pages of any
   const { database, ledger } = await built();
   const all = await ledger.entries({ account: "exchange" });
   expect(all.length).toBeGreaterThan(3 * UNKEYED_PAGES * PAGE_ENTRIES);
-  const search = { upTo: { block: HEAD, page: 1000 }, downTo: 0, keyedKinds: ENTRY_KINDS, limit: 1000 };
+  const search = { upTo: { block: HEAD, page: 1000 }, downTo: 0, account: "exchange", limit: 1000 };
   for (const [filter, count, mostPages] of [
     [{ memo: "once early" }, 1, 1],
     [{ memo: ODD }, 1, 1],
@@ -74,9 +74,7 @@ test("a long ledger's filters give exactly its matching entries, in pages of any
     if (count === undefined) expect(expected.length).toBeGreaterThan(100);
     else {
       expect(expected).toHaveLength(count);
-      expect((await searchPages(database.sql, "exchange", { ...search, filter })).length).toBeLessThanOrEqual(
-        mostPages,
-      );
+      expect((await searchPages(database.sql, search, filter, ENTRY_KINDS)).length).toBeLessThanOrEqual(mostPages);
     }
   }
 });

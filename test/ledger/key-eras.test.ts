@@ -48,7 +48,7 @@ test("a filter finds its entries in every era of blocks, in order, wherever the 
       [ERA - 1, ERA - 1],
       [ERA + 2, 9 * ERA],
     ]) {
-      const found = await Array.fromAsync(entriesDownFrom(sql, "exchange", { page }, { block, downTo, filter }));
+      const found = await Array.fromAsync(entriesDownFrom({ sql }, "exchange", { page }, { block, downTo, filter }));
       const expected = entries.filter((entry) => isWanted(entry) && entry.number >= downTo && entry.number <= block);
       expect(found.flat().map(({ entry }) => placeOf(entry))).toEqual(expected.map(placeOf).reverse());
     }

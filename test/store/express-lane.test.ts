@@ -27,8 +27,17 @@ test("statements share a connection only while they overlap and answers are comi
   const first = [start(), start()];
   expect(first.map(({ inLane }) => inLane)).toEqual([false, false]);
   for (const statement of first) await statement.answer();
+  const straightAfter = start();
+  expect(straightAfter.inLane).toBe(true);
+  await straightAfter.answer();
+  for (const now of [10, 11]) {
+    clock.now = now;
+    const alone = start();
+    expect(alone.inLane).toBe(false);
+    await alone.answer();
+  }
   expect([start().inLane, start().inLane]).toEqual([false, true]);
-  clock.now = 10;
+  clock.now = 21;
   await start().fail();
   expect(start().inLane).toBe(false);
 });

@@ -2,6 +2,7 @@ import { type Refusal, RequestError } from "../../contract/errors.ts";
 import { rendered } from "../../queries/answer-cache.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
 import type { Requester } from "../limits/limits.ts";
+import { inOneWrite, type Text, toResend } from "../one-write.ts";
 import type { ApiParts } from "../parts.ts";
 import { CODES, failure, type Id, parseCall } from "./envelope.ts";
 import { METHODS } from "./methods.ts";
@@ -37,9 +38,12 @@ export async function handleJsonRpc(
       return await method(queries, call.params, within);
     };
     const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(requester, answer));
-    const reply = `{"jsonrpc":"2.0","result":${rendered(result, "json", () => JSON.stringify(result))},"id":${JSON.stringify(id)}}`;
-    limits.chargeReply(requester.client, reply.length);
-    return new Response(reply, AS_JSON);
+    const json = rendered<Text>(result, "json", (isKept) =>
+      isKept ? toResend(JSON.stringify(result)) : JSON.stringify(result),
+    );
+    const end = `,"id":${JSON.stringify(id)}}`;
+    limits.chargeReply(requester.client, json.length + end.length);
+    return inOneWrite(json, AS_JSON, '{"jsonrpc":"2.0","result":', end);
   } catch (error) {
     const { reason, message } = outcomes.refusal("jsonrpc", error);
     const status = reason === "too-large" ? 413 : 200;

@@ -1,6 +1,7 @@
 import type { Message } from "@bufbuild/protobuf";
 import { invalid, RequestError } from "../../contract/errors.ts";
 import type { Requester } from "../limits/limits.ts";
+import { inOneWrite } from "../one-write.ts";
 import { envelopeOf } from "./errors.ts";
 import type { Guards, RpcMethod } from "./rpc-method.ts";
 import { serveEvents } from "./server-sent-events.ts";
@@ -32,7 +33,7 @@ export function restHandler(
       const isKnown = verb === "GET" && request.headers.get("if-none-match")?.includes(etag);
       if (isKnown) return new Response(null, { status: 304, headers });
       limits.chargeReply(requester.client, json.length);
-      return new Response(json, { headers });
+      return inOneWrite(json, { headers });
     } catch (error) {
       const envelope = envelopeOf(outcomes.refusal("rest", error));
       const { code } = envelope.error;

@@ -50,12 +50,14 @@ export class SealedRewards {
     const time = this.uncredited.get(tip) ?? (await readUncreditedBlocks(sql, tip));
     this.uncredited.set(tip, time);
     return (await readLifetimeRewards(sql, tip, accounts, Number.isFinite(time.until) ? time : undefined)).map(
-      (found) =>
-        found?.parts.map((part) => {
-          const ofAuthor = time.until === Number.POSITIVE_INFINITY ? part.amount : found.early;
+      (found) => {
+        for (const part of found?.parts ?? []) {
+          const ofAuthor = time.until === Number.POSITIVE_INFINITY ? part.amount : (found?.early as bigint);
           const early = part.type === "author_reward" ? ofAuthor : 0n;
-          return { ...part, uncredited: time.ended || early === part.amount ? early : undefined };
-        }),
+          part.uncredited = time.ended || early === part.amount ? early : undefined;
+        }
+        return found?.parts;
+      },
     );
   }
 }

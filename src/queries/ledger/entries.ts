@@ -26,11 +26,14 @@ export interface Listed {
   position: Position;
 }
 
-/** Newest first: the pay of a day that the period ends in, the stored and the unexplained entries, and the opening. */
+/**
+ * Newest first: the pay of a day that the period ends in, the stored and the unexplained entries, and the opening.
+ * They come in runs that are not empty, since awaiting each would cost as much as working it out.
+ */
 export async function* listEntries(
   ledger: AccountLedger,
   { period, resume, lowest = 0, expected, ...filter }: Listing,
-): AsyncGenerator<Listed> {
+): AsyncGenerator<Listed[]> {
   const { opening, name, adjustments } = ledger;
   const [start, end] = (await ledger.marksBefore([period.from, period.to])) as [Mark, Mark];
   const upTo = resume ?? { block: MAX_INT32, seq: DAILY };
@@ -69,10 +72,10 @@ export async function* listEntries(
       },
     };
   }
-  async function* atEndOf(mark: Mark, entry: Entry, seq: number, since?: number): AsyncGenerator<Listed> {
+  async function* atEndOf(mark: Mark, entry: Entry, seq: number, since?: number): AsyncGenerator<Listed[]> {
     const [sums] = await ledger.sumsAt([mark]);
     const found = listed(entry, mark, sums as Sums, seq, since);
-    if (found) yield found;
+    if (found) yield [found];
   }
   const unexplained = adjustments.unexplained.filter(
     ({ block, changes }) =>
@@ -81,8 +84,9 @@ export async function* listEntries(
       isWanted(block, UNEXPLAINED) &&
       matches(filter, plainEntry(name, "unexplained", changes)),
   );
-  async function* unexplainedFrom(lowest: number): AsyncGenerator<Listed> {
-    while ((unexplained.at(-1)?.block ?? -1) >= lowest) {
+  const isUnexplainedFrom = (block: number): boolean => (unexplained.at(-1)?.block ?? -1) >= block;
+  async function* unexplainedFrom(lowest: number): AsyncGenerator<Listed[]> {
+    while (isUnexplainedFrom(lowest)) {
       const { block, changes, since } = unexplained.pop() as Unexplained;
       yield* atEndOf(await ledger.markAt(block), plainEntry(name, "unexplained", changes), UNEXPLAINED, since);
     }
@@ -98,12 +102,23 @@ export async function* listEntries(
     filter,
     expected,
   };
-  for await (const { entry, sums } of entriesDownFrom(ledger.sql, name, ledger.kept, search)) {
-    const seq = isDaily(entry.kind) ? DAILY : entry.index;
-    if (!isWithin(entry, end) || isWithin(entry, start) || !isWanted(entry.number, seq)) continue;
-    if (unexplained.length > 0) yield* unexplainedFrom(seq === DAILY ? entry.number + 1 : entry.number);
-    const found = listed(entry, entry, sums, seq);
-    if (found) yield found;
+  let left = expected;
+  for await (const page of entriesDownFrom(ledger.snapshot, name, ledger.kept, search)) {
+    const run: Listed[] = [];
+    for (const { entry, sums } of page) {
+      const seq = isDaily(entry.kind) ? DAILY : entry.index;
+      if (!isWithin(entry, end) || isWithin(entry, start) || !isWanted(entry.number, seq)) continue;
+      const above = seq === DAILY ? entry.number + 1 : entry.number;
+      if (isUnexplainedFrom(above)) {
+        if (run.length > 0) yield run.splice(0);
+        yield* unexplainedFrom(above);
+      }
+      const found = listed(entry, entry, sums, seq);
+      if (!found) continue;
+      run.push(found);
+      if (--left === 0) yield run.splice(0);
+    }
+    if (run.length > 0) yield run;
   }
   yield* unexplainedFrom(0);
   const first = plainEntry(name, "opening", opening);
@@ -113,5 +128,5 @@ export async function* listEntries(
     isWanted(0, 0) &&
     matches(filter, first) &&
     listed(first, GENESIS, noSums(), 0);
-  if (found) yield found;
+  if (found) yield [found];
 }

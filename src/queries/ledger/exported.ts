@@ -99,14 +99,15 @@ export class Piece {
   constructor(private readonly mostRows: number) {}
 
   /** Takes a list up to its opening. If it is full before that, it returns where to go on. */
-  async take(entries: AsyncGenerator<Held>): Promise<Search["resume"]> {
-    for await (const held of entries) {
-      if (held.entry.kind === "opening") break;
-      if (this.listed.length >= this.mostRows || this.characters >= CHARACTERS_PER_READ)
-        return { ...held.position, holder: held.holder };
-      this.listed.push(held);
-      this.characters += CHARACTERS_BESIDES_TEXT + (held.entry.memo?.length ?? 0);
-    }
+  async take(runs: AsyncGenerator<Held[]>): Promise<Search["resume"]> {
+    for await (const run of runs)
+      for (const held of run) {
+        if (held.entry.kind === "opening") return undefined;
+        if (this.listed.length >= this.mostRows || this.characters >= CHARACTERS_PER_READ)
+          return { ...held.position, holder: held.holder };
+        this.listed.push(held);
+        this.characters += CHARACTERS_BESIDES_TEXT + (held.entry.memo?.length ?? 0);
+      }
     return undefined;
   }
 }

@@ -28,6 +28,7 @@ import type { Abortable } from "../../runtime/waiting.ts";
 import { readCurrencies } from "../../store/prices.ts";
 import { Gathering } from "../../store/read/gathering.ts";
 import type { Reader } from "../../store/read/reader.ts";
+import type { Tip } from "../../store/read/window.ts";
 import { AnswerCache, covered } from "../answer-cache.ts";
 import { type HistoryOptions, LARGEST_QUICK_PAGE } from "../history/history.ts";
 import { AccountLedger, hasPassed, type Snapshot } from "./account.ts";
@@ -149,7 +150,7 @@ export class Ledger {
       counterparty: parseCounterparty(request.counterparty),
       ...parseFilters(request),
     };
-    await this.wait.tipFor(search.period);
+    await this.wait.until(search.period);
     return { snapshot: this.snapshot, search, allowPartial: this.options.allowPartial };
   }
 
@@ -177,18 +178,26 @@ export class Ledger {
       const dependsOnClock = "to" in reach && Number.isFinite(reach.to) && !hasPassed(tip, reach.to);
       return { answer, tip, holds: dependsOnClock ? ("now" as const) : ("tip" as const) };
     };
-    const read = () =>
-      isQuick && accounts.length === 1
-        ? this.together(owner, answerIn, asker)
-        : this.snapshot(async (snapshot) => answerIn(snapshot, await OwnerLedger.open(snapshot, owner)), asker?.signal);
+    const readIf = (isReady: (tip: Tip) => boolean) => {
+      const attempt = async (snapshot: Snapshot, open: () => Promise<OwnerLedger>) =>
+        isReady(snapshot.tip) ? answerIn(snapshot, await open()) : undefined;
+      return isQuick && accounts.length === 1
+        ? this.together(owner, attempt, asker)
+        : this.snapshot((snapshot) => attempt(snapshot, () => OwnerLedger.open(snapshot, owner)), asker?.signal);
+    };
+    const wait = () => this.wait.until(reach);
+    const read = async () =>
+      (await readIf((tip) => !this.wait.isWorthIt(tip, reach))) ??
+      ((await wait().then(() => readIf(() => true))) as Awaited<ReturnType<typeof answerIn>>);
+    const isNewest = "to" in reach && !Number.isFinite(reach.to);
     const key = JSON.stringify([named.timezone, currency, question]);
-    return this.cache.answer(named.account, key, read, await this.wait.tipFor(reach));
+    return this.cache.answer(named.account, key, read, isNewest ? wait : undefined);
   }
 
   /** Under load, several requests share one snapshot, and one reading of their accounts. Each is refused on its own. */
   private async together<T>(
     owner: Owner,
-    work: (snapshot: Snapshot, opened: OwnerLedger) => Promise<T>,
+    work: (snapshot: Snapshot, open: () => Promise<OwnerLedger>) => Promise<T>,
     asker: Abortable | undefined,
   ): Promise<T> {
     const outcome = await this.reader.snapshotQuick(
@@ -201,8 +210,8 @@ export class Ledger {
           questions.flatMap((one) => one.owner.accounts),
         );
         return Promise.allSettled(
-          questions.map(async (one, place) =>
-            one.work(snapshot, await OwnerLedger.of(snapshot, one.owner, [ledgers[place] as AccountLedger])),
+          questions.map((one, place) =>
+            one.work(snapshot, () => OwnerLedger.of(snapshot, one.owner, [ledgers[place] as AccountLedger])),
           ),
         );
       },

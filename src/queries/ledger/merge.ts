@@ -11,8 +11,8 @@ import { type Figures, type OwnerLedger, type SummedFigures, sumOf } from "./own
 export type Held = Listed & { holder?: number };
 export type OwnerListing = Listing & { resume?: Position & { holder?: number } };
 
-/** Newest first. Each entry has its own account's balances. */
-export async function listOwnerEntries(owner: OwnerLedger, listing: OwnerListing): Promise<AsyncGenerator<Held>> {
+/** Newest first, in runs. Each entry has its own account's balances. */
+export async function listOwnerEntries(owner: OwnerLedger, listing: OwnerListing): Promise<AsyncGenerator<Held[]>> {
   const search = listing.trxId ? await narrowToTransaction(owner, listing, listing.trxId) : listing;
   return owner.owned ? merge(owner, owner.owned, search) : listEntries(owner.first, search);
 }
@@ -25,7 +25,7 @@ async function narrowToTransaction(owner: OwnerLedger, listing: OwnerListing, id
   return { ...listing, lowest: block, resume: isAbove ? { block, seq: DAILY, holder: MAX_INT32 } : listing.resume };
 }
 
-async function* merge(owner: OwnerLedger, owned: ReadonlySet<string>, listing: OwnerListing): AsyncGenerator<Held> {
+async function* merge(owner: OwnerLedger, owned: ReadonlySet<string>, listing: OwnerListing): AsyncGenerator<Held[]> {
   const { period, resume, direction } = listing;
   // Read once here, and then known to all.
   await owner.marksBefore([period.from, period.to]);
@@ -35,8 +35,11 @@ async function* merge(owner: OwnerLedger, owned: ReadonlySet<string>, listing: O
   );
   // Oldest first.
   const heads: Held[] = [];
+  // What is left of each account's run, oldest first.
+  const runs = lists.map((): Listed[] => []);
   async function advance(holder: number): Promise<void> {
-    const { value } = await (lists[holder] as AsyncGenerator<Listed, undefined>).next();
+    if (runs[holder]?.length === 0) runs[holder] = (await lists[holder]?.next())?.value?.reverse() ?? [];
+    const value = runs[holder]?.pop();
     if (!value) return;
     const head = { entry: value.entry, position: value.position, holder };
     heads.splice(
@@ -48,7 +51,7 @@ async function* merge(owner: OwnerLedger, owned: ReadonlySet<string>, listing: O
   await Promise.all(lists.map((_, holder) => advance(holder)));
   for (let head = heads.pop(); head; head = heads.pop()) {
     // What stays with the owner goes neither in nor out.
-    if (!(direction && owned.has(head.entry.counterparty as string))) yield head;
+    if (!(direction && owned.has(head.entry.counterparty as string))) yield [head];
     await advance(head.holder as number);
   }
 }

@@ -30,12 +30,12 @@ export async function readLedgerPage(
   cursor: string | null | undefined,
 ): Promise<Pick<LedgerPage, "items" | "next_cursor">> {
   const listed: Held[] = [];
-  for await (const item of await listOwnerEntries(owner, { ...search, expected: limit + 1 }))
-    if (listed.push(item) > limit) break;
+  for await (const run of await listOwnerEntries(owner, { ...search, expected: limit + 1 }))
+    if (listed.push(...run) > limit) break;
   if (cursor != null && !(listed[0] && cursorOf(listed[0], owner) === cursor)) {
     // The filter may be another than the page before had.
     const period = { ...ALL_TIME, to: owner.first.newest.time + 1 };
-    const { value: named } = await (
+    const { value: [named] = [] } = await (
       await listOwnerEntries(owner, { period, resume: search.resume, expected: 1 })
     ).next();
     if (!named || cursorOf(named, owner) !== cursor) throw invalidCursor(CHANGED);

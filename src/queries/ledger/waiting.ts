@@ -15,23 +15,22 @@ export class LedgerWait {
 
   constructor(private readonly cache: AnswerCache) {}
 
-  async tipFor(reach: Reach): Promise<Tip> {
-    const reaches = (tip: Tip): boolean =>
-      "block" in reach ? reach.block <= tip.ledgerBlock : hasPassed(tip, reach.to);
-    const isNewest = "to" in reach && !Number.isFinite(reach.to);
-    let tip = await this.cache.tip(isNewest);
-    if (!isNewest && !reaches(tip)) tip = await this.cache.tip(true);
-    const { irreversible: indexed, ledgerBlock } = tip;
-    if (ledgerBlock === 0 || indexed - ledgerBlock > MOST_BLOCKS_BEHIND || ("block" in reach && reach.block > indexed))
-      return tip;
-    for (
-      const giveUpAt = Date.now() + WAIT_MS;
-      !reaches(tip) && tip.ledgerBlock < indexed && tip.ledgerBlock !== this.stuckAt;
-    ) {
+  /** Whether the ledger is about to get nearer to what is asked for. */
+  isWorthIt(tip: Tip, reach: Reach, indexed = tip.irreversible): boolean {
+    const { ledgerBlock } = tip;
+    if (ledgerBlock === 0 || ledgerBlock >= indexed || indexed - ledgerBlock > MOST_BLOCKS_BEHIND) return false;
+    if (ledgerBlock === this.stuckAt) return false;
+    return "block" in reach ? reach.block > ledgerBlock && reach.block <= indexed : !hasPassed(tip, reach.to);
+  }
+
+  /** Until it has booked what is asked for, of all that is indexed now. */
+  async until(reach: Reach): Promise<void> {
+    let tip = await this.cache.tip(true);
+    const [indexed, giveUpAt] = [tip.irreversible, Date.now() + WAIT_MS];
+    while (this.isWorthIt(tip, reach, indexed)) {
       await pause(LOOK_EVERY_MS);
       tip = await this.cache.tip(true);
       if (Date.now() >= giveUpAt) this.stuckAt = tip.ledgerBlock;
     }
-    return tip;
   }
 }

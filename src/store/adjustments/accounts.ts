@@ -105,9 +105,9 @@ async function readGains(sql: Queryable): Promise<Gain[]> {
 async function readShares(sql: Queryable, adjustments: Adjustments, treasury: KeptAccount): Promise<Share[]> {
   const filter = { kinds: ["proposal_fee" as const], counterparty: adjustments.subject.name };
   const search = { block: treasury.page.lastBlock, downTo: 0, filter };
-  const paid = (await Array.fromAsync(entriesDownFrom(sql, TREASURY, treasury, search))).filter(
-    ({ entry }) => entry.guessed,
-  );
+  const paid = (await Array.fromAsync(entriesDownFrom({ sql }, TREASURY, treasury, search)))
+    .flat()
+    .filter(({ entry }) => entry.guessed);
   return paid
     .reverse()
     .map(({ sums }, place) => [

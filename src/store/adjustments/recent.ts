@@ -47,7 +47,9 @@ export async function readRecent(
   const produced = Map.groupBy(blocks, ({ producer }) => producer);
   const recent: Recent = { blocks, accounts: new Map() };
   for (const [name, { kept }] of accounts) {
-    const listed = await Array.fromAsync(entriesDownFrom(sql, name, kept, { block: state.height, downTo: first }));
+    const listed = (
+      await Array.fromAsync(entriesDownFrom({ sql }, name, kept, { block: state.height, downTo: first }))
+    ).flat();
     const pay = (name === TREASURY ? blocks : (produced.get(name) ?? [])).flatMap(
       ({ number, producer, producerVests, treasuryFunding }) => {
         const changes = payOf(name, producer === name ? producerVests : 0n, treasuryFunding);

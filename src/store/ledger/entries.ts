@@ -2,11 +2,12 @@
 import { MAX_INT32 } from "../../events/event.ts";
 import type { Changes } from "../../ledger/balances.ts";
 import { plainEntry } from "../../ledger/entry.ts";
-import { addToSums, noSums, type Sums } from "../../ledger/sums.ts";
+import { addToBalanceSums, addToSums, balanceSums, noSums, type Sums } from "../../ledger/sums.ts";
 import type { Queryable } from "../connection.ts";
+import type { Gathering } from "../read/gathering.ts";
 import type { KeptAccount } from "./accounts.ts";
-import { type EntryFilter, matches } from "./keys.ts";
-import { readPagesHolding, readPagesOver, searchPages } from "./page-search.ts";
+import { type EntryFilter, letsAllThrough, matches } from "./keys.ts";
+import { readNewestPages, readPagesHolding, readPagesOver, searchPages } from "./page-search.ts";
 import { PAGE_ENTRIES, type PackedPage, type StoredEntry, unpackPage } from "./pages.ts";
 import { dailyKindOf, isDaily, type Mark } from "./pay.ts";
 
@@ -88,21 +89,30 @@ export interface EntrySearch {
   expected?: number;
 }
 
-/** Newest first, each with the account's sums after it, unlisted pay included. */
+export interface SummedEntry {
+  entry: StoredEntry;
+  /** Its `balanceSums`: the account's after it, unlisted pay included. */
+  sums: Sums;
+}
+
+/** Newest first, a page at a time. */
 export async function* entriesDownFrom(
-  sql: Queryable,
+  { sql, gathering }: { sql: Queryable; gathering?: Gathering },
   account: string,
   { page: open }: KeptAccount,
   { block, before = MAX_INT32, downTo, filter = {}, expected = PAGE_ENTRIES }: EntrySearch,
-): AsyncGenerator<{ entry: StoredEntry; sums: Sums }> {
+): AsyncGenerator<SummedEntry[]> {
   const isWanted = (entry: StoredEntry): boolean =>
     entry.index < before && entry.number <= block && entry.number >= downTo && matches(filter, entry);
-  function wantedIn(page: PackedPage): { entry: StoredEntry; sums: Sums }[] {
-    const { sums, entries } = unpackPage(page);
+  function wantedIn(page: PackedPage): SummedEntry[] {
+    const { sums: running, entries } = unpackPage(page);
     const found = [];
     for (const entry of entries) {
-      addToSums(sums, entry, entry.rate);
-      if (isWanted(entry)) found.push({ entry, sums: withUnlisted(sums, account, entry.unlisted, entry.rate) });
+      addToBalanceSums(running, entry);
+      if (!isWanted(entry)) continue;
+      const sums = balanceSums(running);
+      if (entry.unlisted) addToBalanceSums(sums, plainEntry(account, dailyKindOf(account), entry.unlisted));
+      found.push({ entry, sums });
     }
     return found.reverse();
   }
@@ -110,7 +120,7 @@ export async function* entriesDownFrom(
   const { packed } = open;
   if (open.lastBlock < downTo) return;
   const newest = packed && packed.firstBlock <= block ? wantedIn(packed) : [];
-  yield* newest;
+  yield newest;
   // Without any from the open page, the first stored one may hold few that are wanted.
   const given = newest.length;
   if (open.count < PAGE_ENTRIES || (packed && packed.firstBlock < downTo)) return;
@@ -120,8 +130,11 @@ export async function* entriesDownFrom(
     ;
     limit = Math.min(4 * limit, MOST_PAGES)
   ) {
-    const pages = await searchPages(sql, account, { upTo, downTo, filter, keyedKinds: open.keyedKinds, limit });
-    for (const page of pages) yield* wantedIn(page);
+    const search = { account, upTo, downTo, limit };
+    const pages = await (letsAllThrough(filter)
+      ? readNewestPages(sql, search, gathering)
+      : searchPages(sql, search, filter, open.keyedKinds));
+    for (const page of pages) yield wantedIn(page);
     const last = pages[limit - 1];
     if (!last) return;
     upTo = { block: last.firstBlock, page: last.page - 1 };

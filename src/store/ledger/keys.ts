@@ -34,6 +34,10 @@ export function matches({ kinds, direction, counterparty, memo, trxId }: EntryFi
   );
 }
 
+export function letsAllThrough({ kinds, direction, counterparty, memo, trxId }: EntryFilter): boolean {
+  return (kinds ?? direction ?? counterparty ?? memo ?? trxId) === undefined;
+}
+
 /** Each once. */
 export function keysOfEntries(account: string, firstBlock: number, entries: readonly Listed[]): bigint[] {
   const texts = new Set<string>();
@@ -47,14 +51,10 @@ export function keysOfEntries(account: string, firstBlock: number, entries: read
   return [...texts].map((text) => hashOf(text) + place);
 }
 
-/**
- * A page with a matching entry has a key with one of these, if it has only `held` kinds. Undefined if the filter lets
- * every entry through.
- */
-export function hashesOfFilter(account: string, filter: EntryFilter, held: readonly EntryKind[]): bigint[] | undefined {
+/** A page with a matching entry has a key with one of these, if it has only `held` kinds. */
+export function hashesOfFilter(account: string, filter: EntryFilter, held: readonly EntryKind[]): bigint[] {
   const { kinds, direction, counterparty, memo } = filter;
   const value = memo ? ` #${memo}` : counterparty ? ` @${counterparty}` : "";
-  if (!kinds && !direction && !value) return undefined;
   const directions = direction ? [direction] : ["in", "out", undefined];
   return held
     .filter((kind) => kinds?.includes(kind) ?? true)

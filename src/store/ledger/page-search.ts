@@ -3,22 +3,55 @@ import { type EntryKind, KIND_IDS } from "../../ledger/entry.ts";
 import { VarintWriter } from "../../runtime/varints.ts";
 import type { Queryable } from "../connection.ts";
 import { numberList } from "../event-row.ts";
+import { type Gathering, readList } from "../read/gathering.ts";
 import { type EntryFilter, ERA_BITS, hashesOfFilter, keyedBlocks, UNKEYED_PAGES } from "./keys.ts";
 import type { PackedPage } from "./pages.ts";
 
 export interface PageSearch {
+  account: string;
   /** The newest page that is wanted, by its first block and then its number. */
   upTo: { block: number; page: number };
   /** The block at which the search ends. */
   downTo: number;
-  filter: EntryFilter;
-  /** Those that the account has in its pages with keys. */
-  keyedKinds: readonly EntryKind[];
   limit: number;
 }
 
-/** Newest first. Some pages without a matching entry are returned too. */
-export function searchPages(sql: Queryable, account: string, { upTo, downTo, filter, keyedKinds, limit }: PageSearch) {
+/** Newest first. */
+export async function readNewestPages(
+  sql: Queryable,
+  search: PageSearch,
+  gathering?: Gathering,
+): Promise<PackedPage[]> {
+  async function readAll(searches: readonly PageSearch[]): Promise<PackedPage[][]> {
+    const asked = searches.map(({ account, upTo, downTo, limit }, place) => ({
+      place,
+      account,
+      ...upTo,
+      downTo,
+      limit,
+    }));
+    const rows = await sql<(PackedPage & { place: number })[]>`
+      select place, found.* from json_to_recordset(${JSON.stringify(asked)}::text::json)
+        asked (place integer, account text, block integer, page integer, "downTo" integer, "limit" integer), lateral (
+          select page, first_block as "firstBlock", entries from ledger_pages
+          where account = asked.account and (first_block, page) <= (asked.block, asked.page) and first_block >= coalesce((
+            select max(first_block) from ledger_pages where "downTo" > 0 and account = asked.account and first_block < "downTo"), 0)
+          order by first_block desc, page desc limit asked."limit"
+        ) found order by place, found.page desc`;
+    const pages = searches.map((): PackedPage[] => []);
+    for (const row of rows) pages[row.place]?.push(row);
+    return pages;
+  }
+  return (await readList(gathering, "pages", [search], readAll))[0] as PackedPage[];
+}
+
+/** The same for a filter, and the kinds that the account has in its pages with keys. Some pages without a matching entry come too. */
+export function searchPages(
+  sql: Queryable,
+  { account, upTo, downTo, limit }: PageSearch,
+  filter: EntryFilter,
+  keyedKinds: readonly EntryKind[],
+) {
   const lowest = sql`coalesce((select max(first_block) from ledger_pages where account = ${account} and first_block < ${downTo}), 0)`;
   const inRange = sql`(first_block, page) <= (${upTo.block}, ${upTo.page}) and first_block >= ${lowest}`;
   const newest = sql`order by first_block desc, page desc limit ${limit}`;
@@ -27,10 +60,6 @@ export function searchPages(sql: Queryable, account: string, { upTo, downTo, fil
       select page, first_block as "firstBlock", entries from ledger_pages
       where account = ${account} and ${inRange} and position(${Buffer.from(filter.trxId, "hex")}::bytea in entries) > 0 ${newest}`;
   const hashes = hashesOfFilter(account, filter, keyedKinds);
-  if (!hashes)
-    return sql<PackedPage[]>`
-      select page, first_block as "firstBlock", entries from ledger_pages where account = ${account} and ${inRange} ${newest}`;
-
   const kinds = filter.kinds?.reduce((bits, kind) => bits + 2 ** KIND_IDS[kind], 0) ?? -1;
   const [text, packedText] = [filter.memo ?? filter.counterparty, new VarintWriter()];
   if (text !== undefined) packedText.text(text);

@@ -12,6 +12,7 @@ export class ExpressLane {
   private running = 0;
   private queued = 0;
   private answeredAt = Number.NEGATIVE_INFINITY;
+  private overlappedAt = Number.NEGATIVE_INFINITY;
   private restsUntil = 0;
 
   /** `statements` is about how many each piece of work has, which is given so many times as long. */
@@ -23,7 +24,10 @@ export class ExpressLane {
   async run<T>(work: (inLane: boolean) => Promise<T>): Promise<T> {
     const startedAt = this.now();
     const isPrompt = startedAt - this.answeredAt < ANSWERING_MS * this.statements && startedAt >= this.restsUntil;
-    const inLane = isPrompt && this.running > 0 && this.queued < MOST_QUEUED;
+    // Under load, a group's answers leave together, and for a moment nothing runs.
+    if (this.running > 0) this.overlappedAt = startedAt;
+    const isBusy = startedAt - this.overlappedAt < ANSWERING_MS * this.statements;
+    const inLane = isPrompt && isBusy && this.queued < MOST_QUEUED;
     this.running++;
     if (inLane) this.queued++;
     try {

@@ -1,5 +1,7 @@
 /** With fewer to a group than there are requests, the database works on one group while this thread works on another. */
-const MOST = 8;
+const MOST = 6;
+/** Once so many groups of a key are being read, the next one waits until it is full or one of them ends. */
+const BUSY = 2;
 
 interface Group {
   questions: unknown[];
@@ -7,9 +9,10 @@ interface Group {
   send(): void;
 }
 
-/** Puts like questions that arrive in one turn of the event loop together, since starting a statement costs more than a page. */
+/** Puts like questions that arrive at about the same time together, since starting a statement costs more than a page. */
 export class Gathering {
   private readonly open = new Map<string, Group>();
+  private readonly running = new Map<string, number>();
 
   /** Questions with one key must be able to share the first one's `read`, which answers them in order. */
   async ask<Question, Answer>(
@@ -17,18 +20,32 @@ export class Gathering {
     question: Question,
     read: (questions: Question[]) => Promise<Answer[]>,
   ): Promise<Answer> {
-    const group = this.open.getOrInsertComputed(key, () => {
-      const [questions, { promise, resolve }] = [[] as Question[], Promise.withResolvers<void>()];
-      const send = (): void => {
-        if (this.open.get(key)?.questions === questions) this.open.delete(key);
-        resolve();
-      };
-      setImmediate(send);
-      return { questions, answers: promise.then(() => read(questions)), send };
-    });
+    const group = this.open.getOrInsertComputed(key, () => this.begin(key, read));
     const place = group.questions.push(question) - 1;
     if (place + 1 === MOST) group.send();
     return (await group.answers)[place] as Answer;
+  }
+
+  private begin<Question>(key: string, read: (questions: Question[]) => Promise<unknown[]>): Group {
+    const [questions, { promise, resolve }] = [[] as Question[], Promise.withResolvers<void>()];
+    const send = (): void => {
+      if (this.open.get(key)?.questions !== questions) return;
+      this.open.delete(key);
+      this.count(key, 1);
+      resolve();
+    };
+    setImmediate(() => (this.running.get(key) ?? 0) < BUSY && send());
+    const answers = promise
+      .then(() => read(questions))
+      .finally(() => this.count(key, -1) < BUSY && this.open.get(key)?.send());
+    return { questions, answers, send };
+  }
+
+  private count(key: string, change: number): number {
+    const running = (this.running.get(key) ?? 0) + change;
+    if (running > 0) this.running.set(key, running);
+    else this.running.delete(key);
+    return running;
   }
 }
 

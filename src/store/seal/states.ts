@@ -25,8 +25,12 @@ interface StateRow {
 
 const STATE = "event_count, encode(head, 'hex') as head, rewards";
 
+export function parseRewards(stored: string): bigint[] {
+  return stored.split(",").map(BigInt);
+}
+
 function toState({ event_count, head, rewards }: StateRow): AccountState {
-  return { count: event_count, head, rewards: rewards.split(",").map(BigInt) };
+  return { count: event_count, head, rewards: parseRewards(rewards) };
 }
 
 const toNamed = (row: StateRow): NamedState => [row.name, toState(row)];
