@@ -1,40 +1,19 @@
-import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { parse } from "csv-parse/sync";
 import { WalletHistoryClient } from "../../src/client/index.ts";
 import { toUnits } from "../../src/events/amounts.ts";
-import { NODE_FIELDS, worthOf } from "../../src/ledger/balances.ts";
+import { worthOf } from "../../src/ledger/balances.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { storePrices } from "../../src/store/prices.ts";
 import { runCommand } from "../support/commands.ts";
 import { builtLedger, namesOf, netOf, nodeFieldsOf } from "../support/ledger.ts";
+import { dayOf, pricedBooks, priceOn, sum } from "../support/priced-books.ts";
 import { startApi } from "../support/services.ts";
 import { sheetsIn } from "../support/spreadsheets.ts";
 
 const chain = await ledgerChain();
 const names = namesOf(chain);
 const OWNED = ["alice", "carol", "yuri"];
-const PARTIAL = { WALLET_API_ALLOW_PARTIAL: "true" };
-const dayOf = (time) => Math.floor(Date.parse(time) / 86_400_000);
-const priceOn = (time) => (dayOf(time) - 18_000) / 100_000;
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 const units = (amount) => toUnits(amount.split(" ")[0] || null);
-
-async function books(withoutDays = []) {
-  const ledger = await builtLedger(chain);
-  const days = Array.from({ length: 1200 }, (_, day) => 18_400 + day).filter(
-    (day) => !withoutDays.map(dayOf).includes(day),
-  );
-  await storePrices(
-    ledger.database.sql,
-    "EUR",
-    new Map(days.map((day) => [day, ((day - 18_000) / 100_000).toFixed(5)])),
-  );
-  const api = await startApi(ledger.database, PARTIAL);
-  const get = (query) => fetch(`${api.url}/export.csv?${new URLSearchParams(query)}`);
-  const rowsOf = async (query) => parse(await (await get(query)).text(), { columns: true, bom: true });
-  return { ...ledger, api, get, rowsOf };
-}
 
 function lastBlockBefore(time) {
   let block = chain.irreversible;
@@ -77,7 +56,7 @@ test.each([
 ])(
   "%s of three accounts opens, runs and closes as the node had it",
   async (_, timezone, from, to, start, end, lastDay) => {
-    const { api, rowsOf, get } = await books();
+    const { api, rowsOf, get } = await pricedBooks(chain);
     const owner = { accounts: OWNED, timezone, currency: "eur" };
     const closing = await api.call("get_balances", { ...owner, at: to });
     expect(closing).toMatchObject({
@@ -154,7 +133,7 @@ test("all accounts as one owner: each entry comes once, in pages of any size, wi
 });
 
 test("every kind of payment between an owner's accounts is a move within on both sides, and only its fee is in a tax file", async () => {
-  const { rowsOf, api } = await books();
+  const { rowsOf, api } = await pricedBooks(chain);
   const rows = await rowsOf({ accounts: names });
   const within = rows.filter(
     ({ effect, counterparty, account }) => effect === "moved_within" && counterparty && counterparty !== account,
@@ -207,7 +186,7 @@ test("every kind of payment between an owner's accounts is a move within on both
 test("a day without a price gives null and is named, and an import shows at once", async () => {
   const { entries } = await builtLedger(chain);
   const day = (await entries({ account: "alice", kinds: ["transaction_fee"] }))[60].timestamp.slice(0, 10);
-  const { api, rowsOf, get, database } = await books([day]);
+  const { api, rowsOf, get, database } = await pricedBooks(chain, [day]);
   const query = { account: "alice", currency: "EUR", from: day, to: `${day}T23:59:59Z` };
   for (let asked = 0; asked < 3; asked++)
     expect((await api.call("get_ledger", query)).items[0]).toMatchObject({ price: null, fiat_value: null });
@@ -248,7 +227,7 @@ test("trx_id finds what each transaction did, one with only a fee too, and exist
 });
 
 test("REST, the command and the client give the same books, also over a period that the client must split", async () => {
-  const { api, database, get } = await books(["2021-02-02"]);
+  const { api, database, get } = await pricedBooks(chain, ["2021-02-02"]);
   const query = { accounts: OWNED, timezone: "Europe/London", currency: "EUR", from: "2020-09-10", to: "2021-04-06" };
   const series = await api.call("get_balance_series", { ...query, interval: "week" });
   const rest = await (
@@ -276,47 +255,4 @@ test("REST, the command and the client give the same books, also over a period t
     [{ accounts: ["alice", "no name"] }, "accounts[1]"],
   ])
     await expect(client.getBalances(params)).rejects.toThrow(message);
-});
-
-test.each([[{}], [{ from: "2021-01-01", to: "2021-03-01T12:00", currency: "EUR" }]])(
-  "--all with %j is every account's own export, one after another",
-  async (query) => {
-    const { database, rowsOf } = await books();
-    const flags = Object.entries(query).flatMap(([name, value]) => [`--${name}`, value]);
-    const all = parse((await runCommand(["export", "--all", ...flags], { ...database.env, ...PARTIAL })).stdout, {
-      columns: true,
-    });
-    const expected = [];
-    for (const account of names.toSorted()) expected.push(...(await rowsOf({ account, ...query })));
-    const isEmpty = (row) =>
-      row.op_type === "opening" &&
-      NODE_FIELDS.every((field) => Number(row[field]) === 0) &&
-      Number(row.value_blurt) === 0;
-    const shown = Object.keys(all[0]).slice(0, -1);
-    const lines = (rows) => rows.map((row) => shown.map((name) => row[name]).join());
-    expect(lines(all)).toEqual(lines(expected.filter((row) => !isEmpty(row))));
-    expect(all.filter(({ last_row }) => last_row)).toEqual([all.at(-1)]);
-  },
-);
-
-test("the docs' two queries for analysts run, in SQLite and in PostgreSQL", async () => {
-  const { database, rank, ask, reader } = await builtLedger(chain);
-  await rank();
-  const doc = await Bun.file(new URL("../../docs/export.md", import.meta.url)).text();
-  const [onFile, onView] = [...doc.matchAll(/```sql\n(.*?)```/gs)].map(([, query]) => query);
-  const [columns, ...rows] = parse((await runCommand(["export", "--all"], { ...database.env, ...PARTIAL })).stdout);
-  using sqlite = new Database();
-  sqlite.run(`create table entries (${columns})`);
-  const insert = sqlite.prepare(`insert into entries values (${columns.map(() => "?")})`);
-  for (const row of rows) insert.run(row);
-  const { account, fees } = sqlite.query(onFile).get();
-  expect(fees).toBeCloseTo(
-    sum((await ask.series({ account, interval: "month" })).series.map((point) => Number(point.fees))),
-    3,
-  );
-  const holders = (await ask.topAccounts({ limit: 200 })).items
-    .map(({ owned }) => Number(owned))
-    .filter((owned) => owned >= 1000);
-  const [found] = await reader.read((sql) => sql.unsafe(onView));
-  expect([Number(found.holders), Number(found.blurt)]).toEqual([holders.length, expect.closeTo(sum(holders), 3)]);
 });

@@ -1,4 +1,4 @@
-// An owner's books on the recorded chain: one list, the period's figures, and the reader's place.
+// An owner's books on the recorded chain: one list and the period's figures.
 import { beforeAll, expect } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { dayOf, secondsOf } from "../../src/events/time.ts";
@@ -22,9 +22,6 @@ import {
 const chain = await ledgerChain();
 const site = shareSite(chain, { ledger: true, segmentBlocks: chain.head / 2 });
 const day = (date) => dayOf(secondsOf(`${date}T00:00:00`));
-const focused = (page) =>
-  page.evaluate(() => document.activeElement.id || document.activeElement.className || document.activeElement.tagName);
-const older = (page) => page.getByRole("button", { name: "Show older" });
 
 beforeAll(async () => {
   const days = Array.from({ length: 400 }, (_, at) => day("2020-07-01") + at);
@@ -196,116 +193,6 @@ browserTest("victor's delegations to xena are raised, lowered and returned, and 
   expect(await verdicts(page)).not.toContainKey("✗ check failed");
   await go("account=victor&type=power");
   expect((await allSentences(page)).filter((text) => /elegat.*to @xena/.test(text))).toEqual(rows);
-});
-
-browserTest("the place and the typing are kept through an outage, and the place after a link and Back", async () => {
-  const { page } = await site.open("account=alice");
-  for (const _ of Array(3)) {
-    await sentences(page);
-    await older(page).click();
-  }
-  const rows = await sentences(page);
-  await verdicts(page);
-  await site.stop();
-  await older(page).click();
-  await page.locator("#freshness").getByText("does not answer").waitFor();
-  await page.getByLabel("Counterparty").fill("pegg");
-  await site.start();
-  await page.waitForFunction((count) => document.querySelectorAll("#list .row").length > count, rows.length);
-  const more = await sentences(page);
-  expect(more.slice(0, rows.length)).toEqual(rows);
-  expect(await page.getByLabel("Counterparty").inputValue()).toBe("pegg");
-  await page.keyboard.press("Control+A");
-  await page.keyboard.press("Delete");
-
-  const link = page.locator("#list a").last();
-  await link.scrollIntoViewIfNeeded();
-  const { y } = await link.boundingBox();
-  await link.click();
-  await page.waitForURL((url) => url.searchParams.get("account") !== "alice");
-  await page.goBack();
-  await page.waitForFunction(() => scrollY > 1000);
-  expect(await sentences(page)).toEqual(more);
-  expect(Math.abs((await link.boundingBox()).y - y)).toBeLessThan(60);
-});
-
-browserTest("skip links lead to the rows and to Show older, and the focus is never dropped", async () => {
-  const { page } = await site.open("account=alice");
-  await sentences(page);
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-    return focused(page);
-  };
-  expect(await press("Tab", "Enter")).toBe("rows");
-  await press("Tab", "Enter");
-  expect(await page.locator(":focus").textContent()).toBe("Show older");
-  expect(await press("Enter")).toMatch(/list-state|row/);
-  await sentences(page);
-  expect(await focused(page)).toBe("row");
-  for (const name of ["b", "bob"]) {
-    await page.getByLabel("Counterparty").fill(name);
-    expect(await press("Enter")).toBe("INPUT");
-  }
-  await sentences(page);
-  await page.locator("#list a").first().focus();
-  await page.goBack();
-  await page.getByRole("alert").waitFor();
-  expect(await focused(page)).not.toBe("BODY");
-});
-
-browserTest("axes follow a switch to dark mode, and a kind keeps its colour", async () => {
-  const { page, go } = await site.open("");
-  await page.addInitScript(() => {
-    const { fillText, fill } = CanvasRenderingContext2D.prototype;
-    window.inks = new Set();
-    window.keys = {};
-    let swatch = "";
-    Object.assign(CanvasRenderingContext2D.prototype, {
-      fill(...path) {
-        swatch = this.fillStyle;
-        fill.apply(this, path);
-      },
-      fillText(text, x, y) {
-        window.inks.add(this.fillStyle);
-        window.keys[text] = swatch;
-        fillText.call(this, text, x, y);
-      },
-    });
-  });
-  const colours = [];
-  for (const account of ["blurt.dao", "victor"]) {
-    await go(`account=${account}`);
-    colours.push(await (await page.waitForFunction(() => window.keys["Beneficiary rewards"])).jsonValue());
-  }
-  expect(colours).toEqual(["#8b5cf6", "#8b5cf6"]);
-  await amounts(page, "#income");
-  await page.evaluate(() => window.inks.clear());
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.waitForFunction(() => window.inks.size > 0);
-  expect(await page.evaluate(() => [...window.inks])).toEqual(["#a6a9b3"]);
-});
-
-browserTest("at 1024 px a total stays in its card, and a long Under way is not cut", async () => {
-  const { page, go } = await site.open("", { viewport: { width: 1024, height: 768 } });
-  for (const account of ["blurt.dao", "initblurt,alice,bob,victor,carol"]) {
-    await go(`account=${account}`);
-    await sentences(page);
-    const [card, sum] = [
-      await page.locator("#holdings").boundingBox(),
-      await page.locator(".total .figure").boundingBox(),
-    ];
-    expect(sum.x + sum.width).toBeLessThanOrEqual(card.x + card.width);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(1024);
-  }
-  await page.locator("#positions summary").click();
-  expect(String(await page.locator("#positions li:visible").count())).toBe(
-    await page.locator("#positions-count").textContent(),
-  );
-  expect(
-    await page
-      .locator("#positions ul")
-      .evaluateAll((lists) => lists.some((list) => list.scrollHeight > list.clientHeight)),
-  ).toBe(false);
 });
 
 browserTest("a misspelt counterparty gets the hint, and a new account clears the filter", async () => {

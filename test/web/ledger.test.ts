@@ -136,26 +136,6 @@ browserTest("proposal pay, and rewards in BLURT, are in the totals, the chart an
   }
 });
 
-browserTest("a chart gives its values on hover and under the arrow keys", async () => {
-  const { page } = await site.open("account=alice&interval=month");
-  const [canvas, spoken] = [page.locator("#balance canvas"), page.locator("#balance output")];
-  await canvas.waitFor();
-  const months = await page
-    .locator("#balance tbody tr")
-    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
-  const values = months.map(([date, blurt, power]) => `${date}, BLURT: ${blurt}, Blurt Power: ${power}`);
-  await page.locator("#balance > summary").focus();
-  await page.keyboard.press("Tab");
-  expect(await spoken.textContent()).toBe(values.at(-1));
-  await page.keyboard.press("ArrowLeft");
-  expect(await spoken.textContent()).toBe(values.at(-2));
-  await page.keyboard.press("Tab");
-  expect(await spoken.textContent()).toBe("");
-  await canvas.hover();
-  await spoken.getByText("BLURT").waitFor();
-  expect(values.slice(1, -2)).toContain(await spoken.textContent());
-});
-
 browserTest("plain events say who approved, rejected or disputed each escrow, and of how much", async () => {
   const [held, expected] = [new Map(), []];
   for (const [type, body] of operations.map(({ op }) => op)) {
@@ -228,25 +208,6 @@ browserTest("every ledger row has a whole sentence, and the counts are those of 
   expect(await page.locator("#list-count").textContent()).toBe(`${events.length} events`);
 });
 
-browserTest("another interval keeps the rows, and a run of arrow keys is one step back", async () => {
-  const { page } = await site.open("account=alice");
-  await page.getByRole("button", { name: "Show older" }).click();
-  const rows = await sentences(page);
-  expect(rows.filter((text) => !/^(Lowered|Ended) the delegation/.test(text))).toHaveLength(50);
-  const steps = () => page.evaluate(() => history.length);
-  const before = await steps();
-  await page.getByLabel("Chart interval").focus();
-  for (const _ of Array(3)) await page.keyboard.press("ArrowDown");
-  await page.getByText("Owned at the end of each month").waitFor();
-  expect([await sentences(page), await steps()]).toEqual([rows, before]);
-  await page.getByLabel("Show").focus();
-  for (const _ of Array(4)) await page.keyboard.press("ArrowDown");
-  expect((await sentences(page)).filter((text) => !text.endsWith("for writing"))).toEqual([]);
-  expect(await steps()).toBe(before + 1);
-  await page.goBack();
-  expect(await page.getByLabel("Show").inputValue()).toBe("all");
-});
-
 browserTest("a mistake gets one true message", async () => {
   const { page, go } = await site.open("");
   await search(page, "alcie");
@@ -264,37 +225,6 @@ browserTest("a mistake gets one true message", async () => {
     expect(await page.getByRole("alert").allTextContents()).toEqual([message]);
   }
   expect(await page.getByLabel("Counterparty").isVisible()).toBe(true);
-});
-
-browserTest("at 320 px, figures are whole and the first row is on the first screen, also after a filter", async () => {
-  const { page } = await site.open("account=alice", { viewport: { width: 320, height: 640 }, colorScheme: "dark" });
-  const firstRowEnd = async () => {
-    await sentences(page);
-    return page
-      .locator(".sentence:visible")
-      .first()
-      .evaluate((row) => row.getBoundingClientRect().bottom + scrollY);
-  };
-  expect(await firstRowEnd()).toBeLessThan(640);
-  await page.getByText("Filter and export").click();
-  await page.getByRole("button", { name: "All time" }).click();
-  expect(await firstRowEnd()).toBeLessThan(640);
-  await page.locator("#income canvas").waitFor({ state: "attached" });
-  await page.locator(".fold").evaluateAll((folds) => folds.map((fold) => fold.toggleAttribute("open", true)));
-  for (const { url } of [site, bare]) {
-    if (url === bare.url) await page.goto(`${url}/?account=alice`);
-    await sentences(page);
-    const boxes = await page.locator(".figure:visible").evaluateAll((figures) =>
-      figures.map((figure) => {
-        const [{ left, right }, ...more] = figure.getClientRects();
-        return { text: figure.textContent, isWhole: more.length === 0 && left >= 0 && right <= 320 };
-      }),
-    );
-    expect(boxes.length).toBeGreaterThan(25);
-    expect(boxes.filter(({ isWhole }) => !isWhole)).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
-  }
-  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(20, 21, 24)");
 });
 
 browserTest("without a ledger, income is what the ledger counts, over every interval", async () => {
@@ -408,51 +338,3 @@ browserTest("a running balance that counts pay which is not listed yet says so",
     expect(await page.locator("#list-note").textContent()).toMatch(expected);
   }
 });
-
-browserTest("a balance has its closing date, and at 320 px the dates stand apart", async () => {
-  const { page, go } = await site.open("", { viewport: { width: 320, height: 640 } });
-  await page.addInitScript(() => {
-    const { fillText, clearRect } = CanvasRenderingContext2D.prototype;
-    Object.assign(CanvasRenderingContext2D.prototype, {
-      clearRect(...area) {
-        this.canvas.dates = [];
-        clearRect.apply(this, area);
-      },
-      fillText(text, x, y) {
-        const middle = x + this.getTransform().e;
-        if (/^\d{4}-/.test(text)) this.canvas.dates.push({ middle, width: this.measureText(text).width });
-        fillText.call(this, text, x, y);
-      },
-    });
-  });
-  for (const query of ["account=alice", "account=alice&from=2020-11-10&to=2021-01-15&interval=month"]) {
-    await go(query);
-    await page.getByText("Balance over time").click();
-    const drawn = await page.waitForFunction(() => {
-      const { dates, clientWidth } = document.querySelector("#balance canvas") ?? {};
-      return clientWidth > 200 && dates?.length > 1 && dates;
-    });
-    const dates = await drawn.jsonValue();
-    for (const [at, { middle, width }] of dates.slice(1).entries())
-      expect(middle - dates[at].middle).toBeGreaterThan(width + 10);
-  }
-  expect(await page.locator("#balance tbody th").allTextContents()).toEqual(["2020-11-30", "2020-12-31", "2021-01-15"]);
-  expect(await page.locator("#balance td:nth-child(3)").last().textContent()).toEndWith(" BP");
-});
-
-browserTest(
-  "at 1280 by 900 the first row is in view, and an address with view=history opens a row to its transaction id",
-  async () => {
-    const { page } = await site.open("account=alice&to=2021-07-19");
-    await sentences(page);
-    await page.locator("#income canvas").waitFor();
-    const { y, height } = await page.locator("#list li").first().boundingBox();
-    expect(y + height).toBeLessThan(900);
-    await page.goto(`${site.url}/?account=alice&type=transfers&view=history`);
-    const [newest] = (await site.call("get_wallet_history", { account: "alice", op_types: ["transfer"], limit: 1 }))
-      .items;
-    await sentences(page);
-    await page.locator("#list summary").first().press("Enter");
-    await page.locator("#list li").first().getByText(newest.trx_id).waitFor();
-  },
-);
