@@ -2,13 +2,15 @@ import { expect, test } from "bun:test";
 import { toUnits } from "../../src/events/amounts.ts";
 import { RANKINGS } from "../../src/ledger/balances.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
+import { EARLIER_BLOCKS } from "../../src/store/balances/refresh.ts";
+import { readRankedBlocks } from "../../src/store/balances/top.ts";
 import { databaseWith, startNode } from "../support/chains.ts";
 import { builtLedger, ledgerOf, namesOf, nodeFieldsOf, reporting } from "../support/ledger.ts";
 import { until } from "../support/tools.ts";
 
-async function ranked({ ask }, request) {
+async function ranked({ ask }, request, start = null) {
   const items = [];
-  let cursor = null;
+  let cursor = start;
   do {
     const page = await ask.topAccounts({ ...request, cursor });
     items.push(...page.items);
@@ -114,4 +116,29 @@ test("a running ledger keeps them up by itself", async () => {
   await (await ledger.live())(1000, undefined, 20);
   await until(async () => (await ledger.ask.topAccounts({})).block_num === chain.irreversible, 20_000);
   expect(await inView(ledger)).toEqual(atNode(chain));
+});
+
+test("pages read while the chain goes on are all of the first page's block, until its cursor is an hour old", async () => {
+  const chain = await ledgerChain({ head: 30 });
+  const ledger = await builtLedger(chain);
+  await ledger.rank();
+  const [live, start] = [await ledger.live(), chain.irreversible];
+  const [first, whole] = [{}, {}];
+  for (const by of RANKINGS) {
+    first[by] = await ledger.ask.topAccounts({ by, limit: 1 });
+    whole[by] = await ranked(ledger, { by, limit: 200 });
+  }
+  const isRanked = async () => (await readRankedBlocks(ledger.database.sql)).last === chain.irreversible;
+  const rest = (by) => ranked(ledger, { by, limit: 3 }, first[by].next_cursor);
+  for (const head of [200, 700, 1100]) {
+    await live(head, undefined, 1000);
+    await until(isRanked, 20_000);
+    for (const by of RANKINGS.filter((one) => first[one].next_cursor))
+      expect([by, ...first[by].items, ...(await rest(by))]).toEqual([by, ...whole[by]]);
+  }
+  const names = (items) => items.map(({ account }) => account);
+  expect(names(await ranked(ledger, { limit: 200 }))).not.toEqual(names(whole.owned));
+  await live(start + EARLIER_BLOCKS + 60, undefined, 1000);
+  await until(isRanked, 20_000);
+  await expect(rest("owned")).rejects.toThrow("invalid cursor: its ranking is kept no longer");
 });

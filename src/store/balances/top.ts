@@ -1,6 +1,8 @@
 // The largest accounts. What is owned depends on the vesting rate, so its index has it at the first rate, and is read
 // as far around a page as the two rates can differ.
+import type { BlockRange } from "../../events/event.ts";
 import type { Ranking } from "../../ledger/balances.ts";
+import type { Moment } from "../../ledger/entry.ts";
 import type { Queryable } from "../connection.ts";
 
 const FIRST_RATE = 10n ** 12n;
@@ -45,8 +47,11 @@ export async function indexGenesis(sql: Queryable, onProgress: () => void): Prom
   }
 }
 
-export async function readRankedBlock(sql: Queryable): Promise<number | undefined> {
-  return (await sql`select block_num from valid_balances_state`)[0]?.block_num;
+/** The blocks at which the accounts can be ranked. */
+export async function readRankedBlocks(sql: Queryable): Promise<BlockRange | undefined> {
+  const [blocks] = await sql<BlockRange[]>`
+    select oldest_block as first, block_num as last from valid_balances_state join balances_state using (block_num)`;
+  return blocks;
 }
 
 export interface Rank {
@@ -55,11 +60,11 @@ export interface Rank {
   score: string;
 }
 
-/** Those that have any, largest first and then by name. */
+/** Those that had any after this block, largest first and then by name. */
 export async function readRanks(
   sql: Queryable,
   by: Ranking,
-  vestingRate: bigint,
+  { number: block, rate: vestingRate }: Pick<Moment, "number" | "rate">,
   after: Rank | undefined,
   limit: number,
 ): Promise<Rank[]> {
@@ -67,21 +72,23 @@ export async function readRanks(
   const [least, most] = rate < FIRST_RATE ? [rate, FIRST_RATE] : [FIRST_RATE, rate];
   const number = (value: bigint | string) => sql`${String(value)}::text::numeric`;
   const highest = BigInt(after?.score ?? NO_BOUND);
+  const [lastScore, lastName] = [number(highest), after?.name ?? ""];
+  const scoreOf = ({ blurt = "0", vests = "0" }: Ranked) =>
+    sql`(${sql.unsafe(blurt)} * 1e15 + ${sql.unsafe(vests)} * ${number(rate)})`;
 
   // It steps from one group of like rows to the next, so that a million equal balances cost no more than one.
   function largest(ranked: Ranked, isGenesis: boolean) {
-    const { key, unit, blurt = "0", vests = "0" } = ranked;
+    const { key, unit } = ranked;
     const bound = (value: ReturnType<typeof number>) => (isGenesis ? sql`least(${value}, 9e18)::bigint` : value);
     const [indexed, columns] = [sql.unsafe(`(${key})`), groupOf(ranked)];
     const [group, order] = [sql.unsafe(columns.join()), sql.unsafe(`order by ${columns.join(" desc, ")} desc`)];
     const parts = sql.unsafe(columns.map((_, place) => `part${place}`).join());
-    const score = sql`(${sql.unsafe(blurt)} * 1e15 + ${sql.unsafe(vests)} * ${number(rate)})`;
+    const score = scoreOf(ranked);
     const any = sql`from ${sql.unsafe(isGenesis ? "ledger_genesis" : "account_balances")} held where ${indexed} > 0`;
     const top = sql`${any} and ${indexed} <= ${bound(number((highest * FIRST_RATE) / (unit * least)))}`;
     const counts = isGenesis
       ? sql`not exists (select from account_balances where name = held.name offset 0)`
-      : sql`true`;
-    const [lastScore, lastName] = [number(highest), after?.name ?? ""];
+      : sql`since_block <= ${block}`;
     return sql`(
       with recursive enough as (
         select ${bound(sql`div(min(score), ${number((unit * most) / FIRST_RATE)})`)} as lowest from (
@@ -101,7 +108,13 @@ export async function readRanks(
   }
 
   const genesis = GENESIS[by];
+  const replaced = sql`
+    select name, score from (
+      select name, ${scoreOf(MOVED[by])} as score from earlier_balances
+      where replaced_block > ${block} and since_block <= ${block} and ${sql.unsafe(MOVED[by].key)} > 0
+    ) earlier where (-score, name) > (-${lastScore}, ${lastName})`;
   return await sql<Rank[]>`
-    select name, score::text from (${largest(MOVED[by], false)} ${genesis ? sql`union all ${largest(genesis, true)}` : sql``}) ranked
+    select name, score::text
+    from (${largest(MOVED[by], false)} union all ${replaced} ${genesis ? sql`union all ${largest(genesis, true)}` : sql``}) ranked
     order by ranked.score desc, name limit ${limit}`;
 }
