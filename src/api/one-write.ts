@@ -2,21 +2,22 @@
 const SIZES = { least: 15 * 1024 - 256, most: 128 * 1024 };
 const UTF8_GROWTH = 3;
 
-export type Text = string | Buffer<ArrayBuffer>;
+export type ReplyBody = string | Buffer<ArrayBuffer>;
 
-const needsHelp = ({ length }: Text): boolean => length >= SIZES.least && length <= SIZES.most;
+const isSentInPieces = ({ length }: ReplyBody): boolean => length >= SIZES.least && length <= SIZES.most;
 
 /** The form in which a text is best kept, to be sent again and again. */
-export function toResend(text: string): Text {
-  return needsHelp(text) ? Buffer.from(text) : text;
+export function toResend(text: string): ReplyBody {
+  const bytes = Buffer.from(text);
+  return isSentInPieces(bytes) ? bytes : text;
 }
 
 /**
  * A reply that leaves in one write, with its length. After a wait for the database, Bun sends a plain reply of 15 KB or more
  * as 15 packets, one for each piece of a header. A stream that ends below its high-water mark it sends whole.
  */
-export function inOneWrite(body: Text, init: ResponseInit, before = "", after = ""): Response {
-  if (!needsHelp(body)) return new Response(before || after ? `${before}${body}${after}` : body, init);
+export function inOneWrite(body: ReplyBody, init: ResponseInit, before = "", after = ""): Response {
+  if (!isSentInPieces(body)) return new Response(before || after ? `${before}${body}${after}` : body, init);
   const source: Bun.DirectUnderlyingSource = {
     type: "direct",
     pull(sink) {

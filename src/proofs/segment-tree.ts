@@ -10,7 +10,7 @@ class HashList {
   private bytes = new Uint8Array(HASH_BYTES);
 
   at(index: number): string {
-    if (!(index < this.length)) throw new RangeError("the tree is not that large");
+    if (!(index >= 0 && index < this.length)) throw new RangeError("the tree is not that large");
     return bytesToHex(this.bytes.subarray(index * HASH_BYTES, (index + 1) * HASH_BYTES));
   }
 

@@ -83,7 +83,10 @@ export class AnswerCache {
     return this.seen;
   }
 
-  /** `question` must hold all that the answer depends on, besides the account. The answer must not be changed. */
+  /**
+   * `question` must hold all that the answer depends on, besides the account. The answer must not be changed.
+   * `beforeRemembered` is awaited only if an answer is remembered, and may outdate it.
+   */
   async answer<Answer extends object>(
     account: string,
     question: string,

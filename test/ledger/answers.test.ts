@@ -6,8 +6,12 @@ import { fromUnits, toUnits } from "../../src/events/amounts.ts";
 import { formatTime } from "../../src/events/time.ts";
 import { worthOf } from "../../src/ledger/balances.ts";
 import { FEE_KINDS, INCOME_KINDS } from "../../src/ledger/entry.ts";
+import { FactSource } from "../../src/projections/ledger/fact-source.ts";
 import { LEDGER_GENESIS_FILE, ledgerChain } from "../../src/simulator/ledger-chain.ts";
 import { pick, seededRandom } from "../../src/simulator/random.ts";
+import { Books } from "../../src/store/ledger/books.ts";
+import { clearLedger } from "../../src/store/ledger/state.ts";
+import { Session } from "../../src/store/session.ts";
 import { blocksOf, databaseWith, fixture, openWriter, recordedChain, startNode } from "../support/chains.ts";
 import { createDatabase } from "../support/database.ts";
 import { ledgerOf, netOf, nodeFieldsOf } from "../support/ledger.ts";
@@ -148,6 +152,32 @@ test("over any period, entries and the series add up to the change of the balanc
       ]);
     }
   }
+});
+
+test("accounts that are dropped from memory while idle, and read again, give the same ledger", async () => {
+  const { database } = await built();
+  const expected = await contentsOf(database);
+  await using session = new Session(database.writer, 0);
+  const { blocks } = await new FactSource(session, [], chain.chainId, new AbortController().signal).read({
+    first: 1,
+    last: chain.head,
+  });
+  await session.run(async (sql) => {
+    await sql`begin`;
+    await clearLedger(sql);
+    const books = await Books.open(sql);
+    const kept = names.map(() => []);
+    while (blocks.length > 0) {
+      const step = blocks.splice(0, 10);
+      await books.load(sql, step);
+      for (const [place, name] of names.entries()) kept[place].push(books.peek(name) !== undefined);
+      for (const block of step) books.book(block);
+      await books.store(sql);
+    }
+    await sql`commit`;
+    expect(kept.filter((steps) => /true,false.*true/.test(steps.join())).length).toBeGreaterThan(5);
+  });
+  expect(await contentsOf(database)).toEqual(expected);
 });
 
 test("any split gives the same ledger, and so does a rebuild after a repair or new rules, without a node", async () => {

@@ -96,9 +96,9 @@ test("balances asked for when a subscription delivers an event include that even
   const api = await startApi(database);
   const client = new WalletHistoryClient({ indexerUrl: api.url });
   const events = client.subscribe({ account: "alice" }, { after: 100 });
-  for (let round = 0; round < 10; round++) {
-    // Twice, so that the answer is remembered.
-    for (const _ of [1, 2]) await api.call("get_balances", { account: "alice" });
+  for (let round = 0; round < 12; round++) {
+    // What is asked for twice is remembered. Until then, nothing is.
+    for (const _ of round < 4 ? [] : [1, 2]) await api.call("get_balances", { account: "alice" });
     do chain.head++;
     while (!blocksOf(chain, chain.head)[0].events.some(({ account }) => account === "alice"));
     while ((await events.next()).value.block_num < chain.head);

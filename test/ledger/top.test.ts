@@ -2,8 +2,7 @@ import { expect, test } from "bun:test";
 import { toUnits } from "../../src/events/amounts.ts";
 import { RANKINGS } from "../../src/ledger/balances.ts";
 import { ledgerChain } from "../../src/simulator/ledger-chain.ts";
-import { EARLIER_BLOCKS } from "../../src/store/balances/refresh.ts";
-import { readRankedBlocks } from "../../src/store/balances/top.ts";
+import { blockOfEdition, EARLIER_BLOCKS, readEditions } from "../../src/store/balances/editions.ts";
 import { databaseWith, startNode } from "../support/chains.ts";
 import { builtLedger, ledgerOf, namesOf, nodeFieldsOf, reporting } from "../support/ledger.ts";
 import { until } from "../support/tools.ts";
@@ -92,6 +91,26 @@ test("what a check finds, withdraws or forgets is followed", async () => {
   }
 });
 
+test("a check between two pages neither hides nor repeats an account, and forgetting all checks ends the cursor", async () => {
+  const chain = await ledgerChain();
+  const ledger = await builtLedger(chain);
+  await ledger.rank();
+  const names = (items) => items.map(({ account }) => account);
+  let cursor = null;
+  for (const reported of [{ yuri: 10n ** 13n }, {}]) {
+    const [whole, first] = [await ranked(ledger, { limit: 200 }), await ledger.ask.topAccounts({ limit: 1 })];
+    cursor = first.next_cursor;
+    chain.adjust = reporting(reported);
+    await ledger.audit();
+    await ledger.rank();
+    expect(names(await ranked(ledger, { limit: 200 }))).not.toEqual(names(whole));
+    expect(names([...first.items, ...(await ranked(ledger, { limit: 9 }, cursor))])).toEqual(names(whole));
+  }
+  await ledger.audit("anew");
+  await ledger.rank();
+  await expect(ledger.ask.topAccounts({ cursor })).rejects.toThrow("its ranking is kept no longer");
+});
+
 test("without the genesis file, no account is ranked until all are known", async () => {
   const chain = await ledgerChain();
   const ledger = await builtLedger(chain, { genesisFile: false });
@@ -128,7 +147,7 @@ test("pages read while the chain goes on are all of the first page's block, unti
     first[by] = await ledger.ask.topAccounts({ by, limit: 1 });
     whole[by] = await ranked(ledger, { by, limit: 200 });
   }
-  const isRanked = async () => (await readRankedBlocks(ledger.database.sql)).last === chain.irreversible;
+  const isRanked = async () => blockOfEdition((await readEditions(ledger.database.sql)).newest) === chain.irreversible;
   const rest = (by) => ranked(ledger, { by, limit: 3 }, first[by].next_cursor);
   for (const head of [200, 700, 1100]) {
     await live(head, undefined, 1000);

@@ -1,8 +1,10 @@
-import { expect, test } from "bun:test";
+import { expect, jest, test } from "bun:test";
 import { setImmediate } from "node:timers/promises";
 import { Gathering } from "../../src/store/read/gathering.ts";
 
-test("behind two slow groups the next grows until it is full or one ends, and other keys do not wait", async () => {
+test("while two groups are being read the next fills up for a moment, and other keys do not wait", async () => {
+  jest.useFakeTimers();
+  using _ = { [Symbol.dispose]: () => jest.useRealTimers() };
   const [gathering, reads] = [new Gathering(), []];
   function read(questions) {
     const { promise, resolve, reject } = Promise.withResolvers();
@@ -25,6 +27,11 @@ test("behind two slow groups the next grows until it is full or one ends, and ot
   reads[1].reject(new Error("no"));
   await setImmediate();
   expect(groups().at(-1)).toEqual([9, 10]);
+  await askInTurn("slow", 12);
+  expect(groups()).toHaveLength(5);
+  jest.advanceTimersByTime(10);
+  await setImmediate();
+  expect(groups().at(-1)).toEqual([12]);
   for (const { answer } of reads) answer();
-  expect(await Promise.all(answers)).toEqual([-1, "failed", -3, -4, -5, -6, -7, -8, -9, -10, -11]);
+  expect(await Promise.all(answers)).toEqual([-1, "failed", -3, -4, -5, -6, -7, -8, -9, -10, -11, -12]);
 });

@@ -2,7 +2,7 @@ import { type Refusal, RequestError } from "../../contract/errors.ts";
 import { rendered } from "../../queries/answer-cache.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
 import type { Requester } from "../limits/limits.ts";
-import { inOneWrite, type Text, toResend } from "../one-write.ts";
+import { inOneWrite, type ReplyBody, toResend } from "../one-write.ts";
 import type { ApiParts } from "../parts.ts";
 import { CODES, failure, type Id, parseCall } from "./envelope.ts";
 import { METHODS } from "./methods.ts";
@@ -38,7 +38,7 @@ export async function handleJsonRpc(
       return await method(queries, call.params, within);
     };
     const result = await outcomes.measure("jsonrpc", call.method, () => limits.serve(requester, answer));
-    const json = rendered<Text>(result, "json", (isKept) =>
+    const json = rendered<ReplyBody>(result, "json", (isKept) =>
       isKept ? toResend(JSON.stringify(result)) : JSON.stringify(result),
     );
     const end = `,"id":${JSON.stringify(id)}}`;

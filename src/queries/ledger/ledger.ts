@@ -172,34 +172,31 @@ export class Ledger {
       ...(namesZone && { timezone: zone.name }),
       ...(currency && { currency }),
     };
-    const answerIn = async (snapshot: Snapshot, opened: OwnerLedger) => {
-      const { tip } = snapshot;
-      const answer = { ...named, ...(await work(opened)), indexer: covered(tip) };
-      const dependsOnClock = "to" in reach && Number.isFinite(reach.to) && !hasPassed(tip, reach.to);
-      return { answer, tip, holds: dependsOnClock ? ("now" as const) : ("tip" as const) };
-    };
-    const readIf = (isReady: (tip: Tip) => boolean) => {
-      const attempt = async (snapshot: Snapshot, open: () => Promise<OwnerLedger>) =>
-        isReady(snapshot.tip) ? answerIn(snapshot, await open()) : undefined;
-      return isQuick && accounts.length === 1
-        ? this.together(owner, attempt, asker)
-        : this.snapshot((snapshot) => attempt(snapshot, () => OwnerLedger.open(snapshot, owner)), asker?.signal);
-    };
-    const wait = () => this.wait.until(reach);
-    const read = async () =>
-      (await readIf((tip) => !this.wait.isWorthIt(tip, reach))) ??
-      ((await wait().then(() => readIf(() => true))) as Awaited<ReturnType<typeof answerIn>>);
-    const isNewest = "to" in reach && !Number.isFinite(reach.to);
-    const key = JSON.stringify([named.timezone, currency, question]);
-    return this.cache.answer(named.account, key, read, isNewest ? wait : undefined);
+    const to = "to" in reach ? reach.to : undefined;
+    const readIf = (isReady: (tip: Tip) => boolean) =>
+      this.withOwner(owner, isQuick, asker, async ({ tip }, open) => {
+        if (!isReady(tip)) return undefined;
+        const answer = { ...named, ...(await work(await open())), indexer: covered(tip) };
+        const dependsOnClock = Number.isFinite(to) && !hasPassed(tip, to as number);
+        return { answer, tip, holds: dependsOnClock ? ("now" as const) : ("tip" as const) };
+      });
+    return this.cache.answer(
+      named.account,
+      JSON.stringify([named.timezone, currency, question]),
+      () => this.wait.whenBooked(reach, readIf),
+      to === Number.POSITIVE_INFINITY ? () => this.wait.until(reach) : undefined,
+    );
   }
 
-  /** Under load, several requests share one snapshot, and one reading of their accounts. Each is refused on its own. */
-  private async together<T>(
+  /** Under load, quick requests share one snapshot, and one reading of their accounts. Each is refused on its own. */
+  private async withOwner<T>(
     owner: Owner,
-    work: (snapshot: Snapshot, open: () => Promise<OwnerLedger>) => Promise<T>,
+    isQuick: boolean,
     asker: Abortable | undefined,
+    work: (snapshot: Snapshot, open: () => Promise<OwnerLedger>) => Promise<T>,
   ): Promise<T> {
+    if (!isQuick || owner.accounts.length > 1)
+      return this.snapshot((snapshot) => work(snapshot, () => OwnerLedger.open(snapshot, owner)), asker?.signal);
     const outcome = await this.reader.snapshotQuick(
       "ledger",
       { owner, work },

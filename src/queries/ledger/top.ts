@@ -2,22 +2,22 @@ import { describeAmounts } from "../../contract/amounts.ts";
 import { invalid } from "../../contract/errors.ts";
 import type { TopAccounts } from "../../contract/ledger.ts";
 import { BLURT, fromUnits } from "../../events/amounts.ts";
-import { contains } from "../../events/ranges.ts";
 import { formatTime } from "../../events/time.ts";
 import { Zone } from "../../events/zone.ts";
 import { RANKINGS, type Ranking } from "../../ledger/balances.ts";
 import { TREASURY } from "../../ledger/state.ts";
 import { worthIn } from "../../ledger/sums.ts";
 import { readSweep } from "../../store/adjustments/sweep.ts";
-import { type Rank, readRankedBlocks, readRanks } from "../../store/balances/top.ts";
+import { blockOfEdition, readEditions } from "../../store/balances/editions.ts";
+import { type Rank, readRanks } from "../../store/balances/top.ts";
 import { AccountLedger, incomplete, MOST_BLOCKS_BEHIND, type Snapshot } from "./account.ts";
 import { describeRate } from "./answers.ts";
 import { type Figures, OwnerLedger } from "./owner.ts";
 
-const CURSOR = /^([a-z_]+)~([1-9]\d{0,8})~(\d{1,50})~([a-z\d.-]{1,16})$/;
+const CURSOR = /^([a-z_]+)~([1-9]\d{0,14})~(\d{1,50})~([a-z\d.-]{1,16})$/;
 
-/** Where a page goes on. All pages are of the first one's block, or a change between them could hide an account. */
-type Resume = Rank & { block: number };
+/** Where a page goes on. All pages are of the first one's edition, or a change between them could hide an account. */
+type Resume = Rank & { edition: number };
 
 export function parseRanking(typed: string | null | undefined): Ranking {
   const by = RANKINGS.find((name) => name === (typed ?? "owned").trim().toLowerCase());
@@ -27,8 +27,8 @@ export function parseRanking(typed: string | null | undefined): Ranking {
 
 export function parseTopCursor(by: Ranking, cursor: string | null | undefined): Resume | undefined {
   if (cursor == null) return undefined;
-  const [, ranking, block = "", score = "", name = ""] = CURSOR.exec(cursor) ?? [];
-  if (ranking === by) return { block: Number(block), score, name };
+  const [, ranking, edition = "", score = "", name = ""] = CURSOR.exec(cursor) ?? [];
+  if (ranking === by) return { edition: Number(edition), score, name };
   throw invalid("cursor", "pass the next_cursor of an earlier page with the same by, unchanged");
 }
 
@@ -47,15 +47,16 @@ export async function readTopAccounts(
   limit: number,
   after: Resume | undefined,
 ): Promise<Omit<TopAccounts, "indexer">> {
-  const [any, ranked] = await Promise.all([requireEveryAccount(snapshot), readRankedBlocks(snapshot.sql)]);
+  const [any, kept] = await Promise.all([requireEveryAccount(snapshot), readEditions(snapshot.sql)]);
   any.requireEnd(Number.POSITIVE_INFINITY);
-  if (!ranked || ranked.last < any.state.height - MOST_BLOCKS_BEHIND)
+  if (!kept?.isValid || blockOfEdition(kept.newest) < any.state.height - MOST_BLOCKS_BEHIND)
     throw incomplete("the accounts are not ranked yet; let the indexer catch up, or run ledger");
-  const block = after?.block ?? ranked.last;
-  if (!contains(ranked, block))
+  const edition = after?.edition ?? kept.newest;
+  if (edition < kept.oldest || edition > kept.newest)
     throw invalid("cursor", "its ranking is kept no longer; start again from the first page");
+  const block = blockOfEdition(edition);
   const mark = await any.markAt(block);
-  const ranks = await readRanks(snapshot.sql, by, mark, after, limit + 1);
+  const ranks = await readRanks(snapshot.sql, by, edition, mark.rate, after, limit + 1);
   const last = ranks.length > limit ? ranks[limit - 1] : undefined;
   const names = ranks.slice(0, limit).map(({ name }) => name);
   const owner = new OwnerLedger(await AccountLedger.openAll(snapshot, names), Zone.UTC);
@@ -74,6 +75,6 @@ export async function readTopAccounts(
         basis,
       };
     }),
-    next_cursor: last ? [by, block, last.score, last.name].join("~") : null,
+    next_cursor: last ? [by, edition, last.score, last.name].join("~") : null,
   };
 }

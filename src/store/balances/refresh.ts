@@ -6,12 +6,11 @@ import type { Queryable, Statement } from "../connection.ts";
 import { withUnlisted } from "../ledger/entries.ts";
 import { unlistedPay } from "../ledger/pay.ts";
 import { type LedgerState, readLedgerState } from "../ledger/state.ts";
+import { editionsAfter, readEditions } from "./editions.ts";
 import { MOST_BLOCKS_STALE } from "./stale.ts";
 import { indexGenesis } from "./top.ts";
 
 const ACCOUNTS_PER_READ = 2000;
-/** An hour. */
-export const EARLIER_BLOCKS = 1200;
 const AT_GENESIS: Partial<Record<Field, string>> = { balance: "balance", vesting_shares: "power * 1000::numeric" };
 
 /** Brings them up to the ledger, in one transaction. `onProgress` is called while that goes on. */
@@ -20,14 +19,14 @@ export async function refreshBalances(sql: Queryable, onProgress: () => void = (
     sql`begin isolation level repeatable read`,
     // Before the snapshot is taken, so that it has all that another refresh did.
     sql`lock table balances_state in exclusive mode`,
-    sql`select block_num, oldest_block from valid_balances_state join balances_state using (block_num)`,
+    sql`select block_num from valid_balances_state`,
     sql`select from stale_balances limit 1`,
   ]);
   const state = await readLedgerState(sql);
   if (state.height === 0 || (stored?.block_num === state.height && !queued)) return void (await sql`rollback`);
 
   const isWhole = !stored || stored.block_num < state.height - MOST_BLOCKS_STALE;
-  const oldest = isWhole ? state.height : Math.max(stored.oldest_block, state.height - EARLIER_BLOCKS);
+  const { oldest, newest } = editionsAfter(await readEditions(sql), state.height, isWhole);
   if (isWhole) {
     await sql`delete from account_balances`;
     await indexGenesis(sql, onProgress);
@@ -38,36 +37,41 @@ export async function refreshBalances(sql: Queryable, onProgress: () => void = (
     union select name from account_checks where ${isWhole} and (unexplained or build <> ${state.build} or ${state.genesis === null})`;
   for (let more = true; more; onProgress()) {
     const names = (await sql.unsafe(`fetch ${ACCOUNTS_PER_READ} from stale`).values()).flat();
-    if (oldest < state.height) await keepEarlier(sql, state.height, names);
-    await storeBalances(sql, state, names);
+    if (!isWhole) await keepEarlier(sql, newest, names);
+    await storeBalances(sql, state, newest, names);
     more = names.length === ACCOUNTS_PER_READ;
   }
   await sql.batch([
     sql`delete from stale_balances`,
-    sql`delete from earlier_balances where replaced_block <= ${oldest} or ${isWhole}`,
+    sql`delete from earlier_balances where replaced_edition <= ${oldest} or ${isWhole}`,
     sql`delete from balances_state`,
     sql`
-      insert into balances_state select ${state.height}, ${String(state.pay.row?.last.rate)}::text::numeric, epoch, generation, ${oldest}
+      insert into balances_state select ${state.height}, ${String(state.pay.row?.last.rate)}::text::numeric, epoch, generation, ${newest}, ${oldest}
       from projections, check_state where name = 'ledger'`,
     sql`commit`,
   ]);
 }
 
 /** Before these accounts' rows are replaced. One without a row has held what the genesis file gave it. */
-function keepEarlier(sql: Queryable, block: number, names: readonly string[]): Statement {
+function keepEarlier(sql: Queryable, edition: number, names: readonly string[]): Statement {
   const fields = sql.unsafe(FIELDS.join());
   const atGenesis = sql.unsafe(FIELDS.map((field) => AT_GENESIS[field] ?? "0").join());
   return sql`
-    insert into earlier_balances (name, ${fields}, since_block, replaced_block)
-    select held.*, ${block} from json_array_elements_text(${JSON.stringify(names)}::text::json) wanted, lateral (
-      select name, ${fields}, since_block from account_balances where name = wanted
+    insert into earlier_balances (name, ${fields}, since_edition, replaced_edition)
+    select held.*, ${edition} from json_array_elements_text(${JSON.stringify(names)}::text::json) wanted, lateral (
+      select name, ${fields}, since_edition from account_balances where name = wanted
       union all select name, ${atGenesis}, 0 from ledger_genesis where name = wanted
-      order by since_block desc limit 1
+      order by since_edition desc limit 1
     ) held`;
 }
 
 /** An account whose opening is not known yet gets no row. */
-async function storeBalances(sql: Queryable, { height, pay }: LedgerState, names: readonly string[]): Promise<void> {
+async function storeBalances(
+  sql: Queryable,
+  { height, pay }: LedgerState,
+  edition: number,
+  names: readonly string[],
+): Promise<void> {
   const { accounts } = await readCheckedAccounts(sql, names);
   const rate = pay.row?.last.rate as bigint;
   const rows: string[] = [];
@@ -80,7 +84,7 @@ async function storeBalances(sql: Queryable, { height, pay }: LedgerState, names
   await sql.batch([
     sql`delete from account_balances where name = any(array(select json_array_elements_text(${JSON.stringify(names)}::text::json)))`,
     sql`
-      insert into account_balances (${columns}, since_block)
-      select ${columns}, ${height} from json_populate_recordset(null::account_balances, ${`[${rows}]`}::text::json)`,
+      insert into account_balances (${columns}, since_edition)
+      select ${columns}, ${edition} from json_populate_recordset(null::account_balances, ${`[${rows}]`}::text::json)`,
   ]);
 }

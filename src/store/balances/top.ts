@@ -1,8 +1,6 @@
 // The largest accounts. What is owned depends on the vesting rate, so its index has it at the first rate, and is read
 // as far around a page as the two rates can differ.
-import type { BlockRange } from "../../events/event.ts";
 import type { Ranking } from "../../ledger/balances.ts";
-import type { Moment } from "../../ledger/entry.ts";
 import type { Queryable } from "../connection.ts";
 
 const FIRST_RATE = 10n ** 12n;
@@ -47,24 +45,18 @@ export async function indexGenesis(sql: Queryable, onProgress: () => void): Prom
   }
 }
 
-/** The blocks at which the accounts can be ranked. */
-export async function readRankedBlocks(sql: Queryable): Promise<BlockRange | undefined> {
-  const [blocks] = await sql<BlockRange[]>`
-    select oldest_block as first, block_num as last from valid_balances_state join balances_state using (block_num)`;
-  return blocks;
-}
-
 export interface Rank {
   name: string;
   /** A whole number, which only orders. */
   score: string;
 }
 
-/** Those that had any after this block, largest first and then by name. */
+/** Those that have any in this edition, largest first and then by name. */
 export async function readRanks(
   sql: Queryable,
   by: Ranking,
-  { number: block, rate: vestingRate }: Pick<Moment, "number" | "rate">,
+  edition: number,
+  vestingRate: bigint,
   after: Rank | undefined,
   limit: number,
 ): Promise<Rank[]> {
@@ -88,7 +80,7 @@ export async function readRanks(
     const top = sql`${any} and ${indexed} <= ${bound(number((highest * FIRST_RATE) / (unit * least)))}`;
     const counts = isGenesis
       ? sql`not exists (select from account_balances where name = held.name offset 0)`
-      : sql`since_block <= ${block}`;
+      : sql`since_edition <= ${edition}`;
     return sql`(
       with recursive enough as (
         select ${bound(sql`div(min(score), ${number((unit * most) / FIRST_RATE)})`)} as lowest from (
@@ -111,7 +103,7 @@ export async function readRanks(
   const replaced = sql`
     select name, score from (
       select name, ${scoreOf(MOVED[by])} as score from earlier_balances
-      where replaced_block > ${block} and since_block <= ${block} and ${sql.unsafe(MOVED[by].key)} > 0
+      where replaced_edition > ${edition} and since_edition <= ${edition} and ${sql.unsafe(MOVED[by].key)} > 0
     ) earlier where (-score, name) > (-${lastScore}, ${lastName})`;
   return await sql<Rank[]>`
     select name, score::text

@@ -1,7 +1,7 @@
 /** With fewer to a group than there are requests, the database works on one group while this thread works on another. */
 const MOST = 6;
-/** Once so many groups of a key are being read, the next one waits until it is full or one of them ends. */
-const BUSY = 2;
+/** While so many groups of a key are being read, the next one waits to fill up, though not for long. */
+const [BUSY, LONGEST_WAIT_MS] = [2, 10];
 
 interface Group {
   questions: unknown[];
@@ -28,13 +28,18 @@ export class Gathering {
 
   private begin<Question>(key: string, read: (questions: Question[]) => Promise<unknown[]>): Group {
     const [questions, { promise, resolve }] = [[] as Question[], Promise.withResolvers<void>()];
+    let overdue: Timer | undefined;
     const send = (): void => {
+      clearTimeout(overdue);
       if (this.open.get(key)?.questions !== questions) return;
       this.open.delete(key);
       this.count(key, 1);
       resolve();
     };
-    setImmediate(() => (this.running.get(key) ?? 0) < BUSY && send());
+    setImmediate(() => {
+      if ((this.running.get(key) ?? 0) < BUSY) send();
+      else if (this.open.get(key)?.questions === questions) overdue = setTimeout(send, LONGEST_WAIT_MS);
+    });
     const answers = promise
       .then(() => read(questions))
       .finally(() => this.count(key, -1) < BUSY && this.open.get(key)?.send());
