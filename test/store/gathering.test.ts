@@ -5,7 +5,7 @@ import { Gathering } from "../../src/store/read/gathering.ts";
 test("while two groups are being read the next fills up for a moment, and other keys do not wait", async () => {
   jest.useFakeTimers();
   using _ = { [Symbol.dispose]: () => jest.useRealTimers() };
-  const [gathering, reads] = [new Gathering(), []];
+  const [gathering, reads] = [new Gathering({ most: 6, busy: 2 }), []];
   function read(questions) {
     const { promise, resolve, reject } = Promise.withResolvers();
     reads.push({ questions: [...questions], answer: () => resolve(questions.map((number) => -number)), reject });

@@ -26,7 +26,7 @@ import type { Zone } from "../../events/zone.ts";
 import { ENTRY_KINDS } from "../../ledger/entry.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
 import { readCurrencies } from "../../store/prices.ts";
-import { Gathering } from "../../store/read/gathering.ts";
+import { FOR_SNAPSHOTS, Gathering } from "../../store/read/gathering.ts";
 import type { Reader } from "../../store/read/reader.ts";
 import type { Tip } from "../../store/read/window.ts";
 import { AnswerCache, covered } from "../answer-cache.ts";
@@ -201,7 +201,12 @@ export class Ledger {
       "ledger",
       { owner, work },
       async (sql, tip, questions) => {
-        const snapshot = { sql, tip, facts: this.facts, gathering: questions.length > 1 ? new Gathering() : undefined };
+        const snapshot = {
+          sql,
+          tip,
+          facts: this.facts,
+          gathering: questions.length > 1 ? new Gathering(FOR_SNAPSHOTS) : undefined,
+        };
         const ledgers = await AccountLedger.openAll(
           snapshot,
           questions.flatMap((one) => one.owner.accounts),

@@ -1,7 +1,14 @@
-/** With fewer to a group than there are requests, the database works on one group while this thread works on another. */
-const MOST = 6;
-/** While so many groups of a key are being read, the next one waits to fill up, though not for long. */
-const [BUSY, LONGEST_WAIT_MS] = [2, 10];
+interface Sizes {
+  /** With fewer to a group than there are requests, the database works on one group while this thread works on another. */
+  most: number;
+  /** While so many groups of a key are being read, the next one waits to fill up, though not for long. */
+  busy: number;
+}
+
+/** A snapshot costs more to start than a statement, so it is worth a fuller group. */
+export const FOR_STATEMENTS: Sizes = { most: 6, busy: 2 };
+export const FOR_SNAPSHOTS: Sizes = { most: 8, busy: 1 };
+const LONGEST_WAIT_MS = 10;
 
 interface Group {
   questions: unknown[];
@@ -14,6 +21,8 @@ export class Gathering {
   private readonly open = new Map<string, Group>();
   private readonly running = new Map<string, number>();
 
+  constructor(private readonly sizes: Sizes) {}
+
   /** Questions with one key must be able to share the first one's `read`, which answers them in order. */
   async ask<Question, Answer>(
     key: string,
@@ -22,7 +31,7 @@ export class Gathering {
   ): Promise<Answer> {
     const group = this.open.getOrInsertComputed(key, () => this.begin(key, read));
     const place = group.questions.push(question) - 1;
-    if (place + 1 === MOST) group.send();
+    if (place + 1 === this.sizes.most) group.send();
     return (await group.answers)[place] as Answer;
   }
 
@@ -37,12 +46,12 @@ export class Gathering {
       resolve();
     };
     setImmediate(() => {
-      if ((this.running.get(key) ?? 0) < BUSY) send();
+      if ((this.running.get(key) ?? 0) < this.sizes.busy) send();
       else if (this.open.get(key)?.questions === questions) overdue = setTimeout(send, LONGEST_WAIT_MS);
     });
     const answers = promise
       .then(() => read(questions))
-      .finally(() => this.count(key, -1) < BUSY && this.open.get(key)?.send());
+      .finally(() => this.count(key, -1) < this.sizes.busy && this.open.get(key)?.send());
     return { questions, answers, send };
   }
 

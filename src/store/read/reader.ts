@@ -4,7 +4,7 @@ import { type DatabaseAddress, openPool, type Pool, type Queryable } from "../co
 import { COVERAGE_CHANNEL } from "../coverage.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "../migrate.ts";
 import { ExpressLane } from "./express-lane.ts";
-import { Gathering } from "./gathering.ts";
+import { FOR_SNAPSHOTS, FOR_STATEMENTS, Gathering } from "./gathering.ts";
 import { readTip, type Tip } from "./window.ts";
 
 const SCHEMA_CHECK_MS = 1000;
@@ -24,7 +24,8 @@ export class Reader {
   private readonly lanePool: Pool | undefined;
   private readonly lane = new ExpressLane();
   private readonly snapshotLane = new ExpressLane(undefined, 5);
-  private readonly gathering = new Gathering();
+  private readonly gathering = new Gathering(FOR_STATEMENTS);
+  private readonly snapshotGathering = new Gathering(FOR_SNAPSHOTS);
   private schemaCheckedAt = 0;
 
   constructor(
@@ -96,7 +97,7 @@ export class Reader {
   ): Promise<Answer> {
     const read = (all: Question[], signal?: AbortSignal) => this.snapshot((sql, tip) => work(sql, tip, all), signal);
     return this.snapshotLane.run(async (inLane) =>
-      inLane ? this.gathering.ask(key, question, read) : ((await read([question], asker?.signal))[0] as Answer),
+      inLane ? this.snapshotGathering.ask(key, question, read) : ((await read([question], asker?.signal))[0] as Answer),
     );
   }
 
