@@ -14,6 +14,7 @@ const REFUSAL_CODES: Partial<Record<Refusal, number>> = {
   "too-large": CODES.request,
 };
 
+const START = '{"jsonrpc":"2.0","result":';
 const AS_JSON = { headers: { "content-type": "application/json;charset=utf-8" } };
 
 /** Every answer is HTTP 200, since real clients drop any other; only an oversized body gets 413. */
@@ -42,8 +43,8 @@ export async function handleJsonRpc(
       isKept ? toResend(JSON.stringify(result)) : JSON.stringify(result),
     );
     const end = `,"id":${JSON.stringify(id)}}`;
-    limits.chargeReply(requester.client, json.length + end.length);
-    return inOneWrite(json, AS_JSON, '{"jsonrpc":"2.0","result":', end);
+    limits.chargeReply(requester.client, START.length + json.length + end.length);
+    return inOneWrite(json, AS_JSON, START, end);
   } catch (error) {
     const { reason, message } = outcomes.refusal("jsonrpc", error);
     const status = reason === "too-large" ? 413 : 200;
