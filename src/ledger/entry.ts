@@ -44,6 +44,9 @@ export const FEE_KINDS = [
   "escrow_fee",
 ] as const satisfies readonly EntryKind[];
 
+export const IS_FEE: ReadonlySet<EntryKind> = new Set(FEE_KINDS);
+export const IS_INCOME: ReadonlySet<EntryKind> = new Set(INCOME_KINDS);
+
 /** What one operation or rule did to one account. */
 export interface Entry {
   account: string;

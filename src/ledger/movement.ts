@@ -1,7 +1,7 @@
 // What an entry means for the account's books.
 import { type Asset, BLURT, VESTS } from "../events/amounts.ts";
 import { type Changes, type Field, OWNED_ASSETS, worthOf } from "./balances.ts";
-import { type EntryKind, FEE_KINDS, INCOME_KINDS, type ListedEntry } from "./entry.ts";
+import { IS_FEE, IS_INCOME, type ListedEntry } from "./entry.ts";
 
 export interface Movement {
   effect: "opening" | "earned" | "fee" | "moved_in" | "moved_out" | "moved_within" | "announced";
@@ -10,8 +10,6 @@ export interface Movement {
   /** The change in what is owned, in BLURT, with VESTS at the entry's rate. */
   value: bigint;
 }
-
-const [IS_FEE, IS_INCOME] = [new Set<EntryKind>(FEE_KINDS), new Set<EntryKind>(INCOME_KINDS)];
 
 interface Moved {
   net: bigint;

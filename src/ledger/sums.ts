@@ -1,7 +1,7 @@
 // An account's entries added up: one list of integers, so that any period is the difference of two lists.
 import { BLURT } from "../events/amounts.ts";
 import { addChanges, type Balances, type Changes, FIELDS, type Field, OWNED_ASSETS, worthOf } from "./balances.ts";
-import { type Entry, type EntryKind, FEE_KINDS, INCOME_KINDS } from "./entry.ts";
+import { type Entry, type EntryKind, INCOME_KINDS, IS_FEE } from "./entry.ts";
 
 /** The balances, the fees, the guesses, and for each kind of income its BLURT, its VESTS and their worth together. */
 export type Sums = bigint[];
@@ -12,7 +12,6 @@ export const [GUESSED_VESTS, GUESSED_FEES] = [FEES + 1, FEES + 2];
 const INCOME = FEES + 3;
 export const SLOT_OF_FIELD = Object.fromEntries(FIELDS.map((field, slot) => [field, slot])) as Record<Field, number>;
 const INCOME_SLOTS = new Map<EntryKind, number>(INCOME_KINDS.map((kind, index) => [kind, INCOME + 3 * index]));
-const IS_FEE = new Set<EntryKind>(FEE_KINDS);
 
 export function noSums(): Sums {
   return new Array(INCOME + 3 * INCOME_KINDS.length).fill(0n);

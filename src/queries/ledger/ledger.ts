@@ -25,6 +25,7 @@ import { ALL_TIME } from "../../events/time.ts";
 import type { Zone } from "../../events/zone.ts";
 import { ENTRY_KINDS } from "../../ledger/entry.ts";
 import type { Abortable } from "../../runtime/waiting.ts";
+import { letsAllThrough } from "../../store/ledger/keys.ts";
 import { readCurrencies } from "../../store/prices.ts";
 import { FOR_SNAPSHOTS, Gathering } from "../../store/read/gathering.ts";
 import type { Reader } from "../../store/read/reader.ts";
@@ -84,7 +85,7 @@ export class Ledger {
     const trxId = request.trx_id == null ? undefined : parseTransactionId("trx_id", request.trx_id);
     const resume = parseLedgerCursor(request.cursor);
     const search = { period, kinds, counterparty, ...parseFilters(request), trxId, resume };
-    const isQuick = limit <= LARGEST_QUICK_PAGE && !(kinds ?? counterparty ?? search.direction ?? search.memo ?? trxId);
+    const isQuick = limit <= LARGEST_QUICK_PAGE && letsAllThrough(search);
     return await this.read(
       owner,
       ["ledger", limit, search, request.cursor],

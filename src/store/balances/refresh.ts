@@ -6,7 +6,7 @@ import type { Queryable, Statement } from "../connection.ts";
 import { withUnlisted } from "../ledger/entries.ts";
 import { unlistedPay } from "../ledger/pay.ts";
 import { type LedgerState, readLedgerState } from "../ledger/state.ts";
-import { editionsAfter, readEditions } from "./editions.ts";
+import { blockOfEdition, editionsAfter, readEditions } from "./editions.ts";
 import { MOST_BLOCKS_STALE } from "./stale.ts";
 import { indexGenesis } from "./top.ts";
 
@@ -15,18 +15,18 @@ const AT_GENESIS: Partial<Record<Field, string>> = { balance: "balance", vesting
 
 /** Brings them up to the ledger, in one transaction. `onProgress` is called while that goes on. */
 export async function refreshBalances(sql: Queryable, onProgress: () => void = () => {}): Promise<void> {
-  const [, , [stored], [queued]] = await sql.batch([
+  const [, , [queued]] = await sql.batch([
     sql`begin isolation level repeatable read`,
     // Before the snapshot is taken, so that it has all that another refresh did.
     sql`lock table balances_state in exclusive mode`,
-    sql`select block_num from valid_balances_state`,
     sql`select from stale_balances limit 1`,
   ]);
-  const state = await readLedgerState(sql);
-  if (state.height === 0 || (stored?.block_num === state.height && !queued)) return void (await sql`rollback`);
+  const [state, before] = await Promise.all([readLedgerState(sql), readEditions(sql)]);
+  const stored = before?.isValid ? blockOfEdition(before.newest) : undefined;
+  if (state.height === 0 || (stored === state.height && !queued)) return void (await sql`rollback`);
 
-  const isWhole = !stored || stored.block_num < state.height - MOST_BLOCKS_STALE;
-  const { oldest, newest } = editionsAfter(await readEditions(sql), state.height, isWhole);
+  const isWhole = stored === undefined || stored < state.height - MOST_BLOCKS_STALE;
+  const { oldest, newest } = editionsAfter(before, state.height, isWhole);
   if (isWhole) {
     await sql`delete from account_balances`;
     await indexGenesis(sql, onProgress);
